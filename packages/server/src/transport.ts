@@ -1,0 +1,15 @@
+export { createGate, type Denial, type Gate, type GateOptions } from './transport/gate.ts';
+export { InsufficientScopeError, type ProtectedResource } from './transport/gate-oauth.ts';
+export type {
+  Caller,
+  Channel,
+  CloseReason,
+  Connection,
+  Endpoint,
+  ExchangeOptions,
+  Link,
+  Refusal,
+  ReplyChannel,
+  Sessions,
+  StreamChannel,
+} from './transport/seam.ts';

@@ -1,0 +1,96 @@
+import { LOOPBACK_HOST } from './gate-sources.ts';
+
+const WELL_KNOWN = '/.well-known/oauth-protected-resource';
+const SCOPE = /^[!#-[\]-~]+$/;
+
+/** What clients are told so that they can get a token (RFC 9728). */
+export interface ProtectedResource {
+  /** The issuers of the tokens that the server takes. */
+  readonly authorizationServers?: readonly string[];
+  /** The scopes that a client should ask for. */
+  readonly scopes?: readonly string[];
+  /** The endpoint's public URL. Default: the request's host and path, on HTTPS unless on loopback. */
+  readonly resource?: string;
+}
+
+/** Throw this from `authenticate` for a genuine token that grants too little. The client gets 403. */
+export class InsufficientScopeError extends Error {
+  override readonly name: string = 'InsufficientScopeError';
+  /** All the scopes that a token needs. */
+  readonly scopes: readonly string[];
+
+  constructor(scopes: readonly string[]) {
+    checkScopes(scopes);
+    super(`The token must grant: ${scopes.join(' ')}`);
+    this.scopes = scopes;
+  }
+}
+
+export function checkProtectedResource(described: ProtectedResource): void {
+  const { authorizationServers = [], scopes = [], resource } = described;
+  checkScopes(scopes);
+  for (const url of [...authorizationServers, ...(resource === undefined ? [] : [resource])]) {
+    if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
+      throw new TypeError(`protectedResource takes http or https URLs, not "${url}"`);
+    }
+  }
+}
+
+/** The value of `WWW-Authenticate` for a request to `path` on `host`. */
+export function challenge(
+  described: ProtectedResource,
+  host: string,
+  path: string,
+  error?: string,
+  scopes = described.scopes,
+): string {
+  const url = described.resource ?? urlOf(host, path);
+  const parameters = {
+    error,
+    scope: scopes?.join(' '),
+    resource_metadata: URL.canParse(url) && metadataUrl(new URL(url)),
+  };
+  const given = Object.entries(parameters).filter(([, value]) => value);
+  return `Bearer ${given.map(([name, value]) => `${name}="${value}"`).join(', ')}`.trim();
+}
+
+/**
+ * The metadata document at `path`, if that is where one belongs. Where the endpoint's own path is
+ * not known, any path under the well-known one describes the endpoint that it names.
+ */
+export function metadataAt(
+  described: ProtectedResource,
+  host: string,
+  path: string,
+  endpointPath?: string,
+): string | undefined {
+  if (path !== WELL_KNOWN && !path.startsWith(`${WELL_KNOWN}/`)) return undefined;
+  const named = path.slice(WELL_KNOWN.length);
+  const publicPath = described.resource && new URL(described.resource).pathname;
+  if (endpointPath !== undefined && !['', endpointPath, publicPath].includes(named)) {
+    return undefined;
+  }
+  return JSON.stringify({
+    resource: described.resource ?? urlOf(host, endpointPath ?? named),
+    authorization_servers: described.authorizationServers,
+    scopes_supported: described.scopes,
+    bearer_methods_supported: ['header'],
+  });
+}
+
+// OAuth demands TLS, which a proxy has often taken off by the time that a request is here.
+function urlOf(host: string, path: string): string {
+  return `${LOOPBACK_HOST.test(host) ? 'http' : 'https'}://${host}${path}`;
+}
+
+function metadataUrl({ origin, pathname }: URL): string {
+  return `${origin}${WELL_KNOWN}${pathname === '/' ? '' : pathname}`;
+}
+
+function checkScopes(scopes: readonly string[]): void {
+  if (!Array.isArray(scopes) || !scopes.every((scope) => SCOPE.test(scope))) {
+    throw new TypeError(
+      `Scopes are an array of ASCII words without spaces or quotes, not ${JSON.stringify(scopes)}`,
+    );
+  }
+}

@@ -1,0 +1,117 @@
+import { ErrorCode } from '@mcp-resources/protocol/constants';
+import { type Auth, type Authenticate, timeLeft } from '../auth.ts';
+import {
+  challenge,
+  checkProtectedResource,
+  InsufficientScopeError,
+  metadataAt,
+  type ProtectedResource,
+} from './gate-oauth.ts';
+import { compileHosts, compileOrigins } from './gate-sources.ts';
+import type { Caller, Endpoint } from './seam.ts';
+
+/** Who may reach a network transport. */
+export interface GateOptions {
+  /**
+   * The names that the server goes by besides loopback: `example.com` (on any port),
+   * `example.com:8080`, `*.example.com` or `*`.
+   */
+  readonly allowedHosts?: readonly string[];
+  /**
+   * The origins of the pages that may call the server: `https://example.com`,
+   * `https://*.example.com`, `http://localhost:*` or `*`. Default: any page on loopback.
+   */
+  readonly allowedOrigins?: readonly string[];
+  /**
+   * Tells clients where to get a token. Default: the property of this name on the server's
+   * `authenticate` function, which `jwtAuthenticator` sets.
+   */
+  readonly protectedResource?: ProtectedResource;
+}
+
+/** An HTTP response that turns a client away. */
+export interface Denial {
+  /** 401 or 403, or 500 where `authenticate` failed. */
+  readonly status: number;
+  /** The value of `WWW-Authenticate`, where the trouble is the token. */
+  readonly challenge?: string;
+  /** A JSON-RPC error that says why. */
+  readonly body: string;
+}
+
+/** The checks that every network transport makes. A `path` has no query. */
+export interface Gate {
+  /** Checks the `Host` and `Origin` headers. Call it first: the other methods trust their `host`. */
+  checkSource(host: string | undefined, origin: string | undefined): Denial | undefined;
+  /** Finds the caller from the `Authorization` header. It never rejects. */
+  identify(authorization: string | undefined, host: string, path: string): Promise<Caller | Denial>;
+  /** The answer for a token that is invalid, or has expired since `identify` took it. */
+  refuseToken(host: string, path: string): Denial;
+  /** The protected-resource metadata as JSON, if the server has it at `path`. */
+  metadata(host: string, path: string, endpointPath?: string): string | undefined;
+}
+
+const BEARER = /^Bearer +(\S+)$/i;
+
+/** Builds the host, origin and bearer checks for a transport. Throws on an option that it cannot use. */
+export function createGate(endpoint: Endpoint, options: GateOptions = {}): Gate {
+  const hosts = compileHosts(options.allowedHosts);
+  const origins = compileOrigins(options.allowedOrigins);
+  const authenticate: (Authenticate & GateOptions) | undefined = endpoint.authenticate;
+  if (options.protectedResource && !authenticate) {
+    throw new TypeError('protectedResource protects nothing until the server has `authenticate`');
+  }
+  const described = options.protectedResource ?? authenticate?.protectedResource ?? {};
+  checkProtectedResource(described);
+
+  const refuseToken = (host: string, path: string) =>
+    deny(401, 'The token is invalid or expired', challenge(described, host, path, 'invalid_token'));
+
+  return {
+    checkSource(host = '', origin) {
+      if (!hosts.test(host)) {
+        return deny(403, `The host "${host}" is not allowed. Add it to allowedHosts to serve it.`);
+      }
+      if (origin !== undefined && !origins.test(origin)) {
+        return deny(
+          403,
+          `The origin "${origin}" is not allowed. Add it to allowedOrigins to serve it.`,
+        );
+      }
+      return undefined;
+    },
+
+    async identify(authorization = '', host, path) {
+      if (!authenticate) return {};
+      const token = BEARER.exec(authorization)?.[1];
+      if (!token) return deny(401, 'A bearer token is required', challenge(described, host, path));
+      try {
+        const auth = await authenticate(token);
+        return auth && timeLeft(checked(auth)) > 0 ? { auth } : refuseToken(host, path);
+      } catch (error) {
+        if (error instanceof InsufficientScopeError) {
+          const wanted = challenge(described, host, path, 'insufficient_scope', error.scopes);
+          return deny(403, error.message, wanted);
+        }
+        // Not 401: the token may be good, and a client would throw it away.
+        endpoint.report(error);
+        return deny(500, 'Internal error');
+      }
+    },
+
+    refuseToken,
+    metadata: (host, path, endpointPath) =>
+      authenticate && metadataAt(described, host, path, endpointPath),
+  };
+}
+
+// Callers without a subject would all own one another's sessions.
+function checked(auth: Auth): Auth {
+  if (typeof auth.subject === 'string' && auth.subject && Array.isArray(auth.scopes)) return auth;
+  throw new TypeError('authenticate must return { subject, scopes }, or undefined to refuse');
+}
+
+function deny(status: number, message: string, challenge?: string): Denial {
+  const code = status === 500 ? ErrorCode.InternalError : ErrorCode.InvalidRequest;
+  return { status, challenge, body: JSON.stringify({ jsonrpc: '2.0', error: { code, message } }) };
+}
