@@ -1,0 +1,24 @@
+import type { ResourceServer } from '@mcp-resources/server';
+import { FetchWire } from './fetch-wire.ts';
+import type { HandlerOptions } from './options.ts';
+import { Service } from './service.ts';
+
+/** Answers MCP requests, on whichever path they are routed to it. */
+export interface FetchHandler {
+  (request: Request): Promise<Response>;
+  /** Refuses new requests, ends subscriptions gracefully, and waits for requests in flight. */
+  close(): Promise<void>;
+}
+
+/** Serves Streamable HTTP with web-standard requests and responses: Hono, Bun, Deno, Workers. */
+export function createFetchHandler(
+  server: ResourceServer,
+  options: HandlerOptions = {},
+): FetchHandler {
+  const service = new Service(server.endpoint, options);
+  const handler = (request: Request) =>
+    new Promise<Response>((resolve) => {
+      service.serve(new FetchWire(request, resolve, service.timing.bodyTimeoutMs));
+    });
+  return Object.assign(handler, { close: () => service.close() });
+}

@@ -1,0 +1,136 @@
+import {
+  type Body,
+  type HeaderMap,
+  STREAM_BUFFER_SIZE,
+  type Wire,
+  type WireObserver,
+} from './wire.ts';
+
+const encoder = new TextEncoder();
+
+// Nobody reads this response, but the runtime waits for one. It is the status that proxies log.
+const CLIENT_LEFT = 499;
+
+/** A wire on a web-standard `Request`. */
+export class FetchWire implements Wire {
+  readonly method: string;
+  readonly #request: Request;
+  readonly #resolve: (response: Response) => void;
+  readonly #bodyTimeoutMs: number;
+  #observer: WireObserver | undefined;
+  #stream: ReadableStreamDefaultController<Uint8Array> | undefined;
+
+  constructor(request: Request, resolve: (response: Response) => void, bodyTimeoutMs: number) {
+    this.method = request.method;
+    this.#request = request;
+    this.#resolve = resolve;
+    this.#bodyTimeoutMs = bodyTimeoutMs;
+  }
+
+  get path(): string {
+    return new URL(this.#request.url).pathname;
+  }
+
+  header(name: string): string | undefined {
+    const value = this.#request.headers.get(name) ?? undefined;
+    // HTTP/2 has no Host header, nor has a request that was built in code.
+    if (value !== undefined || name !== 'host' || !URL.canParse(this.#request.url)) return value;
+    return new URL(this.#request.url).host;
+  }
+
+  observe(observer: WireObserver): void {
+    this.#observer = observer;
+    const { signal } = this.#request;
+    if (signal.aborted) this.destroy();
+    else signal.addEventListener('abort', () => this.destroy());
+  }
+
+  readBody(limit: number, done: (body: Body) => void): void {
+    const { body, bodyUsed } = this.#request;
+    if (bodyUsed) done({ fault: 'consumed' });
+    else if (!body) done('');
+    else collect(body, limit, this.#bodyTimeoutMs).then(done, () => this.destroy());
+  }
+
+  respond(status: number, headers: HeaderMap, body?: string): void {
+    this.#resolve(new Response(body, { status, headers }));
+    this.#finish();
+  }
+
+  startStream(headers: HeaderMap): void {
+    const body = new ReadableStream<Uint8Array>(
+      {
+        start: (controller) => {
+          this.#stream = controller;
+        },
+        pull: () => this.#observer?.drained(),
+        cancel: () => this.#finish(),
+      },
+      { highWaterMark: STREAM_BUFFER_SIZE, size: (chunk) => chunk.byteLength },
+    );
+    this.#resolve(new Response(body, { headers }));
+  }
+
+  write(text: string): boolean {
+    this.#stream?.enqueue(encoder.encode(text));
+    return (this.#stream?.desiredSize ?? 0) > 0;
+  }
+
+  end(text: string): void {
+    if (text) this.write(text);
+    this.#stream?.close();
+    this.#finish();
+  }
+
+  destroy(): void {
+    if (!this.#observer) return;
+    this.#resolve(new Response(null, { status: CLIENT_LEFT }));
+    this.end('');
+  }
+
+  #finish(): void {
+    const observer = this.#observer;
+    this.#observer = undefined;
+    this.#stream = undefined;
+    observer?.finished();
+  }
+}
+
+async function collect(
+  body: ReadableStream<Uint8Array>,
+  limit: number,
+  timeoutMs: number,
+): Promise<Body> {
+  const reader = body.getReader();
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  let late = false;
+  // Letting go fails the pending read. Cancelling would make some hosts drop the connection unanswered.
+  const deadline = setTimeout(() => {
+    late = true;
+    reader.releaseLock();
+  }, timeoutMs);
+  try {
+    for (let read = await reader.read(); !read.done; read = await reader.read()) {
+      size += read.value.byteLength;
+      if (size > limit) return { fault: 'too-large' };
+      chunks.push(read.value);
+    }
+    return concat(chunks, size);
+  } catch (error) {
+    if (late) return { fault: 'too-slow' };
+    throw error;
+  } finally {
+    clearTimeout(deadline);
+  }
+}
+
+function concat(chunks: readonly Uint8Array[], size: number): Uint8Array {
+  const bytes = new Uint8Array(size);
+  let offset = 0;
+  for (const chunk of chunks) {
+    bytes.set(chunk, offset);
+    offset += chunk.byteLength;
+  }
+  return bytes;
+}

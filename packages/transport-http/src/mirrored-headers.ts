@@ -1,0 +1,69 @@
+import { MODERN_REVISION } from '@mcp-resources/protocol/constants';
+import { NAMED_BY, type Outline } from './outline.ts';
+import { decodeUtf8 } from './payload.ts';
+import type { Wire } from './wire.ts';
+
+type Headers = Pick<Wire, 'header'>;
+
+const PLAIN = /^[\t -~]*$/;
+const WRAPPED = /^=\?base64\?(.*)\?=$/;
+const BASE64 = /^[A-Za-z\d+/]*={0,2}$/;
+const DECIMAL = /^-?\d+(?:\.\d+)?$/;
+
+/** Says how the standard headers of a modern message differ from its body, if they do. */
+export function checkStandardHeaders(request: Headers, body: Outline): string | undefined {
+  const version = request.header('mcp-protocol-version');
+  const method = request.header('mcp-method');
+  // A notification needs no headers, but those that it has must be true.
+  const required = body.id !== undefined;
+
+  // What the body lacks is the server's to refuse, with the code for that.
+  if (body.version !== undefined && version !== body.version && (required || version)) {
+    return mismatch('MCP-Protocol-Version', version);
+  }
+  // Another revision may have other headers, and its client needs to hear that it is unsupported.
+  if (version !== undefined && version !== MODERN_REVISION) return undefined;
+  if (body.method !== undefined && method !== body.method && (required || method)) {
+    return mismatch('Mcp-Method', method);
+  }
+  if (!required || !NAMED_BY.has(body.method)) return undefined;
+  return compare('Mcp-Name', request.header('mcp-name'), body.name);
+}
+
+/** Says how `Mcp-Param-{name}` differs from the tool argument that it mirrors, if it does. */
+export function checkParamHeader(
+  request: Headers,
+  name: string,
+  value: unknown,
+): string | undefined {
+  return compare(`Mcp-Param-${name}`, request.header(`mcp-param-${name.toLowerCase()}`), value);
+}
+
+function compare(name: string, header: string | undefined, value: unknown): string | undefined {
+  if (header === undefined) {
+    return value === undefined || value === null ? undefined : mismatch(name, header);
+  }
+  const text = unwrap(header);
+  if (text === undefined) {
+    return `The ${name} header must be ASCII, or UTF-8 in padded base64 as =?base64?...?=`;
+  }
+  return spells(text, value) ? undefined : mismatch(name, header);
+}
+
+function spells(text: string, value: unknown): boolean {
+  if (typeof value === 'number') return DECIMAL.test(text) && Number(text) === value;
+  return text === (typeof value === 'boolean' ? String(value) : value);
+}
+
+function unwrap(header: string): string | undefined {
+  if (!PLAIN.test(header)) return undefined;
+  const base64 = WRAPPED.exec(header)?.[1];
+  if (base64 === undefined) return header;
+  // `atob` alone forgives spaces and missing padding, which a gateway before us may read otherwise.
+  if (base64.length % 4 !== 0 || !BASE64.test(base64)) return undefined;
+  return decodeUtf8(Uint8Array.from(atob(base64), (character) => character.charCodeAt(0)));
+}
+
+function mismatch(name: string, header: string | undefined): string {
+  return `The ${name} header ${header === undefined ? 'is missing' : 'does not match the body'}`;
+}

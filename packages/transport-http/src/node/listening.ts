@@ -1,0 +1,45 @@
+import { once } from 'node:events';
+import type { Server } from 'node:http';
+import { type AddressInfo, isIPv6, type Socket } from 'node:net';
+
+const IDLE_CHECK_MS = 20;
+
+/** Starts listening, and gives the origin at which this machine reaches the server. */
+export async function listen(httpServer: Server, port: number, host: string): Promise<string> {
+  try {
+    await once(httpServer.listen(port, host), 'listening');
+  } catch (cause) {
+    const { code } = cause as NodeJS.ErrnoException;
+    if (code !== 'EADDRINUSE') throw cause;
+    const message = `Port ${port} on ${host} is already in use. Choose another, or 0 for any free port.`;
+    throw Object.assign(new Error(message, { cause }), { code });
+  }
+  const bound = httpServer.address() as AddressInfo;
+  const address = ['0.0.0.0', '::'].includes(bound.address) ? '127.0.0.1' : bound.address;
+  return `http://${isIPv6(address) ? `[${address}]` : address}:${bound.port}`;
+}
+
+/** Watches a server's connections. Returns the function that closes it, and them, within `timeoutMs`. */
+export function prepareToStop(httpServer: Server, timeoutMs: number): () => Promise<void> {
+  // Node's own list leaves out upgraded sockets, and counts one that never spoke as busy.
+  const sockets = new Set<Socket>();
+  function forget(this: Socket) {
+    sockets.delete(this);
+  }
+  httpServer.on('connection', (socket) => {
+    if (!sockets.has(socket)) sockets.add(socket.on('close', forget));
+  });
+
+  return async () => {
+    const closed = new Promise((resolve) => httpServer.close(resolve));
+    for (const socket of sockets) if (socket.bytesRead === 0) socket.destroy();
+    // No event says that a kept-alive connection has become idle.
+    const check = setInterval(() => httpServer.closeIdleConnections(), IDLE_CHECK_MS);
+    const deadline = setTimeout(() => {
+      for (const socket of sockets) socket.destroy();
+    }, timeoutMs);
+    await closed;
+    clearInterval(check);
+    clearTimeout(deadline);
+  };
+}

@@ -1,0 +1,135 @@
+import { type Caller, createGate, type Endpoint, type Gate } from '@mcp-resources/server/transport';
+import { METHODS, preflightHeaders } from './cors.ts';
+import { serveMessage, serveSession } from './eras.ts';
+import { Exchange, type ExchangeHost } from './exchange.ts';
+import { type HandlerOptions, type Timing, timingOf } from './options.ts';
+import { isJsonType, parseJson } from './payload.ts';
+import {
+  INTERNAL,
+  NOT_JSON,
+  type Problem,
+  SHUTTING_DOWN,
+  TOO_SLOW,
+  tooLarge,
+  WRONG_METHOD,
+  WRONG_TYPE,
+} from './problems.ts';
+import type { Body, BodyFault, Wire } from './wire.ts';
+
+const ANONYMOUS: Caller = {};
+
+/** The MCP endpoint on any runtime: takes each request from its headers to the server. */
+export class Service implements ExchangeHost {
+  readonly endpoint: Endpoint;
+  readonly gate: Gate;
+  readonly timing: Timing;
+  readonly #path: string | undefined;
+  readonly #exchanges = new Set<Exchange>();
+  readonly #unregister: () => void;
+  #closed: Promise<void> | undefined;
+  #onIdle: (() => void) | undefined;
+
+  /** `path` is the endpoint's, unless someone else does the routing. */
+  constructor(endpoint: Endpoint, options: HandlerOptions, path?: string) {
+    this.endpoint = endpoint;
+    this.gate = createGate(endpoint, options);
+    this.timing = timingOf(options);
+    this.#path = path;
+    this.#unregister = endpoint.onClose(() => this.close());
+  }
+
+  serve(wire: Wire): void {
+    const exchange = new Exchange(wire, this);
+    this.#exchanges.add(exchange);
+    wire.observe(exchange);
+
+    const host = wire.header('host') ?? '';
+    const origin = wire.header('origin');
+    const denial = this.gate.checkSource(host, origin);
+    if (denial) {
+      exchange.deny(denial);
+      return;
+    }
+    exchange.origin = origin;
+
+    if (this.#closed) exchange.refuse(SHUTTING_DOWN);
+    else if (wire.method === 'OPTIONS') exchange.respond(204, undefined, preflightHeaders(wire));
+    else if (this.endpoint.authenticate) this.#authenticate(exchange, host);
+    else this.#dispatch(exchange, ANONYMOUS);
+  }
+
+  forget(exchange: Exchange): void {
+    this.#exchanges.delete(exchange);
+    if (this.#exchanges.size === 0) this.#onIdle?.();
+  }
+
+  close(): Promise<void> {
+    this.#closed ??= this.#drain();
+    return this.#closed;
+  }
+
+  async #drain(): Promise<void> {
+    if (this.#exchanges.size > 0) {
+      const deadline = setTimeout(() => {
+        for (const exchange of this.#exchanges) exchange.cutOff();
+      }, this.timing.closeTimeoutMs);
+      await new Promise<void>((resolve) => {
+        this.#onIdle = resolve;
+        for (const exchange of this.#exchanges) exchange.windDown();
+      });
+      clearTimeout(deadline);
+    }
+    this.#unregister();
+  }
+
+  #authenticate(exchange: Exchange, host: string): void {
+    const { wire } = exchange;
+    const { path } = wire;
+    const metadata = this.gate.metadata(host, path, this.#path);
+    if (metadata !== undefined) {
+      if (wire.method === 'GET') exchange.respond(200, metadata);
+      else exchange.refuse({ ...WRONG_METHOD, message: 'Use GET' }, { allow: 'GET' });
+      return;
+    }
+    this.gate
+      .identify(wire.header('authorization'), host, path)
+      .then((found) => ('status' in found ? exchange.deny(found) : this.#dispatch(exchange, found)))
+      .catch((error) => exchange.refuse(this.#internal(error)));
+  }
+
+  #dispatch(exchange: Exchange, caller: Caller): void {
+    if (exchange.over) return;
+    const { wire } = exchange;
+    const limit = this.endpoint.limits.messageSize;
+    if (wire.method === 'GET' || wire.method === 'DELETE') {
+      serveSession(this.endpoint, exchange, caller);
+    } else if (wire.method !== 'POST') exchange.refuse(WRONG_METHOD, { allow: METHODS });
+    else if (!isJsonType(wire.header('content-type'))) exchange.refuse(WRONG_TYPE);
+    else if (Number(wire.header('content-length')) > limit) exchange.refuse(tooLarge(limit));
+    else wire.readBody(limit, (body) => this.#receive(exchange, caller, body));
+  }
+
+  #receive(exchange: Exchange, caller: Caller, body: Body): void {
+    if (exchange.over) return;
+    let message: unknown;
+    if (typeof body === 'string' || ArrayBuffer.isView(body)) message = parseJson(body);
+    else if ('parsed' in body) message = body.parsed;
+    else exchange.refuse(this.#explain(body.fault));
+
+    if (message === undefined) exchange.refuse(NOT_JSON);
+    else serveMessage(this.endpoint, exchange, caller, message);
+  }
+
+  #explain(fault: BodyFault): Problem {
+    if (fault === 'too-large') return tooLarge(this.endpoint.limits.messageSize);
+    if (fault === 'too-slow') return TOO_SLOW;
+    return this.#internal(
+      new TypeError('The request body was read before the MCP handler, and not handed to it'),
+    );
+  }
+
+  #internal(error: unknown): Problem {
+    this.endpoint.report(error);
+    return INTERNAL;
+  }
+}

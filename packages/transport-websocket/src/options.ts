@@ -1,0 +1,47 @@
+import type { Server } from 'node:http';
+import type { GateOptions } from '@mcp-resources/server/transport';
+
+/** The options of `serveWebSocket`. Give either `httpServer` or `port`. */
+export interface ServeWebSocketOptions extends GateOptions {
+  /** An HTTP or HTTPS server to share. */
+  readonly httpServer?: Server;
+  /** A port of its own to listen on, or 0 for any free one. */
+  readonly port?: number;
+  /** The address to listen on, with `port`. Default: `127.0.0.1`. */
+  readonly host?: string;
+  /** The path of the endpoint. Default: `/mcp`. */
+  readonly path?: string;
+  /** The time between pings. A peer that is silent from one to the next is dropped. Default: 30 seconds. */
+  readonly heartbeatMs?: number;
+  /** How long `close` waits for requests in flight before it aborts them. Default: 5 seconds. */
+  readonly closeTimeoutMs?: number;
+}
+
+export interface Settings {
+  readonly path: string;
+  readonly heartbeatMs: number;
+  readonly closeTimeoutMs: number;
+}
+
+// Timers take anything longer to mean at once.
+const LONGEST_MS = 2 ** 31 - 1;
+
+export function settingsOf(options: ServeWebSocketOptions): Settings {
+  const { httpServer, port, host, path = '/mcp' } = options;
+  if (httpServer ? port !== undefined || host !== undefined : port === undefined) {
+    throw new TypeError('serveWebSocket takes either httpServer, or port and perhaps host');
+  }
+  if (!/^\/[^?#]*$/.test(path)) {
+    throw new TypeError(`path must start with a slash and have no query, like /mcp, not "${path}"`);
+  }
+  const duration = (name: 'heartbeatMs' | 'closeTimeoutMs', least: number) => {
+    const ms = options[name];
+    if (ms === undefined || (typeof ms === 'number' && ms >= least && ms <= LONGEST_MS)) return ms;
+    throw new RangeError(`${name} must be a number from ${least} to ${LONGEST_MS}, not ${ms}`);
+  };
+  return {
+    path: new URL(`http://localhost${path}`).pathname.replace(/(?<=.)\/$/, ''),
+    heartbeatMs: duration('heartbeatMs', 1) ?? 30_000,
+    closeTimeoutMs: duration('closeTimeoutMs', 0) ?? 5000,
+  };
+}

@@ -1,0 +1,54 @@
+import type { IncomingMessage, Server } from 'node:http';
+import type { Socket } from 'node:net';
+import { Server as TlsServer } from 'node:tls';
+import { asksForWebSocket, denial, SUBPROTOCOL, speaksMcp, turnAway } from './handshake.ts';
+
+type OnUpgrade = (request: IncomingMessage, socket: Socket, head: Buffer) => void;
+
+/** The path that each of our `upgrade` listeners serves. */
+const paths = new WeakMap<object, string>();
+
+/**
+ * Takes the MCP upgrades at `path`, and leaves the server's others as they were.
+ * Returns the function that undoes this.
+ */
+export function claimUpgrades(httpServer: Server, path: string, accept: OnUpgrade): () => void {
+  const claimed = () => httpServer.listeners('upgrade').map((other) => paths.get(other));
+  if (claimed().includes(path)) {
+    throw new Error(`This HTTP server already has an MCP WebSocket at ${path}`);
+  }
+
+  const listener: OnUpgrade = (request, socket, head) => {
+    if (asksForWebSocket(request, path) && speaksMcp(request)) {
+      accept(request, socket, head);
+      return;
+    }
+    // Node leaves an upgrade to its listeners. If all are ours, one must see to it, or it would hang.
+    const ours = claimed();
+    if (!ours.every((other) => other !== undefined)) return;
+    const owner = ours.find((other) => asksForWebSocket(request, other));
+    if (owner === path) turnAway(socket, denial(400, `Offer the subprotocol "${SUBPROTOCOL}"`));
+    else if (!owner && ours[0] === path) serveAsRequest(httpServer, request, socket, head);
+  };
+  paths.set(listener, path);
+  httpServer.on('upgrade', listener);
+  return () => httpServer.off('upgrade', listener);
+}
+
+/**
+ * Has the server read a request again without its `Upgrade` header, which is what Node does while
+ * nobody listens for upgrades. Java's HTTP client, for one, offers `h2c` on an ordinary POST.
+ */
+function serveAsRequest(
+  httpServer: Server,
+  request: IncomingMessage,
+  socket: Socket,
+  head: Buffer,
+): void {
+  const lines = Object.entries(request.headersDistinct)
+    .filter(([name]) => name !== 'upgrade')
+    .flatMap(([name, values = []]) => values.map((value) => `${name}: ${value}\r\n`));
+  const text = `${request.method} ${request.url} HTTP/${request.httpVersion}\r\n${lines.join('')}\r\n`;
+  socket.unshift(Buffer.concat([Buffer.from(text, 'latin1'), head]));
+  httpServer.emit(httpServer instanceof TlsServer ? 'secureConnection' : 'connection', socket);
+}
