@@ -1,0 +1,51 @@
+import { ResourceError } from '../errors.ts';
+import { isObject, type JsonObject, stringify } from '../json.ts';
+import type { Call } from '../requests/call.ts';
+import { notification } from '../requests/wire.ts';
+import type { Question } from './question.ts';
+
+/**
+ * Sends a question to a legacy client as a request of our own, and gives its result unchecked.
+ * It rejects when `giveUp` aborts, when the call ends, and after the time-out.
+ */
+export async function requestFromClient(
+  key: string,
+  question: Question,
+  call: Call,
+  giveUp: AbortSignal,
+): Promise<unknown> {
+  const { peer, line } = call.request;
+  const { answerMs } = call.core.timeouts;
+  // Random, because the answer may come back through any replica.
+  const id = crypto.randomUUID();
+  const json = stringify({ jsonrpc: '2.0', id, ...question });
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  let abandon = () => {};
+
+  try {
+    giveUp.throwIfAborted();
+    const { result, error } = await new Promise<JsonObject>((resolve, reject) => {
+      abandon = () => reject(giveUp.reason);
+      giveUp.addEventListener('abort', abandon);
+      timer = setTimeout(
+        () => {
+          line.send(
+            notification('notifications/cancelled', { requestId: id, reason: 'Timed out' }),
+          );
+          reject(new ResourceError(`The client did not answer "${key}" within ${answerMs} ms`));
+        },
+        Math.min(answerMs, 2 ** 31 - 1),
+      );
+      peer.questions ??= new Map();
+      peer.questions.set(id, resolve);
+      line.send(json);
+    });
+    if (error === undefined) return result;
+    const reason = isObject(error) && typeof error.message === 'string' ? `: ${error.message}` : '';
+    throw new ResourceError(`The client refused to answer "${key}"${reason}`, { cause: error });
+  } finally {
+    clearTimeout(timer);
+    giveUp.removeEventListener('abort', abandon);
+    peer.questions?.delete(id);
+  }
+}

@@ -1,0 +1,115 @@
+import { HandlerError, mask } from '../errors.ts';
+import type { JsonObject } from '../json.ts';
+import type { Call } from '../requests/call.ts';
+import { checkAnswer, checkQuestion, type Question } from './question.ts';
+import { digest, seal, unseal } from './signed-state.ts';
+
+/** A question as the state records it, with its answer once there is one. */
+interface Asked {
+  readonly fingerprint: string;
+  readonly answer?: unknown;
+}
+
+export interface InputRequired {
+  readonly inputRequests: Record<string, Question>;
+  readonly requestState: string;
+}
+
+/**
+ * One run of a handler that asks, on the modern revision. It answers from what the request brought,
+ * and gathers the rest into one input-required result.
+ */
+export class InputRound {
+  readonly #call: Call;
+  readonly #binding: unknown;
+  readonly #finish: (result: InputRequired) => void;
+  /** What earlier rounds asked. Without state, any answer that fits is taken. */
+  #earlier: Map<string, Asked> | undefined;
+  readonly #asked = new Map<string, Asked>();
+  readonly #unanswered = new Map<string, Question>();
+  #looking = 0;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #over = false;
+
+  /** `subject` is what the request is about: its state is good for nothing else. */
+  constructor(call: Call, subject: unknown, finish: (result: InputRequired) => void) {
+    this.#call = call;
+    this.#binding = [call.core.info.name, call.auth?.subject ?? null, call.request.method, subject];
+    this.#finish = finish;
+    call.defer(() => clearTimeout(this.#timer));
+  }
+
+  async restore(state: string): Promise<void> {
+    const asked = await unseal(state, this.#binding, this.#call.core.secrets);
+    this.#earlier = new Map(asked as [string, Asked][]);
+  }
+
+  async ask(key: string, question: Question): Promise<unknown> {
+    // A handler that catches and asks again in a loop would otherwise spin for ever.
+    if (this.#over) return new Promise(() => {});
+    const { signal } = this.#call;
+    this.#looking++;
+    try {
+      const answer = await this.#lookUp(key, question);
+      if (answer !== undefined) return answer;
+      this.#unanswered.set(key, question);
+    } finally {
+      this.#looking--;
+      this.#endSoon();
+    }
+    // Rejecting, once the result is out, lets the handler's `finally` blocks run.
+    signal.throwIfAborted();
+    return new Promise((_, reject) => this.#call.defer(() => reject(signal.reason)));
+  }
+
+  async #lookUp(key: string, question: Question): Promise<unknown> {
+    await checkQuestion(key, question, this.#call.client.capabilities);
+    const fingerprint = await digest(question);
+    const twin = this.#asked.get(key);
+    if (twin && twin.fingerprint !== fingerprint) {
+      throw new HandlerError('Two different questions in one request need different keys');
+    }
+    const earlier = this.#earlier?.get(key);
+    const isSame = !this.#earlier || earlier?.fingerprint === fingerprint;
+    this.#asked.set(key, { fingerprint });
+    const answer = isSame
+      ? (earlier?.answer ?? (await this.#freshAnswer(key, question)))
+      : undefined;
+    this.#asked.set(key, { fingerprint, answer: structuredClone(answer) });
+    return answer;
+  }
+
+  async #freshAnswer(key: string, question: Question): Promise<unknown> {
+    const { core, request } = this.#call;
+    const responses = (request.params.inputResponses ?? {}) as JsonObject;
+    if (!Object.hasOwn(responses, key)) return undefined;
+    try {
+      await checkAnswer(key, question, responses[key], core.limits);
+      return responses[key];
+    } catch (error) {
+      this.#over = true;
+      this.#call.reject(mask(error, core.report));
+      throw error;
+    }
+  }
+
+  /** Waits a turn of the event loop, so that asks made together go out together. */
+  #endSoon(): void {
+    if (this.#looking > 0 || this.#unanswered.size === 0 || this.#call.done) return;
+    this.#timer ??= setTimeout(() => {
+      this.#timer = undefined;
+      if (this.#looking > 0 || this.#over) return;
+      this.#end().catch((error) => this.#call.reject(mask(error, this.#call.core.report)));
+    });
+  }
+
+  async #end(): Promise<void> {
+    const { secrets, timeouts } = this.#call.core;
+    this.#over = true;
+    const asked = [...new Map([...(this.#earlier ?? []), ...this.#asked])];
+    this.#finish({
+      inputRequests: Object.fromEntries(this.#unanswered),
+      requestState: await seal(asked, this.#binding, timeouts.answerMs, secrets[0] as string),
+    });
+  }
+}

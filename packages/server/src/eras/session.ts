@@ -1,0 +1,23 @@
+import type { LoggingLevel } from '@mcp-resources/protocol';
+import type { LegacyRevision } from '@mcp-resources/protocol/constants';
+import type { Auth } from '../auth.ts';
+import type { Awaitable } from '../awaitable.ts';
+import type { Client } from '../context.ts';
+import type { ListKind } from '../live/list-changes.ts';
+
+/** What a legacy client has settled with the server. */
+export interface SessionState {
+  readonly revision: LegacyRevision;
+  readonly client: Client;
+  /** The lists whose changes it was promised. */
+  readonly lists: readonly ListKind[];
+  logLevel: LoggingLevel;
+}
+
+/** A legacy client's session, whether it lives on a connection or behind the backplane. */
+export interface Session {
+  readonly state: SessionState;
+  setLogLevel(level: LoggingLevel): Awaitable<void>;
+  subscribe(uri: string, auth: Auth | undefined): Promise<unknown>;
+  unsubscribe(uri: string): Awaitable<void>;
+}

@@ -1,0 +1,128 @@
+import type { Resource, ResourceTemplate } from '@mcp-resources/protocol';
+import { type TemplateValues, UriTemplate } from '@mcp-resources/uri-template';
+import type { StandardSchemaV1 } from '@standard-schema/spec';
+import { permits, type Visibility } from '../auth.ts';
+import { andThen } from '../awaitable.ts';
+import type { Registered } from '../catalog/catalog.ts';
+import { checkHandlers, metadata } from '../catalog/metadata.ts';
+import type { Report } from '../errors.ts';
+import { checkCacheHint } from '../options.ts';
+import { isStandardSchema } from '../schema.ts';
+import type { ResourceDefinition } from './definition.ts';
+
+export type Values = Record<string, unknown>;
+
+/** A definition without its template's types: the server passes values through unseen. */
+export type LooseDefinition = ResourceDefinition<string, Record<string, StandardSchemaV1>>;
+
+const TEMPLATE_FIELDS = [
+  'name',
+  'title',
+  'description',
+  'mimeType',
+  'icons',
+  'annotations',
+  '_meta',
+] as const;
+export const RESOURCE_FIELDS = [...TEMPLATE_FIELDS, 'size'] as const;
+
+const ENDS_IN_ONLY_EXPRESSION = /^([^{]*)\{[^{}]*\}$/;
+
+/** A registered resource, with all that can be worked out before a request comes. */
+export class ResourceEntry implements Registered {
+  readonly key: string;
+  readonly definition: LooseDefinition;
+  readonly template: UriTemplate;
+  readonly isPrefix: boolean;
+  /** A prefix rule that binds no variable: only the URI tells its instances apart. */
+  readonly isOpaque: boolean;
+  readonly listing: Resource | ResourceTemplate;
+  readonly schemas: readonly (readonly [string, StandardSchemaV1])[];
+  readonly visibleTo: Visibility | undefined;
+  /** The template that describes what really matches, which under a prefix rule spans slashes. */
+  readonly #shape: UriTemplate;
+
+  constructor(source: string, definition: LooseDefinition, report: Report) {
+    const owner = `Resource ${source}`;
+    const template = new UriTemplate(source);
+    const { variables } = template;
+    this.key = source;
+    this.definition = definition;
+    this.template = template;
+    this.isPrefix = definition.match === 'prefix';
+
+    const prefix = this.isPrefix && variables.length === 1 && ENDS_IN_ONLY_EXPRESSION.exec(source);
+    this.#shape = prefix ? new UriTemplate(`${prefix[1]}{+${variables[0]?.name}}`) : template;
+    this.isOpaque = this.isPrefix && !prefix;
+    this.schemas = Object.entries(definition.params ?? {}).filter(
+      ([, schema]) => schema !== undefined,
+    );
+    this.listing = this.isTemplate
+      ? { uriTemplate: source, ...metadata(owner, definition, TEMPLATE_FIELDS) }
+      : { uri: source, ...metadata(owner, definition, RESOURCE_FIELDS) };
+    this.visibleTo = visibility(this, report);
+    this.#check(owner);
+  }
+
+  get isTemplate(): boolean {
+    return this.template.variables.length > 0;
+  }
+
+  /** The URI that matches back to these values. */
+  uriFor(values: Values): string {
+    return this.#shape.build(values as TemplateValues<string>);
+  }
+
+  #check(owner: string): void {
+    const { definition, template } = this;
+    const refuse = (problem: string) => new TypeError(`${owner}: ${problem}`);
+    const { match = 'template', cache, complete = {} } = definition;
+
+    checkHandlers(owner, definition, [
+      'read',
+      'list',
+      'watch',
+      'watchList',
+      'allow',
+      'allowInstance',
+    ]);
+    checkCacheHint(cache);
+    if (match !== 'template' && match !== 'prefix')
+      throw refuse("match must be 'template' or 'prefix'");
+    if (this.visibleTo && cache?.scope === 'public') {
+      throw refuse(
+        "cache.scope cannot be 'public' beside an access rule, as shared caches skip the rule",
+      );
+    }
+    if (definition.list && !this.isTemplate && !this.isPrefix) {
+      throw refuse('list is for the instances of a template, and this URI has no variables');
+    }
+    if (this.isOpaque && (this.schemas.length > 0 || definition.tool !== undefined)) {
+      throw refuse(
+        "with match: 'prefix', params and tool need a template that ends in its only variable",
+      );
+    }
+    for (const name of [...this.schemas.map(([name]) => name), ...Object.keys(complete)]) {
+      if (!template.variables.some((variable) => variable.name === name)) {
+        throw refuse(`the template has no variable "${name}"`);
+      }
+    }
+    for (const [name, schema] of this.schemas) {
+      if (!isStandardSchema(schema)) throw refuse(`params.${name} must be a Standard Schema`);
+    }
+    definition.checkTemplate?.(template, match);
+  }
+}
+
+/** A template is gated by `allow` alone. A fixed URI is its own one instance. */
+function visibility(entry: ResourceEntry, report: Report): Visibility | undefined {
+  const { allow, allowInstance } = entry.definition;
+  if (!allow && !allowInstance) return undefined;
+  const uri = entry.key;
+  const ownRule = entry.isTemplate || entry.isPrefix ? undefined : allowInstance;
+  return (auth) =>
+    andThen(
+      permits(allow, { auth }, report),
+      (allowed) => allowed && permits(ownRule, { auth, uri, params: {} }, report),
+    );
+}

@@ -1,0 +1,34 @@
+import { LEGACY_REVISIONS } from '@mcp-resources/protocol/constants';
+import type { SessionState } from '../eras/session.ts';
+import { invalidParams } from '../errors.ts';
+
+/** What any replica needs to serve a session. */
+export interface SessionRecord extends SessionState {
+  /** The caller that it belongs to, or `null` where nobody is authenticated. */
+  readonly subject: string | null;
+  readonly createdAt: number;
+}
+
+const FORMAT = 1;
+
+// Most of a record is the client's own words, and thousands of records are kept.
+const MOST_CHARACTERS = 32 * 1024;
+
+export function writeRecord(record: SessionRecord): string {
+  const text = JSON.stringify({ format: FORMAT, ...record });
+  if (text.length > MOST_CHARACTERS) {
+    throw invalidParams(
+      `The client's name, version and capabilities exceed ${MOST_CHARACTERS} characters`,
+    );
+  }
+  return text;
+}
+
+/** Throws for text that is not a record in a known format. */
+export function readRecord(text: string): SessionRecord {
+  const { format, ...record } = JSON.parse(text);
+  if (format !== FORMAT || !LEGACY_REVISIONS.includes(record.revision)) {
+    throw new Error(`A session record has the unknown format ${JSON.stringify(format)}`);
+  }
+  return record;
+}

@@ -1,0 +1,1 @@
+export { connectInMemory, type MemoryConnection } from './transport/memory-connection.ts';
