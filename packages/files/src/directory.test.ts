@@ -1,0 +1,80 @@
+import { pathToFileURL } from 'node:url';
+import { expect, test } from 'vitest';
+import { makeFolder, NOT_FOUND, serveDefinition } from './folder.fixture.ts';
+import { directory } from './index.ts';
+
+test('a root that is no folder is an error at once', () => {
+  const { at } = makeFolder({ file: '' });
+  expect(() => directory(at('missing'))).toThrow(/missing": there is no such folder$/);
+  expect(() => directory(at('file'))).toThrow(/file": it is not a folder$/);
+  expect(() => directory('')).toThrow('Name the folder to serve');
+  expect(() => directory(undefined)).toThrow('Name the folder to serve');
+});
+
+test('the root may be a file URL', async () => {
+  const { at } = makeFolder({ 'a b/c': '' });
+  expect(await serveDefinition(directory(pathToFileURL(at('a b')))).names()).toEqual(['c']);
+});
+
+test('a root that disappears serves nothing', async () => {
+  const { root, remove } = makeFolder({ a: '' });
+  const { names, read } = serveDefinition(directory(root));
+  remove('');
+  expect(await names()).toEqual([]);
+  await expect(read('')).rejects.toMatchObject(NOT_FOUND);
+});
+
+test.each([
+  [{ excludes: [] }, 'Unknown option excludes'],
+  [{ exclude: '*.pem' }, 'exclude must be an array of globs'],
+  [{ dotfiles: 'false' }, 'dotfiles must be true or false'],
+  [{ maxFileSize: '1MB' }, 'maxFileSize must be a whole number of bytes, not 1MB'],
+  [{ maxFileSize: -1 }, 'maxFileSize must be a whole number of bytes, not -1'],
+  [{ encoding: 'klingon' }, '"klingon" encoding is not supported'],
+])('the options %j are refused', (options, message) => {
+  expect(() => directory(makeFolder().root, options)).toThrow(message);
+});
+
+test.each([
+  ['docs://{+path}', 'template'],
+  ['docs://v1/{+path}{?unused}', 'template'],
+  ['file:///{path}', 'prefix'],
+  ['file:///{+path}', 'prefix'],
+])('%s serves with match: %s', async (template, match) => {
+  const { root } = makeFolder({ 'C#/a%20b?': 'text' });
+  const { list, readUri } = serveDefinition({ ...directory(root), match }, { template });
+  const [{ uri }] = await list();
+  expect((await readUri(uri)).text).toBe('text');
+});
+
+test.each([
+  ['file:///{path}', 'template'],
+  ['file://{/path*}', 'template'],
+  ['file:///{+path:5}', 'template'],
+  ['file:///{user}/{+path}', 'template'],
+  ['file:///{path}/raw', 'prefix'],
+])('%s is refused with match: %s', (template, match) => {
+  const definition = { ...directory(makeFolder().root), match };
+  expect(() => serveDefinition(definition, { template })).toThrow(
+    `directory() cannot serve ${template}. It needs a variable "path" that can span "/"`,
+  );
+});
+
+test.each(['file:///docs', 'file:///{+name}'])(
+  '%s is refused for its lack of a path',
+  (template) => {
+    expect(() => serveDefinition(directory(makeFolder().root), { template })).toThrow(/variable/);
+  },
+);
+
+test('an access rule that is spread onto it holds everywhere', async () => {
+  const { root } = makeFolder({ open: '', closed: '' });
+  const allowInstance = ({ params }) => params.path !== 'closed';
+  const { names, read, entries, complete } = serveDefinition({ ...directory(root), allowInstance });
+  expect([await names(), await entries(''), await complete('')].flat()).toEqual([
+    'open',
+    'open',
+    'open',
+  ]);
+  await expect(read('closed')).rejects.toMatchObject(NOT_FOUND);
+});

@@ -1,0 +1,65 @@
+import { posix, win32 } from 'node:path';
+import { expect, test } from 'vitest';
+import { Globs } from './globs.ts';
+
+const globs = (pattern, platform = posix) => new Globs('exclude', [pattern], platform);
+
+test.each([
+  ['*.md', 'a/b/c.md'],
+  ['*.pem', 'KEY.PEM'],
+  ['*.pem', '.hidden/.pem'],
+  ['*.pem', 'line\nbreak/line\nbreak.pem'],
+  ['*.{js,ts}', 'a.ts'],
+  ['drafts', 'a/drafts/b/c'],
+  ['drafts/', 'drafts/c'],
+  ['./drafts', 'drafts/c'],
+  ['/drafts', 'drafts/c'],
+  ['a/*/c', 'a/b/c/d'],
+  ['a/**/*.md', 'a/c.md'],
+  ['report (1).pdf', 'report (1).pdf'],
+  ['app/(auth)/**', 'app/(auth)/page.tsx'],
+  ['c++/a|b', 'c++/a|b'],
+  ['"a" $b^', '"a" $b^'],
+  ['[id].tsx', '[id].tsx'],
+  ['v[0-9]', 'v1'],
+  ['v[!0-9]', 'vx'],
+  ['caf\u00e9', 'cafe\u0301'],
+  ['cafe\u0301', 'caf\u00e9'],
+])('%j covers the file %j', (pattern, path) => {
+  expect(globs(pattern).covers(path, false)).toBe(true);
+});
+
+test.each([
+  ['*.md', 'a.mdx'],
+  ['drafts/', 'drafts'],
+  ['./drafts', 'a/drafts/c'],
+  ['/drafts', 'a/drafts'],
+  ['drafts', 'drafts-old/c'],
+  ['a/*.md', 'a/b/c.md'],
+  ['v[!0-9]', 'v1'],
+])('%j leaves the file %j', (pattern, path) => {
+  expect(globs(pattern).covers(path, false)).toBe(false);
+});
+
+test('a backslash separates on Windows and escapes elsewhere', () => {
+  expect(globs('.\\a\\*.md', win32).covers('a/b.md', false)).toBe(true);
+  expect(globs('a\\*.md').covers('a*.md', false)).toBe(true);
+  expect(globs('a\\*.md').covers('ab.md', false)).toBe(false);
+});
+
+test.each([
+  ['docs/api/*.md', 'docs', true],
+  ['docs/api/*.md', 'Docs/API', true],
+  ['docs/api/*.md', 'docs/guide', false],
+  ['docs/api', 'docs/api/v1', true],
+  ['docs/**', 'docs-old', false],
+  ['*.md', 'any/where', true],
+  ['{a,b}/*.md', 'b', true],
+  ['app/(auth)/*.ts', 'app/(auth)', true],
+])('%j reaches into %j: %s', (pattern, folder, expected) => {
+  expect(globs(pattern).reachesInto(folder)).toBe(expected);
+});
+
+test.each(['', '/', '!a', '../a', 'C:\\a'])('%j is refused', (pattern) => {
+  expect(() => globs(pattern, win32)).toThrow('exclude takes globs for paths inside the folder');
+});

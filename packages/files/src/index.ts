@@ -1,0 +1,2 @@
+export { type DirectoryDefinition, directory } from './directory.ts';
+export type { DirectoryOptions } from './options.ts';

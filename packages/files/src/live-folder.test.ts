@@ -1,0 +1,105 @@
+import { appendFileSync, renameSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { link, serve } from './folder.fixture.ts';
+import { LIST, listen } from './listener.fixture.ts';
+
+test('an edit reaches the file’s subscribers and its folder’s, and no others', async () => {
+  const { server, write } = serve({ 'd/a': '', 'd/b': '', 'notes~': '' });
+  const { after } = await listen(server, ['d/b', 'd/a', 'd/', '', 'notes~']);
+  expect(new Set(await after(() => write('d/a', 'new'), 'd/a', 'd/'))).toEqual(
+    new Set(['d/a', 'd/']),
+  );
+  await after(() => write('notes~', 'new'), 'notes~', '');
+});
+
+test('saves by rename are heard, time after time', async () => {
+  const { server, at, write } = serve({ a: '0' });
+  const { after } = await listen(server, ['a']);
+  for (const text of ['1', '2', '3']) {
+    await after(() => [write('.a.tmp', text), renameSync(at('.a.tmp'), at('a'))], 'a');
+  }
+});
+
+test('a file is followed from before it exists, through deletion and re-creation', async () => {
+  const { server, write, remove } = serve();
+  const { after } = await listen(server, ['d/e/a']);
+  for (const gone of ['d/e/a', 'd']) {
+    await after(() => write('d/e/a', 'made'), 'd/e/a', LIST);
+    await after(() => write('d/e/a', 'edited'), 'd/e/a');
+    await after(() => remove(gone), 'd/e/a', LIST);
+  }
+});
+
+test.each(['d', ''])('watching goes on when the folder %j is made anew', async (folder) => {
+  const { server, write, remove } = serve({ 'd/a': 'old' });
+  const { after } = await listen(server, ['d/a']);
+  await after(() => remove(folder), 'd/a', LIST);
+  await after(() => write('d/a', 'again'), 'd/a', LIST);
+  await after(() => [remove(folder), write('d/a', 'at once')], 'd/a');
+  await after(() => write('d/a', 'and edited'), 'd/a');
+});
+
+test('a folder that is swapped for another tells of its files', async () => {
+  const { server, at, write } = serve({ 'd/a': 'old', '../next/a': 'newer' });
+  const { after } = await listen(server, ['d/a']);
+  await after(() => [renameSync(at('d'), at('../old')), renameSync(at('../next'), at('d'))], 'd/a');
+  await after(() => write('d/a', 'and edited'), 'd/a');
+});
+
+test('a subscription in the other Unicode form is heard', async () => {
+  const { server, write } = serve();
+  const { after } = await listen(server, ['caf\u00e9']);
+  await after(() => write('cafe\u0301', 'made'), 'caf\u00e9', LIST);
+  await after(() => write('cafe\u0301', 'edited'), 'caf\u00e9');
+});
+
+test('a subscription through a link follows the link', async () => {
+  const { server, at, write } = serve({
+    'v1/a': '',
+    'v2/a': '',
+    latest: link('v1'),
+    alias: link('b'),
+  });
+  const { after } = await listen(server, ['latest/a', 'alias']);
+  await after(() => write('v1/a', 'edited'), 'latest/a');
+  await after(
+    () => [write('.next', link('v2')), renameSync(at('.next'), at('latest'))],
+    'latest/a',
+    LIST,
+  );
+  await after(() => write('v2/a', 'edited'), 'latest/a');
+  await after(() => write('b', 'made'), 'alias');
+});
+
+test('a burst of new files is one list change', async () => {
+  const { server, write } = serve({ a: '' });
+  const { after } = await listen(server, []);
+  const burst = () => Array.from({ length: 100 }, (_, index) => write(`d/${index}`, 'new'));
+  expect(await after(burst, LIST)).toEqual([LIST]);
+});
+
+test('a file that never stops changing is still heard of', async () => {
+  const { server, at } = serve({ log: '' });
+  const { after } = await listen(server, ['log']);
+  const writer = setInterval(() => appendFileSync(at('log'), 'line\n'), 1);
+  await after(() => {}, 'log').finally(() => clearInterval(writer));
+});
+
+test('a change to .gitignore hides and shows files, and moves the watch', async () => {
+  const { server, write, remove } = serve({ '.gitignore': 'd', 'd/a': '', b: '' });
+  const { after } = await listen(server, ['d/a', 'b']);
+  await after(() => write('.gitignore', 'b\n'), 'd/a', 'b', LIST);
+  await after(() => write('d/a', 'edited'), 'd/a');
+  await after(() => write('d/.gitignore', 'a'), 'd/a', LIST);
+  await after(() => remove('.gitignore'), 'b', LIST);
+});
+
+test('changes that are hidden or outside are not heard', async () => {
+  const quiet = ['.env', '.gitignore', 'ignored/a', 'a.pem', '../outside/a'];
+  const files = Object.fromEntries(quiet.map((path) => [path, 'ignored']));
+  const links = { out: link('../outside'), alias: link('.env') };
+  const { server, write } = serve({ ...files, ...links, last: '' }, { exclude: ['*.pem'] });
+  const { after } = await listen(server, [...quiet.slice(0, -1), 'out/a', 'alias', 'last'], false);
+  const change = () => [...quiet, 'last'].map((path) => write(path, 'ignored\n'));
+  expect(new Set(await after(change, 'last'))).toEqual(new Set(['last']));
+});

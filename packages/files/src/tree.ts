@@ -1,0 +1,103 @@
+import type { Dirent } from 'node:fs';
+import { lstat, realpath } from 'node:fs/promises';
+import { join } from 'node:path';
+import { skipUnreachable } from './faults.ts';
+import { type FolderReader, positionOf } from './folder-reader.ts';
+import type { Settings } from './options.ts';
+import { childOf, namesOf, pathWithin } from './paths.ts';
+import { Visibility } from './visibility.ts';
+
+/** A file or folder that is served. */
+export interface Entry {
+  /** Its path as clients name it. */
+  readonly path: string;
+  /** Its path once every link is followed. */
+  readonly realPath: string;
+  readonly isFolder: boolean;
+}
+
+export const ROOT: Entry = { path: '', realPath: '', isFolder: true };
+
+/** The folder as one request sees it. Only this class makes entries, so none is outside or hidden. */
+export class Tree {
+  readonly #root: string;
+  readonly #folders: FolderReader;
+  readonly #visibility: Visibility;
+
+  constructor(settings: Settings, folders: FolderReader) {
+    this.#root = settings.root;
+    this.#folders = folders;
+    this.#visibility = new Visibility(settings);
+  }
+
+  hostPath({ realPath }: Entry): string {
+    return join(this.#root, realPath);
+  }
+
+  /** What a client's path names. Each step is checked, so no path can leave and come back. */
+  async find(path: string): Promise<Entry | undefined> {
+    const names = namesOf(path);
+    if (!names) return undefined;
+    let entry: Entry | undefined = ROOT;
+    for (const name of names) {
+      if (!entry?.isFolder) return undefined;
+      entry = await this.#findInAnyForm(entry, name);
+    }
+    return path.endsWith('/') && !entry?.isFolder ? undefined : entry;
+  }
+
+  /** A folder's entries in order, starting at the name `from`. Throws if it cannot be read. */
+  async *children(folder: Entry, from = ''): AsyncGenerator<Entry> {
+    const hostPath = this.hostPath(folder);
+    // It may have been replaced by a link since it was found.
+    if ((await realpath(hostPath)) !== hostPath) return;
+    const dirents = await this.#folders.read(hostPath);
+    for (let index = positionOf(dirents, from); index < dirents.length; index++) {
+      const dirent = dirents[index] as Dirent;
+      // A name that is not valid Unicode arrives with U+FFFD in it, and then opens nothing.
+      const entry =
+        dirent.isSymbolicLink() || dirent.name.includes('\uFFFD')
+          ? await this.#follow(folder, dirent.name)
+          : this.#admit(folder, dirent.name, childOf(folder.realPath, dirent.name), dirent);
+      if (entry) yield entry;
+    }
+  }
+
+  async #findInAnyForm(folder: Entry, name: string): Promise<Entry | undefined> {
+    for (const form of new Set([name, name.normalize('NFC'), name.normalize('NFD')])) {
+      const entry = await this.#follow(folder, form);
+      if (entry) return entry;
+    }
+    return undefined;
+  }
+
+  /** The real path also undoes another letter case, and a short name on Windows. */
+  async #follow(folder: Entry, name: string): Promise<Entry | undefined> {
+    try {
+      const target = await realpath(join(this.hostPath(folder), name));
+      const realPath = pathWithin(this.#root, target);
+      if (realPath === undefined) return undefined;
+      return this.#admit(folder, name, realPath, await lstat(target));
+    } catch (error) {
+      return skipUnreachable(error);
+    }
+  }
+
+  /** An entry must be visible where it really is, where its link is, and as the client spells it. */
+  #admit(
+    folder: Entry,
+    name: string,
+    realPath: string,
+    kind: Pick<Dirent, 'isFile' | 'isDirectory'>,
+  ): Entry | undefined {
+    const isFolder = kind.isDirectory();
+    const path = childOf(folder.path, name);
+    const location = childOf(folder.realPath, name);
+    const isServed =
+      (isFolder || kind.isFile()) &&
+      this.#visibility.shows(realPath, isFolder) &&
+      (location === realPath || this.#visibility.shows(location, isFolder)) &&
+      (path === location || this.#visibility.allowsSpelling(path, isFolder));
+    return isServed ? { path, realPath, isFolder } : undefined;
+  }
+}
