@@ -1,0 +1,55 @@
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { fileURLToPath } from 'node:url';
+import { onTestFinished } from 'vitest';
+
+export const MAIN = fileURLToPath(new URL('../dist/main.js', import.meta.url));
+
+export function makeFolder(files = { 'a.md': 'Hello' }) {
+  const root = mkdtempSync(join(tmpdir(), 'mcp-cli-'));
+  onTestFinished(() => rmSync(root, { recursive: true, force: true }));
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), content);
+  }
+  return root;
+}
+
+/** Runs the built command to its end. */
+export function run(args, { env = {}, input = '' } = {}) {
+  const options = { env, input, encoding: 'utf8', timeout: 25_000 };
+  const { status, stdout, stderr } = spawnSync(process.execPath, [MAIN, ...args], options);
+  return { status, stdout, stderr };
+}
+
+/** Starts the built command. `exited` gives its exit code and signal. */
+export function start(args, env = {}) {
+  const child = spawn(process.execPath, [MAIN, ...args], { env });
+  const exited = once(child, 'exit');
+  onTestFinished(async () => {
+    child.kill('SIGKILL');
+    await exited;
+  });
+  return { child, exited };
+}
+
+/** Starts `serve --http` on a free port, and waits until it listens. */
+export async function startHttp(root, flags = [], env = {}) {
+  const started = start(['serve', root, '--http', '0', ...flags], env);
+  const [line] = await once(createInterface(started.child.stderr), 'line');
+  const [, url, webSocketUrl] = /^Serving at (\S+) and (\S+)$/.exec(line) ?? [];
+  if (!url) throw new Error(line);
+  return { ...started, url: new URL(url), webSocketUrl };
+}
+
+const _meta = {
+  'io.modelcontextprotocol/protocolVersion': '2026-07-28',
+  'io.modelcontextprotocol/clientCapabilities': {},
+};
+
+export const request = (method, params) =>
+  JSON.stringify({ jsonrpc: '2.0', id: 1, method, params: { ...params, _meta } });

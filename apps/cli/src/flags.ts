@@ -1,0 +1,48 @@
+import { InvalidArgumentError } from 'commander';
+
+export const TOKEN_VARIABLE = 'MCP_RESOURCES_TOKEN';
+export const DEFAULT_PORT = 3000;
+
+/** The flags of `serve`, once parsed. */
+export interface ServeFlags {
+  readonly include?: string[];
+  readonly exclude?: string[];
+  readonly dotfiles?: boolean;
+  readonly gitignore: boolean;
+  readonly maxFileSize?: number;
+  readonly encoding?: string;
+  readonly tools?: boolean;
+  readonly redis?: string;
+  readonly http?: number;
+  readonly host?: string;
+  readonly allowedHost?: string[];
+  readonly allowedOrigin?: string[];
+  readonly allowUnauthenticated?: boolean;
+}
+
+export function parsePort(text: string): number {
+  if (/^\d+$/.test(text.trim()) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError('A port is a number up to 65535. The folder goes before --http.');
+}
+
+export function parseSize(text: string): number {
+  const [, amount, prefix, binary] =
+    /^(\d+(?:\.\d+)?) *(?:([kmg])(i)?)?b?$/i.exec(text.trim()) ?? [];
+  const power = prefix ? 'kmg'.indexOf(prefix.toLowerCase()) + 1 : 0;
+  const bytes = Number(amount) * (binary ? 1024 : 1000) ** power;
+  // Without a unit, `1.000` could be a thousand.
+  if (!Number.isSafeInteger(Math.round(bytes)) || (!prefix && amount?.includes('.'))) {
+    throw new InvalidArgumentError('A size looks like 2048, 500kB, 1.5MB or 10MiB.');
+  }
+  return Math.round(bytes);
+}
+
+/** For a flag that may be repeated. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+/** Likewise, where no value has a comma, so that one can also separate them. */
+export function collectList(values: string, earlier: string[] = []): string[] {
+  return [...earlier, ...values.split(/[\s,]+/).filter(Boolean)];
+}

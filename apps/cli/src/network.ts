@@ -1,0 +1,61 @@
+import { createHash, timingSafeEqual } from 'node:crypto';
+import { BlockList, isIPv6 } from 'node:net';
+import type { Authenticate, ResourceServer } from '@mcp-resources/server';
+import { serveHttp } from '@mcp-resources/transport-http/node';
+import { serveWebSocket } from '@mcp-resources/transport-websocket';
+import { type ServeFlags, TOKEN_VARIABLE } from './flags.ts';
+import { say, UsageError } from './messages.ts';
+
+/** Checks callers against the environment's token. Throws rather than expose a folder by accident. */
+export function authenticator(flags: ServeFlags, env: NodeJS.ProcessEnv): Authenticate | undefined {
+  const token = env[TOKEN_VARIABLE]?.trim();
+  if (token === undefined) {
+    const host = hostOf(flags);
+    if (isLoopback(host) || flags.allowUnauthenticated) return undefined;
+    throw new UsageError(
+      `Anyone who can reach "${host}" could read the folder. Set ${TOKEN_VARIABLE}, or pass --allow-unauthenticated.`,
+    );
+  }
+  if (!/^[!-~]+$/.test(token)) {
+    throw new UsageError(`${TOKEN_VARIABLE} must be visible ASCII, with no spaces, and not empty`);
+  }
+  const expected = digest(token);
+  return (given) =>
+    timingSafeEqual(digest(given), expected) ? { subject: 'token', scopes: [] } : undefined;
+}
+
+/** Serves HTTP and WebSocket on one port, until the server closes. */
+export async function listen(server: ResourceServer, flags: ServeFlags): Promise<void> {
+  const host = hostOf(flags);
+  const isEveryAddress = host === '0.0.0.0' || host === '::';
+  const ownName = isIPv6(host) ? `[${host}]` : host;
+  const gate = {
+    allowedHosts: [...(flags.allowedHost ?? []), ...(isEveryAddress ? [] : [ownName])],
+    allowedOrigins: flags.allowedOrigin,
+  };
+  const http = await serveHttp(server, { ...gate, host, port: flags.http });
+  const webSocket = await serveWebSocket(server, { ...gate, httpServer: http.httpServer });
+  say(`Serving at ${http.url} and ${webSocket.url}`);
+  if (gate.allowedHosts.length === 0) {
+    say('warning: Other machines are refused until --allowed-host names what they call this one.');
+  }
+}
+
+function hostOf({ host = '127.0.0.1' }: ServeFlags): string {
+  return host
+    .trim()
+    .toLowerCase()
+    .replace(/^\[(.*)\]$/, '$1');
+}
+
+function isLoopback(host: string): boolean {
+  const loopback = new BlockList();
+  loopback.addSubnet('127.0.0.0', 8);
+  loopback.addAddress('::1', 'ipv6');
+  return host === 'localhost' || loopback.check(host, isIPv6(host) ? 'ipv6' : 'ipv4');
+}
+
+// Digests have one length, so comparing them gives away nothing of the token's.
+function digest(token: string): Buffer {
+  return createHash('sha256').update(token).digest();
+}

@@ -1,0 +1,140 @@
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { Client as LegacyClient } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport as LegacyStdio } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { StreamableHTTPClientTransport as LegacyHttp } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { MAIN, makeFolder, request, run, start, startHttp } from './command.fixture.ts';
+
+const INFO = { name: 'test', version: '1' };
+const command = (...args) => ({ command: process.execPath, args: [MAIN, 'serve', ...args] });
+
+const ERAS = {
+  modern: {
+    newClient: () => new Client(INFO, { versionNegotiation: { mode: { pin: '2026-07-28' } } }),
+    stdio: (...args) => new StdioClientTransport(command(...args)),
+    http: async (root) => new StreamableHTTPClientTransport((await startHttp(root)).url),
+    subscribe: (client, uri) =>
+      client.listen({ resourceSubscriptions: [uri], resourcesListChanged: true }),
+  },
+  legacy: {
+    newClient: () => new LegacyClient(INFO),
+    stdio: (...args) => new LegacyStdio(command(...args)),
+    http: async (root) => new LegacyHttp((await startHttp(root)).url),
+    subscribe: (client, uri) => client.subscribeResource({ uri }),
+  },
+};
+
+async function connect(era, transport) {
+  const client = era.newClient();
+  await client.connect(transport);
+  onTestFinished(() => client.close());
+  return client;
+}
+
+describe.each(Object.entries(ERAS))('the official %s client', (_name, era) => {
+  test.each(['stdio', 'http'])(
+    'lists, reads, completes and subscribes over %s',
+    async (transport) => {
+      const root = makeFolder({ 'C#/año 1.md': 'Hello', 'a.png': Buffer.from([0xff]), '.env': '' });
+      const client = await connect(era, await era[transport](root));
+      const uri = 'file:///C%23/a%C3%B1o%201.md';
+
+      expect((await client.listResources()).resources).toMatchObject([
+        { uri, mimeType: 'text/markdown', size: 5 },
+        { uri: 'file:///a.png' },
+      ]);
+      expect((await client.readResource({ uri })).contents).toEqual([
+        { uri, mimeType: 'text/markdown', text: 'Hello' },
+      ]);
+      expect((await client.readResource({ uri: 'file:///a.png' })).contents[0].blob).toBe('/w==');
+      await expect(client.readResource({ uri: 'file:///.env' })).rejects.toThrow('not found');
+      const [{ uriTemplate }] = (await client.listResourceTemplates()).resourceTemplates;
+      const ref = { type: 'ref/resource', uri: uriTemplate };
+      const { completion } = await client.complete({ ref, argument: { name: 'path', value: 'c' } });
+      expect(completion.values).toEqual(['C#/']);
+
+      const heard = [];
+      client.fallbackNotificationHandler = async ({ method, params }) =>
+        heard.push(params?.uri ?? method);
+      await era.subscribe(client, uri);
+      writeFileSync(join(root, 'C#/año 1.md'), 'Edited');
+      writeFileSync(join(root, 'new.md'), '');
+      const expected = expect.arrayContaining([uri, 'notifications/resources/list_changed']);
+      await vi.waitFor(() => expect(heard).toEqual(expected), 20_000);
+    },
+  );
+
+  test('reads through a tool with --tools', async () => {
+    const client = await connect(era, era.stdio(makeFolder(), '--tools'));
+    const { tools } = await client.listTools();
+    expect(tools.map(({ name }) => name)).toEqual(['list_resources', 'read_resource']);
+    const result = await client.callTool({
+      name: 'read_resource',
+      arguments: { uri: 'file:///a.md' },
+    });
+    expect(JSON.stringify(result.content)).toContain('Hello');
+  });
+});
+
+test('the flags choose the files and how they are read', async () => {
+  const root = makeFolder({
+    '.gitignore': 'a.md',
+    '.b.md': 'four',
+    'a.md': Buffer.from([0xe9]),
+    'c.md': '',
+    'd.txt': '',
+    'e.js': '',
+  });
+  const flags =
+    '--include *.md --include *.{txt,csv} --exclude c.* --dotfiles --no-gitignore --max-file-size 3B --encoding latin1';
+  const client = await connect(ERAS.legacy, ERAS.legacy.stdio(root, ...flags.split(' ')));
+  const { resources } = await client.listResources();
+  expect(resources.map(({ name }) => name)).toEqual(['.b.md', 'a.md', 'd.txt']);
+  expect((await client.readResource({ uri: 'file:///a.md' })).contents[0].text).toBe('é');
+  await expect(client.readResource({ uri: 'file:///.b.md' })).rejects.toThrow('the limit is 3');
+});
+
+test('~ is the home folder, and the end of input ends the command after its answer', () => {
+  const input = `${request('resources/read', { uri: 'file:///a.md' })}\n`;
+  const env = { HOME: makeFolder({ 'docs/a.md': 'Hello' }) };
+  const { status, stdout, stderr } = run(['serve', '~/docs'], { env, input });
+  expect({ status, stderr }).toEqual({ status: 0, stderr: '' });
+  expect(JSON.parse(stdout).result.contents[0].text).toBe('Hello');
+});
+
+test('stdio loads no code for the network, Redis or watching', () => {
+  const input = `${request('resources/list')}\n`;
+  const { stderr } = run(['serve', makeFolder()], { env: { NODE_DEBUG: 'esm' }, input });
+  expect(stderr).toContain('transport-stdio/dist');
+  expect(stderr.match(/(?:transport-http|transport-websocket|redis)\/dist|chokidar/)).toBeNull();
+});
+
+describe.each(['SIGINT', 'SIGTERM'])(
+  '%s ends a subscription gracefully, and exits with 0',
+  (signal) => {
+    const notifications = { resourceSubscriptions: ['file:///a.md'] };
+
+    test('over stdio', async () => {
+      const { child, exited } = start(['serve', makeFolder()]);
+      child.stdin.write(`${request('subscriptions/listen', { notifications })}\n`);
+      await once(child.stdout, 'data');
+      const last = once(child.stdout, 'data');
+      child.kill(signal);
+      expect(JSON.parse(await last)).toMatchObject({ id: 1, result: {} });
+      expect(await exited).toEqual([0, null]);
+    });
+
+    test('over HTTP', async () => {
+      const { child, exited, url } = await startHttp(makeFolder());
+      const client = await connect(ERAS.modern, new StreamableHTTPClientTransport(url));
+      const { closed } = await client.listen(notifications);
+      child.kill(signal);
+      expect(await closed).toBe('graceful');
+      expect(await exited).toEqual([0, null]);
+    });
+  },
+);
