@@ -1,0 +1,1 @@
+export { type StdioHandle, type StdioOptions, serveStdio } from './serve-stdio.ts';

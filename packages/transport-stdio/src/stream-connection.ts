@@ -1,0 +1,132 @@
+import { finished, type Readable, type Writable } from 'node:stream';
+import type { Connection, Endpoint } from '@mcp-resources/server/transport';
+import { divertStdout } from './divert-stdout.ts';
+import { LineReader, OVERSIZED } from './line-reader.ts';
+import { LineWriter } from './line-writer.ts';
+
+/** How long `close` waits for a client that does not read. */
+const CLOSE_GRACE_MS = 2000;
+
+const INVALID_REQUEST = -32600;
+
+/** The ways in which a stream says that the other side has gone, which is no fault. */
+const HANG_UPS = new Set(['EPIPE', 'ECONNRESET', 'EOF', 'ERR_STREAM_PREMATURE_CLOSE']);
+
+const outputsInUse = new WeakSet<Writable>();
+
+/** Joins a pair of streams to a server, from the first line to the last. */
+export class StreamConnection {
+  readonly closed: Promise<void>;
+  readonly #endpoint: Endpoint;
+  readonly #input: Readable;
+  readonly #output: Writable;
+  readonly #reader: LineReader;
+  readonly #writer: LineWriter;
+  readonly #connection: Connection;
+  readonly #cleanUps: (() => void)[] = [];
+  #inputEnded = false;
+  #released = false;
+
+  constructor(endpoint: Endpoint, input: Readable, output: Writable) {
+    if (outputsInUse.has(output)) {
+      throw new Error('A server is already being served on this output stream');
+    }
+    this.#endpoint = endpoint;
+    this.#input = input;
+    this.#output = output;
+    this.closed = new Promise((resolve) => this.#cleanUps.push(resolve));
+    this.#reader = new LineReader(endpoint.limits.messageSize);
+    this.#writer = new LineWriter(output, () => {
+      this.#connection.resume();
+      this.#serveLines();
+    });
+    this.#connection = endpoint.connect({
+      send: (json) => this.#writer.write(json),
+      // A server that is already closed says so at once, before the rest is set up.
+      close: () => process.nextTick(() => this.#writer.finish(() => this.#release())),
+    });
+
+    outputsInUse.add(output);
+    if (output === process.stdout) this.#cleanUps.push(divertStdout());
+    this.#cleanUps.push(endpoint.onClose(() => this.close()));
+
+    // These stay attached, so that an error that comes late is not an uncaught one.
+    finished(input, { writable: false }, (error) => this.#onInputEnd(error));
+    finished(output, { readable: false }, (error) => this.#onOutputEnd(error));
+    input.on('data', this.#onData).resume();
+  }
+
+  close(): Promise<void> {
+    if (this.#released) return this.closed;
+    const grace = setInterval(() => {
+      if (this.#output.writableLength > 0) this.#abort();
+    }, CLOSE_GRACE_MS);
+    this.#cleanUps.push(() => clearInterval(grace));
+    this.#connection.end();
+    return this.closed;
+  }
+
+  readonly #onData = (chunk: Uint8Array | string): void => {
+    this.#reader.push(chunk);
+    this.#serveLines();
+  };
+
+  /** Stops between lines while the output is full: one chunk can ask for a great deal. */
+  #serveLines(): void {
+    while (!this.#released) {
+      if (this.#writer.full) {
+        this.#input.pause();
+        return;
+      }
+      const line = this.#reader.next();
+      if (line === undefined) {
+        if (this.#inputEnded) this.#connection.end();
+        else this.#input.resume();
+        return;
+      }
+      if (line === OVERSIZED) this.#refuseOversized();
+      else this.#connection.receive(line);
+    }
+  }
+
+  #refuseOversized(): void {
+    const message = `The message is over the limit of ${this.#endpoint.limits.messageSize} bytes (limits.messageSize)`;
+    this.#writer.write(
+      JSON.stringify({ jsonrpc: '2.0', error: { code: INVALID_REQUEST, message } }),
+    );
+  }
+
+  #onInputEnd(error?: NodeJS.ErrnoException | null): void {
+    // A socket is both streams, and its error is reported once.
+    if (!Object.is(this.#input, this.#output)) this.#report(error);
+    if (!error) this.#reader.end();
+    this.#inputEnded = true;
+    this.#serveLines();
+  }
+
+  #onOutputEnd(error?: NodeJS.ErrnoException | null): void {
+    this.#report(error);
+    this.#abort();
+  }
+
+  #report(error?: NodeJS.ErrnoException | null): void {
+    if (error && !HANG_UPS.has(error.code ?? '')) this.#endpoint.report(error);
+  }
+
+  #abort(): void {
+    this.#connection.abort();
+    this.#release();
+  }
+
+  #release(): void {
+    if (this.#released) return;
+    this.#released = true;
+    outputsInUse.delete(this.#output);
+    this.#input.off('data', this.#onData);
+    if (this.#output !== process.stdout) this.#output.end();
+    // Standard input keeps the process alive unless paused. Any other must flow to reach its end.
+    if ((this.#input as { fd?: unknown }).fd === 0) this.#input.pause();
+    else this.#input.resume();
+    for (const cleanUp of this.#cleanUps) cleanUp();
+  }
+}
