@@ -1,0 +1,112 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { getRequestListener } from '@hono/node-server';
+import { createFetchHandler } from '@mcp-resources/transport-http';
+import { createNodeHandler } from '@mcp-resources/transport-http/node';
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import express from 'express';
+import Fastify from 'fastify';
+import { Hono } from 'hono';
+import { describe, expect, test } from 'vitest';
+import { post, send, start } from './client.fixture.ts';
+import { listening } from './hosts.fixture.ts';
+import { headersFor, listen, read, textOf } from './messages.fixture.ts';
+import { ERAS, expectReadAndUpdate } from './official-clients.fixture.ts';
+import { authenticate, testServer } from './server.fixture.ts';
+
+const inExpress =
+  (...middleware) =>
+  (server) =>
+    createServer(express().all('/mcp', ...middleware, createNodeHandler(server)));
+
+const MOUNTS = {
+  'node:http': (server) => createServer(createNodeHandler(server)),
+  Express: inExpress(),
+  'Express after express.json': inExpress(express.json()),
+  'Express after express.text': inExpress(express.text({ type: '*/*' })),
+  'Express after express.raw': inExpress(express.raw({ type: '*/*' })),
+  'Express after a slow middleware': inExpress((_request, _response, next) => setImmediate(next)),
+  async Fastify(server) {
+    const handler = createNodeHandler(server);
+    const app = Fastify().all('/mcp', (request, reply) => {
+      reply.hijack();
+      handler(request.raw, reply.raw, request.body);
+    });
+    await app.ready();
+    return app.server;
+  },
+  Hono(server) {
+    const handler = createFetchHandler(server);
+    const app = new Hono().all('/mcp', (context) => handler(context.req.raw));
+    return createServer(getRequestListener(app.fetch));
+  },
+};
+
+describe.each(Object.entries(MOUNTS))('mounted in %s', (_name, mount) => {
+  test.each(ERAS)('serves a read and a subscription to a %s client', async (era) => {
+    const { server, errors } = testServer();
+    const url = new URL(await listening(await mount(server)));
+    const transport = new StreamableHTTPClientTransport(url);
+    await expectReadAndUpdate(era, transport, () => server.notifyUpdated('live://1'));
+    expect(errors).toEqual([]);
+  });
+});
+
+test('the challenge names the whole path of a handler in a router', async () => {
+  const handler = createNodeHandler(testServer({ authenticate }).server);
+  const app = express().use(['/api/mcp', '/.well-known/oauth-protected-resource'], handler);
+  const url = await listening(createServer(app), '/api/mcp');
+  const { headers } = await post(url, read('echo://a'));
+  const [, metadataUrl] = /resource_metadata="(.*)"/.exec(headers['www-authenticate']);
+  expect(await (await send(metadataUrl, 'GET')).json()).toMatchObject({ resource: url });
+});
+
+test('a body that was read and not handed over is reported', async () => {
+  const { server, errors } = testServer();
+  const swallow = (request, _response, next) => request.on('end', next).resume();
+  const url = await listening(inExpress(swallow)(server));
+  expect((await post(url, read('echo://a'))).status).toBe(500);
+
+  const request = new Request(url, { method: 'POST', headers: headersFor({}), body: '{}' });
+  await request.json();
+  expect((await createFetchHandler(server)(request)).status).toBe(500);
+  expect(errors.map(String)).toEqual(Array(2).fill(expect.stringContaining('body was read')));
+});
+
+test('nothing starts for a client that left while a middleware was busy', async () => {
+  const { server, counts } = testServer();
+  const handler = createNodeHandler(server, { closeTimeoutMs: 600_000 });
+  const app = express().use(express.json(), (...parts) => app.emit('held', ...parts));
+  const message = listen('live://1');
+  const url = await listening(createServer(app));
+  const client = start(url, 'POST', headersFor(message), JSON.stringify(message));
+  const [request, response] = await once(app, 'held');
+  client.destroy();
+  await once(response, 'close');
+  handler(request, response);
+  expect(counts.watches).toBe(0);
+  await handler.close();
+});
+
+test('an answer that a middleware gave meanwhile stands', async () => {
+  const { server, next, errors } = testServer();
+  const reading = next('reading');
+  const timeOut = async (_request, response, proceed) => {
+    proceed();
+    const finish = await reading;
+    response.status(504).end();
+    finish('late');
+  };
+  const url = await listening(inExpress(timeOut)(server));
+  expect((await post(url, read('slow://read'))).status).toBe(504);
+  expect(errors).toEqual([]);
+});
+
+test('the fetch handler takes a request built in code', async () => {
+  const handler = createFetchHandler(testServer().server);
+  const message = read('echo://hi');
+  const init = { method: 'POST', headers: headersFor(message), body: JSON.stringify(message) };
+  const response = await handler(new Request('http://localhost/mcp', init));
+  expect(textOf(await response.json())).toBe('hi');
+  expect((await handler(new Request('http://mcp.example/mcp', init))).status).toBe(403);
+});

@@ -1,0 +1,109 @@
+import { serveHttp } from '@mcp-resources/transport-http/node';
+import { describe, expect, test } from 'vitest';
+import { post, rawPost, rawSocket, send } from './client.fixture.ts';
+import { listen, read, textOf } from './messages.fixture.ts';
+import { testServer } from './server.fixture.ts';
+
+async function setUp(options = {}, serverOptions = {}) {
+  const fixture = testServer(serverOptions);
+  return { ...fixture, ...(await serveHttp(fixture.server, { port: 0, ...options })) };
+}
+
+describe('serveHttp', () => {
+  test('listens on loopback at /mcp', async () => {
+    const { url, httpServer } = await setUp();
+    const { address, port } = httpServer.address();
+    expect([address, url]).toEqual(['127.0.0.1', `http://127.0.0.1:${port}/mcp`]);
+  });
+
+  test.each(['/', '/api/mcp/', '/café'])('serves at %s, whatever follows it', async (path) => {
+    const { url } = await setUp({ path });
+    for (const suffix of ['', '/', '?a=1']) {
+      expect((await post(url + suffix, read('echo://a'))).status).toBe(200);
+    }
+    expect((await post(`${url}x`, read('echo://a'))).status).toBe(404);
+  });
+
+  test('hands other paths to the fallback, and survives its failure', async () => {
+    const { url, errors } = await setUp({
+      async fallback(request, response) {
+        if (request.url !== '/') throw new Error('No such page');
+        response.end('Home');
+      },
+    });
+    const { origin } = new URL(url);
+    expect(await (await send(`${origin}/`, 'GET')).text()).toBe('Home');
+    expect((await send(`${origin}/other`, 'GET')).status).toBe(500);
+    expect(errors).toEqual([new Error('No such page')]);
+    expect((await post(url, read('echo://a'))).status).toBe(200);
+  });
+
+  test('says that a port is in use', async () => {
+    const { server, httpServer } = await setUp();
+    const { port } = httpServer.address();
+    await expect(serveHttp(server, { port })).rejects.toMatchObject({
+      code: 'EADDRINUSE',
+      message: expect.stringContaining(`Port ${port} on 127.0.0.1 is already in use`),
+    });
+  });
+
+  test.each([
+    { path: 'mcp' },
+    { keepAliveMs: 0 },
+    { streamLifetimeMs: Number.POSITIVE_INFINITY },
+    { bodyTimeoutMs: '5' },
+    { closeTimeoutMs: Number.NaN },
+  ])('names the option in %o', async (options) => {
+    await expect(setUp(options)).rejects.toThrow(Object.keys(options)[0]);
+  });
+
+  test('has room in its headers for the longest URI', async () => {
+    const { url } = await setUp();
+    const uri = 'echo://'.padEnd(16_384, '世');
+    const name = `=?base64?${Buffer.from(uri).toString('base64')}?=`;
+    const response = await post(url, read(uri), { 'mcp-name': name });
+    expect(textOf(await response.json())).toBe(uri.slice(7));
+  });
+
+  test('gets its 413 to a client that sends everything first', async () => {
+    const { socket, received } = await rawSocket((await setUp()).url);
+    socket.pause().write(rawPost(read('echo://a'), {}, ' '.repeat(32e6)), () => socket.resume());
+    expect(await received).toMatch(/^HTTP\/1.1 413/);
+  });
+
+  test.each([
+    [408, {}],
+    [403, { origin: 'https://app.example' }],
+    [413, { 'content-length': 1e9 }],
+  ])('drops a connection whose body never comes, after its %i', async (status, headers) => {
+    const { socket, received } = await rawSocket((await setUp({ bodyTimeoutMs: 20 })).url);
+    socket.write(rawPost(read('echo://a'), { 'content-length': 99, ...headers }, '{'));
+    expect(await received).toMatch(`HTTP/1.1 ${status}`);
+  });
+
+  test('answers pipelined requests in order, also after refusing one', async () => {
+    const { socket, until } = await rawSocket((await setUp()).url);
+    const refused = rawPost(read('echo://a'), { 'content-type': 'text/plain' });
+    socket.write(rawPost(read('echo://first')) + refused + rawPost(read('echo://last')));
+    expect(await until('"last"')).toMatch(/"first".*HTTP\/1.1 415.*"last"/s);
+  });
+
+  test('holds nothing for a pipelined request whose client has left', async () => {
+    const { url, counts, next, close } = await setUp({ closeTimeoutMs: 600_000 });
+    const { socket, until } = await rawSocket(url);
+    socket.write(rawPost(listen('live://1')) + rawPost(listen('live://2')));
+    await until('acknowledged');
+    const unwatched = next('unwatched');
+    socket.destroy();
+    await unwatched;
+    expect(counts.watches).toBe(0);
+    await close();
+  });
+
+  test('drops a connection that pipelines more than the limit', async () => {
+    const { url } = await setUp({}, { limits: { requestsInFlight: 3 } });
+    const { socket, received } = await rawSocket(url);
+    socket.write(rawPost(listen('live://1')) + rawPost(read('echo://never')).repeat(4));
+    expect(await received).not.toContain('never');
+  });
+});
