@@ -1,66 +1,40 @@
-import { UriTemplateError } from './error.ts';
-import { type Content, contentOf, type Encoder, expandExpression } from './expand.ts';
-import type { Matcher } from './match/matcher.ts';
-import { type Slot, type Syntax, slotsOf } from './parse.ts';
-import { encodeAll, encodeComponent } from './percent-encoding.ts';
-import type { Values } from './types.ts';
+import { contentOf, type Encoder, expand } from './expand.ts';
+import { errorAt, isSlot, leadOf, type Part, type Slot } from './parse.ts';
+import { encodeAll } from './percent-encoding.ts';
+import type { Matcher, Values } from './types.ts';
 
 /** Ever more thorough ways to escape. The first that reads back gives the most legible URI. */
-const ENCODERS: readonly Encoder[] = [
-  (text, { operator }) =>
-    operator.reserved ? text.replace(/[^\w!$&-/:;=@[\]~]+/g, encodeAll) : encodeComponent(text),
-  (text, { operator }) =>
-    text.replace(operator.reserved ? /[^a-z\d/]+/gi : /[^a-z\d]+/gi, encodeAll),
-  (text) => text.replace(/[^a-z\d]+/gi, encodeAll),
-  encodeAll,
-];
+const ENCODERS = [
+  [/[^\w.~-]+/g, /[^\w!$&-;=@[\]~]+/g],
+  [/[^a-z\d]+/gi, /[^a-z\d/]+/gi],
+  [/[^a-z\d]+/gi],
+  [/.+/gs],
+].map(
+  ([simple, reserved = simple]): Encoder =>
+    (text, slot) =>
+      text.replace((slot.reserved ? reserved : simple) as RegExp, encodeAll),
+);
 
-export function build(syntax: Syntax, matcher: Matcher, values: Values): string {
-  const slots = slotsOf(syntax.parts);
+export function build(parts: readonly Part[], values: Values, match: Matcher): string {
+  const slots = parts.filter(isSlot);
   let lost: Slot | undefined;
   for (const encoder of ENCODERS) {
-    const uri = write(syntax, values, encoder);
-    const params = matcher.match(uri);
-    const differing = slots.filter(
-      (slot) => !params || !isSame(contentOf(slot, values), contentOf(slot, params)),
-    );
-    if (differing.length === 0) return uri;
-    // Without a match, the likeliest cause is a variable that was left empty.
-    lost =
-      differing.find((slot) => !slot.operator.lead && !contentOf(slot, values)) ?? differing[0];
+    const uri = expand(parts, values, encoder);
+    const params = match(uri);
+    lost = params
+      ? slots.find((slot) => describe(slot, values) !== describe(slot, params))
+      : (slots.find((slot) => !leadOf(slot) && !contentOf(slot, values)) ?? slots[0]);
+    if (!lost) return uri;
   }
-  const { name, position } = lost as Slot;
-  const cause = `No URI matches back to the value given for "${name}"`;
-  throw new UriTemplateError(cause, syntax.source, position);
+  throw errorAt(lost as Slot, 'would not match back from any URI');
 }
 
-/** Expands, and opens the query with one `?` whichever parameters have values. */
-function write({ source, parts }: Syntax, values: Values, encoder: Encoder): string {
-  let uri = '';
-  let inQuery = false;
-  for (const part of parts) {
-    const isLiteral = typeof part === 'string';
-    const text = isLiteral ? part : expandExpression(source, part, values, encoder);
-    inQuery ||= !isLiteral && part.operator.symbol === '?';
-    const isParameter = inQuery && (isLiteral ? text[0] === '&' : text && part.operator.query);
-    uri +=
-      isParameter && !uri.includes('#') ? (uri.includes('?') ? '&' : '?') + text.slice(1) : text;
-  }
-  return uri;
-}
-
-function isSame(given: Content | undefined, found: Content | undefined): boolean {
-  if (given === undefined || found === undefined || typeof found === 'string') {
-    return given === found;
-  }
-  if (found instanceof Map) {
-    return (
-      given instanceof Map &&
-      given.size === found.size &&
-      [...found].every(([key, value]) => given.get(key) === value)
-    );
+/** Equal for values that count as the same: a number and its digits, or maps in any order. */
+function describe(slot: Slot, values: Values): string | undefined {
+  const content = contentOf(slot, values);
+  if (typeof content === 'object') {
+    return JSON.stringify(content[0]?.length === 2 ? content.sort() : content);
   }
   // One value for an exploded variable is a list of one.
-  const list = [given].flat();
-  return list.length === found.length && list.every((member, index) => member === found[index]);
+  return JSON.stringify(slot.explode && content !== undefined ? [[content]] : content);
 }

@@ -1,119 +1,99 @@
-import { UriTemplateError } from './error.ts';
-import type { Expression, Slot, Syntax } from './parse.ts';
-import { ESCAPE, encodeComponent, encodeReserved } from './percent-encoding.ts';
+import { errorAt, isSlot, type Part, type Slot } from './parse.ts';
+import { charactersOf, encodeComponent, encodeReserved } from './percent-encoding.ts';
 import type { Values } from './types.ts';
 
 /** Replaces the RFC's way of escaping a value. */
 export type Encoder = (text: string, slot: Slot) => string;
 
-/** A value as text: a string, a list or a map. Lists and maps are never empty. */
-export type Content = string | string[] | Map<string, string>;
+/** A list or a map as text. Each member is `[item]` or `[key, value]`, and there is at least one. */
+type Members = string[][];
 
-// Where escapes pass through, a prefix counts each as one character and never cuts it.
-const CHARACTERS_OR_ESCAPES = new RegExp(`${ESCAPE}|.`, 'gisu');
-
-export function expand({ source, parts }: Syntax, values: Values): string {
+/** With an `encoder`, it also opens the query with one `?`, whichever parameters have values. */
+export function expand(parts: readonly Part[], values: Values, encoder?: Encoder): string {
   let uri = '';
+  let before = '';
+  let hasQuery = false;
   for (const part of parts) {
-    uri += typeof part === 'string' ? part : expandExpression(source, part, values);
+    let text = part as string;
+    if (isSlot(part)) {
+      if (part.first) before = part.lead;
+      hasQuery ||= part.operator === '?';
+      const content = contentOf(part, values);
+      if (content === undefined) continue;
+      try {
+        text = before + expandSlot(part, content, encoder);
+      } catch (error) {
+        throw error instanceof URIError ? errorAt(part, 'has half a surrogate pair') : error;
+      }
+      before = part.separator;
+    }
+    if (
+      encoder &&
+      hasQuery &&
+      (isSlot(part) ? part.named : part[0] === '&') &&
+      !uri.includes('#')
+    ) {
+      text = text.replace(/^[?&]/, uri.includes('?') ? '&' : '?');
+    }
+    uri += text;
   }
   return uri;
 }
 
-export function expandExpression(
-  source: string,
-  { operator, slots }: Expression,
-  values: Values,
-  encoder?: Encoder,
-): string {
-  let text = '';
-  let before = operator.lead;
-  for (const slot of slots) {
-    try {
-      const content = contentOf(slot, values);
-      if (content === undefined) continue;
-      text += before + expandSlot(slot, content, encoder);
-      before = operator.separator;
-    } catch (error) {
-      const cause = `Cannot expand "${slot.name}": ${(error as Error).message}`;
-      throw new UriTemplateError(cause, source, slot.position);
-    }
-  }
-  return text;
-}
-
 /** The value of a variable as text, or `undefined` where the RFC counts it as undefined. */
-export function contentOf({ name, inherited }: Slot, values: Values): Content | undefined {
-  const value = inherited && !Object.hasOwn(values, name) ? undefined : values[name];
+export function contentOf(slot: Slot, values: Values): string | Members | undefined {
+  const value = slot.inherited && !Object.hasOwn(values, slot.name) ? null : values[slot.name];
   if (typeof value === 'string') return value;
-  if (value === undefined || value === null) return undefined;
+  if (typeof value !== 'object' || !value)
+    return isDefined(value) ? textOf(value, slot) : undefined;
 
-  if (Array.isArray(value)) {
-    const list = value.filter(isDefined).map(textOf);
-    return list.length > 0 ? list : undefined;
-  }
-  if (typeof value !== 'object' || !(value instanceof Map || isRecord(value))) return textOf(value);
+  let members: unknown[][];
+  if (Array.isArray(value)) members = value.map((item) => [item]);
+  else if (value instanceof Map) members = [...value];
+  // Not any object: a `Date` has no entries, and would vanish from the URI without a word.
+  else if (Object.prototype.toString.call(value) === '[object Object]')
+    members = Object.entries(value);
+  else return textOf(value, slot);
 
-  const map = new Map<string, string>();
-  for (const [key, member] of value instanceof Map ? value : Object.entries(value)) {
-    if (isDefined(member)) map.set(textOf(key), textOf(member));
-  }
-  return map.size > 0 ? map : undefined;
+  const defined = members.filter((member) => isDefined(member.at(-1)));
+  return defined[0] && defined.map((member) => member.map((each) => textOf(each, slot)));
 }
 
-export function expandSlot(slot: Slot, content: Content, encoder: Encoder = encode): string {
-  const { name, operator, maxLength } = slot;
-  let text: string;
+export function expandSlot(slot: Slot, content: string | Members, encoder = encode): string {
+  const { name, maxLength, named } = slot;
   if (typeof content === 'string') {
-    const keepsEscapes = operator.reserved && encoder === encode;
-    text = encoder(maxLength ? prefixOf(content, maxLength, keepsEscapes) : content, slot);
-  } else if (maxLength) {
-    throw new TypeError('a prefix cannot shorten a list or a map');
-  } else if (slot.explode) {
-    return explode(slot, content, encoder).join(operator.separator);
-  } else {
-    text = Array.from([...content].flat(), (member) => encoder(member, slot)).join();
-  }
-  return operator.named ? assign(slot, name, text) : text;
-}
-
-export function prefixOf(text: string, length: number, keepsEscapes = false): string {
-  if (text.length <= length) return text;
-  // No character is longer than the twelve of `%F0%9D%84%9E`.
-  const head = text.slice(0, length * 12);
-  const characters = keepsEscapes ? (head.match(CHARACTERS_OR_ESCAPES) ?? []) : [...head];
-  return characters.slice(0, length).join('');
-}
-
-function explode(slot: Slot, content: Exclude<Content, string>, encoder: Encoder): string[] {
-  return Array.from<string | [string, string], string>(content, (member) => {
-    if (typeof member !== 'string') {
-      return assign(slot, encoder(member[0], slot), encoder(member[1], slot));
+    let text = content;
+    if (text.length > maxLength) {
+      // Where escapes pass through, each counts as one character and is never cut.
+      const characters = slot.reserved && encoder === encode ? charactersOf(text) : [...text];
+      text = characters.slice(0, maxLength).join('');
     }
-    const text = encoder(member, slot);
-    return slot.operator.named ? assign(slot, slot.name, text) : text;
-  });
+    return assign(slot, named ? name : undefined, encoder(text, slot));
+  }
+
+  if (maxLength < Infinity) throw errorAt(slot, 'has a prefix, so it cannot be a list or a map');
+  const members = content.map((member) => member.map((text) => encoder(text, slot)));
+  return (slot.explode ? members : [[members.join()]])
+    .map((member) =>
+      assign(slot, member.at(-2) ?? (named ? name : undefined), member.at(-1) as string),
+    )
+    .join(slot.separator);
 }
 
-function assign({ operator }: Slot, name: string, text: string): string {
-  return text === '' && operator.symbol === ';' ? name : `${name}=${text}`;
+function assign(slot: Slot, key: string | undefined, text: string): string {
+  if (key === undefined) return text;
+  return text || slot.operator !== ';' ? `${key}=${text}` : key;
 }
 
-function encode(text: string, { operator }: Slot): string {
-  return operator.reserved ? encodeReserved(text) : encodeComponent(text);
+function encode(text: string, slot: Slot): string {
+  return slot.reserved ? encodeReserved(text) : encodeComponent(text);
 }
 
-function textOf(value: unknown): string {
-  const type = typeof value;
-  if (type !== 'object' && type !== 'function' && type !== 'symbol') return `${value}`;
-  throw new TypeError('expected a string, number or boolean, or a flat list or map of those');
+function textOf(value: unknown, slot: Slot): string {
+  if (Object(value) !== value && typeof value !== 'symbol') return `${value}`;
+  throw errorAt(slot, 'must be a string, number or boolean, or a flat list or map of those');
 }
 
 function isDefined(value: unknown): boolean {
   return value !== undefined && value !== null;
-}
-
-/** A `Date` or a `Set` has no entries of its own, and would vanish from the URI without a word. */
-function isRecord(value: object): boolean {
-  return Object.prototype.toString.call(value) === '[object Object]';
 }

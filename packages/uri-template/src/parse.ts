@@ -1,102 +1,103 @@
 import { UriTemplateError } from './error.ts';
-import { OPERATORS, type Operator, SIMPLE } from './operators.ts';
 import { encodeReserved } from './percent-encoding.ts';
 
-/** One use of a variable in a template. */
+/** The character that opens an expression, or the empty string for a simple one. */
+export type Operator = '' | '+' | '#' | '.' | '/' | ';' | '?' | '&';
+
+/** One use of a variable, with the rules of its operator (RFC 6570, appendix A). */
 export interface Slot {
   readonly name: string;
   readonly operator: Operator;
   readonly explode: boolean;
-  readonly maxLength: number | undefined;
-  readonly position: number;
+  /** `Infinity` without a prefix. */
+  readonly maxLength: number;
+  /** Written before the first variable of the expression that has a value. */
+  readonly lead: string;
+  /** Written before each later one. It is `&` for a query parameter. */
+  readonly separator: string;
+  /** Written as `name=value`. */
+  readonly named: boolean;
+  /** Lets reserved characters and escapes through. */
+  readonly reserved: boolean;
+  /** The first of its expression. */
+  readonly first: boolean;
+  /** Its expression stands after a `?` and before any `#`. */
+  readonly inQuery: boolean;
   /** Every object inherits this name (`constructor`, `__proto__`), so it needs care as a key. */
   readonly inherited: boolean;
-}
-
-export interface Expression {
-  readonly operator: Operator;
-  readonly slots: readonly Slot[];
-}
-
-/** An expression, or literal text as it is written into a URI. */
-export type Part = string | Expression;
-
-/** A template's text, and the parts that it is made of. */
-export interface Syntax {
   readonly source: string;
-  readonly parts: readonly Part[];
+  readonly position: number;
 }
 
+/** A slot, or literal text as it is written into a URI. Text is cut before each `?`, `&` and `#`. */
+export type Part = string | Slot;
+
+const TOKEN = /\{[^}]*\}?|[^{][^{?&#]*/g;
 const BAD_IN_A_LITERAL = /[}\p{Cc}\p{Cs}]|%(?![\da-f]{2})/iu;
-const NAME = /^(?:\w|%[\da-fA-F]{2})(?:\.?(?:\w|%[\da-fA-F]{2}))*/;
+const VARIABLE = /^((?:\w|%[\da-f]{2})(?:\.?(?:\w|%[\da-f]{2}))*)(\*|:([1-9]\d{0,3})\b)?/i;
 
-export function parse(source: string): Syntax {
-  const parts: Part[] = [];
-  let at = 0;
-  while (at < source.length) {
-    let open = source.indexOf('{', at);
-    if (open < 0) open = source.length;
-    if (open > at) parts.push(parseLiteral(source, at, open));
-    if (open === source.length) break;
-
-    const close = source.indexOf('}', open);
-    if (close < 0) throw new UriTemplateError('This "{" is never closed', source, open);
-    parts.push(parseExpression(source, open + 1, close));
-    at = close + 1;
-  }
-  // A copy sheds the spare room of a grown array, which counts when there are 100,000.
-  return { source, parts: parts.slice() };
-}
-
-export function slotsOf(parts: readonly Part[]): Slot[] {
-  return parts.flatMap((part) => (typeof part === 'string' ? [] : part.slots));
-}
-
-function parseLiteral(source: string, start: number, end: number): string {
-  const text = source.slice(start, end);
-  const bad = BAD_IN_A_LITERAL.exec(text);
-  if (!bad) return encodeReserved(text);
-  const cause = bad[0] === '%' ? 'A plain "%" is written "%25"' : unexpected(bad[0]);
-  throw new UriTemplateError(cause, source, start + bad.index);
-}
-
-function parseExpression(source: string, start: number, end: number): Expression {
-  const operator = OPERATORS.find(({ symbol }) => symbol === source[start]) ?? SIMPLE;
-  const slots: Slot[] = [];
-  let position = start + operator.symbol.length;
-  for (const text of source.slice(position, end).split(',')) {
-    slots.push(parseSlot(source, position, text, operator));
-    position += text.length + 1;
-  }
-  return { operator, slots };
-}
-
-function parseSlot(source: string, position: number, text: string, operator: Operator): Slot {
-  const name = NAME.exec(text)?.[0];
-  if (!name) throw new UriTemplateError('Expected a variable name', source, position);
-
-  const modifier = /^(?:\*|:\d*)?/.exec(text.slice(name.length))?.[0] ?? '';
-  const hasPrefix = modifier.startsWith(':');
-  if (hasPrefix && !/^:[1-9]\d{0,3}$/.test(modifier)) {
-    const cause = 'Expected a length from 1 to 9999';
-    throw new UriTemplateError(cause, source, position + name.length + 1);
-  }
-
-  const length = name.length + modifier.length;
-  if (length < text.length) {
-    const cause = `${unexpected(text.charAt(length))} after the variable "${name}"`;
-    throw new UriTemplateError(cause, source, position + length);
-  }
-  return {
-    name,
-    operator,
-    explode: modifier === '*',
-    maxLength: hasPrefix ? Number(modifier.slice(1)) : undefined,
-    position,
-    inherited: name in Object.prototype,
+export function parse(source: string): Part[] {
+  const fail = (cause: string, position: number): never => {
+    throw new UriTemplateError(cause, source, position);
   };
+  const unexpected = (position: number): never =>
+    fail(
+      HINTS[source.charAt(position)] ?? `Unexpected ${JSON.stringify(source[position])}`,
+      position,
+    );
+
+  return [...source.matchAll(TOKEN)].flatMap<Part>(({ 0: token, index }) => {
+    if (token[0] !== '{') {
+      const bad = token.search(BAD_IN_A_LITERAL);
+      return bad < 0 ? encodeReserved(token) : unexpected(index + bad);
+    }
+    if (!token.endsWith('}')) fail('Unclosed "{"', index);
+
+    const operator = (/^.([+#./;?&])/.exec(token)?.[1] ?? '') as Operator;
+    const reserved = operator === '+' || operator === '#';
+    const separator = operator === '?' ? '&' : (!reserved && operator) || ',';
+    let next = index + operator.length + 1;
+    const texts = token.slice(next - index, -1).split(',');
+
+    return texts.map((text, order) => {
+      const position = next;
+      next += text.length + 1;
+      const [valid, name = '', modifier, maxLength] =
+        VARIABLE.exec(text) ?? fail('Expected a variable name', position);
+      if (valid !== text) unexpected(position + valid.length);
+      return {
+        name,
+        operator,
+        explode: modifier === '*',
+        maxLength: Number(maxLength ?? Infinity),
+        lead: operator === '+' ? '' : operator,
+        separator,
+        named: separator === '&' || separator === ';',
+        reserved,
+        first: order === 0,
+        inQuery: /^[^#?]*\?[^#]*$/.test(source.slice(0, index)),
+        inherited: name in Object.prototype,
+        source,
+        position,
+      };
+    });
+  });
 }
 
-function unexpected(character: string): string {
-  return `Unexpected ${JSON.stringify(character)}`;
+const HINTS: Record<string, string> = {
+  '%': 'Expected two hex digits after "%"',
+  ':': 'Expected one modifier: "*", or ":" and a length from 1 to 9999',
+};
+
+export function isSlot(part: unknown): part is Slot {
+  return typeof part === 'object';
+}
+
+/** The character that a part starts with, when all of its expression is written. */
+export function leadOf(part: Part): string {
+  return isSlot(part) ? (part.first ? part.lead : part.separator) : part.charAt(0);
+}
+
+export function errorAt({ name, source, position }: Slot, cause: string): UriTemplateError {
+  return new UriTemplateError(`"${name}" ${cause}`, source, position);
 }

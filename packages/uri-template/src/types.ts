@@ -2,7 +2,7 @@ type Scalar = string | number | boolean | bigint;
 type Member = Scalar | null | undefined;
 
 /** What one variable can be given. */
-export type Value =
+type Value =
   Member | readonly Member[] | ReadonlyMap<Scalar, Member> | { readonly [key: string]: Member };
 
 export type Values = { readonly [name: string]: Value };
@@ -12,8 +12,10 @@ export type Param = string | string[] | Record<string, string>;
 
 export type Params = Record<string, Param | undefined>;
 
+export type Matcher = (uri: string) => Params | null;
+
 /** What `matchExact` can find for one variable. */
-export type ExactParam = Param | Map<string, string>;
+type ExactParam = Param | Map<string, string>;
 
 /** The text between each pair of braces, in order. */
 type Expressions<

@@ -1,10 +1,10 @@
 import { build } from './build.ts';
 import { expand } from './expand.ts';
-import { ExactMatcher } from './match/exact.ts';
-import { createMatcher, type Matcher } from './match/matcher.ts';
-import { parse, type Syntax } from './parse.ts';
-import type { ExactParams, MatchParams, TemplateValues, Values } from './types.ts';
-import { describeVariables, type TemplateVariable } from './variables.ts';
+import { generalMatcher } from './match/general.ts';
+import { createMatcher } from './match/matcher.ts';
+import { isSlot, type Part, parse } from './parse.ts';
+import type { ExactParams, Matcher, MatchParams, Params, TemplateValues, Values } from './types.ts';
+import { describeVariable, groupByName, type TemplateVariable } from './variables.ts';
 
 /**
  * An RFC 6570 URI template, of any level. Its types follow from the text that it is given.
@@ -17,20 +17,20 @@ import { describeVariables, type TemplateVariable } from './variables.ts';
 export class UriTemplate<const T extends string = string> {
   /** The template's text, as it was given. */
   readonly source: T;
-  readonly #syntax: Syntax;
+  readonly #parts: readonly Part[];
   #variables: readonly TemplateVariable[] | undefined;
   #matcher: Matcher | undefined;
-  #exactMatcher: ExactMatcher | undefined;
+  #exactMatcher: Matcher | undefined;
 
   /** @throws {UriTemplateError} If `source` is not a template. */
   constructor(source: T) {
     this.source = source;
-    this.#syntax = parse(source);
+    this.#parts = parse(source);
   }
 
   /** One entry for each distinct name, in order of first appearance. */
   get variables(): readonly TemplateVariable[] {
-    this.#variables ??= describeVariables(this.#syntax.parts);
+    this.#variables ??= groupByName(this.#parts.filter(isSlot)).map(describeVariable);
     return this.#variables;
   }
 
@@ -40,7 +40,7 @@ export class UriTemplate<const T extends string = string> {
    * @throws {UriTemplateError} If a value has no place in a URI, like a nested list.
    */
   expand(values: TemplateValues<T>): string {
-    return expand(this.#syntax, values as Values);
+    return expand(this.#parts, values as Values);
   }
 
   /**
@@ -49,8 +49,7 @@ export class UriTemplate<const T extends string = string> {
    * @throws {UriTemplateError} If no URI matches back to these values.
    */
   build(values: TemplateValues<T>): string {
-    this.#matcher ??= createMatcher(this.#syntax);
-    return build(this.#syntax, this.#matcher, values as Values);
+    return build(this.#parts, values as Values, (uri) => this.match(uri) as Params | null);
   }
 
   /**
@@ -60,8 +59,8 @@ export class UriTemplate<const T extends string = string> {
    * @throws {UriTemplateError} If no separator bounds a repeated variable, as in `{a}-{a}`.
    */
   match(uri: string): MatchParams<T> | null {
-    this.#matcher ??= createMatcher(this.#syntax);
-    return this.#matcher.match(uri) as MatchParams<T> | null;
+    this.#matcher ??= createMatcher(this.#parts);
+    return this.#matcher(uri) as MatchParams<T> | null;
   }
 
   /**
@@ -70,8 +69,8 @@ export class UriTemplate<const T extends string = string> {
    * @throws {UriTemplateError} If no separator bounds a repeated variable, as in `{a}-{a}`.
    */
   matchExact(uri: string): ExactParams<T> | null {
-    this.#exactMatcher ??= new ExactMatcher(this.#syntax);
-    return this.#exactMatcher.match(uri) as ExactParams<T> | null;
+    this.#exactMatcher ??= generalMatcher(this.#parts, true);
+    return this.#exactMatcher(uri) as ExactParams<T> | null;
   }
 
   /** The template's text. */

@@ -207,7 +207,7 @@ describe('a repeated variable', () => {
       const template = new UriTemplate(source);
       const refusal = expect.objectContaining({
         name: 'UriTemplateError',
-        message: expect.stringContaining('no separator bounds the repeated "a"'),
+        message: expect.stringContaining('"a" is repeated with no separator'),
       });
       expect(template.expand({ a: 'v' })).toMatch(/v.*v/);
       expect(() => template.match('v')).toThrow(refusal);

@@ -1,59 +1,41 @@
-import { type Expression, type Part, type Slot, slotsOf } from '../parse.ts';
+import { isSlot, leadOf, type Part, type Slot } from '../parse.ts';
 
 /** A query parameter that a template spells out, like `k=v` or `q={text}`. It is required. */
-export type Field = Part[];
+export type Field = [name: string, ...rest: Part[]];
 
 /** Parameters that may come in any order. */
 export interface Group {
   readonly lead: string;
   readonly separator: string;
-  readonly expressions: Expression[];
-  readonly fields: Field[];
+  readonly members: (Slot | Field)[];
 }
 
 export type Piece = Part | Group;
 
-/** Cuts literal text before each `?`, `&` and `#`. */
-export function splitAtDelimiters(parts: readonly Part[]): Part[] {
-  return parts.flatMap<Part>((part) => (typeof part === 'string' ? part.split(/(?=[?&#])/) : part));
-}
-
-/** The character that a part starts with, if it starts with a fixed one. */
-export function leadOf(part: Part): string {
-  return typeof part === 'string' ? part.charAt(0) : part.operator.lead;
-}
-
-/** Gathers neighbouring parameters into groups, whether expressions or literal text declare them. */
+/** Gathers neighbouring parameters into groups, whether slots or literal text declare them. */
 export function groupParameters(parts: readonly Part[]): Piece[] {
   const pieces: Piece[] = [];
   let section = '';
   let group: Group | undefined;
   let field: Field | undefined;
 
-  const join = (lead: string, separator: string): Group => {
-    if (group?.separator !== separator) {
-      group = { lead, separator, expressions: [], fields: [] };
-      pieces.push(group);
-    }
-    return group;
-  };
-
-  for (const part of splitAtDelimiters(parts)) {
+  for (const part of parts) {
     const lead = leadOf(part);
-    const isLiteral = typeof part === 'string';
-    const startsParameter = isLiteral
-      ? (lead === '?' && !section) || (lead === '&' && section === '?')
-      : part.operator.query;
-    if (lead === '#' || (lead === '?' && !section)) section = lead;
-    if (startsParameter || lead === '#') field = undefined;
+    const opensQuery = lead === '?' && !section;
+    const inQuery = isSlot(part) ? part.separator === '&' : opensQuery || section + lead === '?&';
+    if (lead === '#' || opensQuery) section = lead;
+    if (lead === '#' || inQuery) field = undefined;
 
     if (field) {
       field.push(part);
-    } else if (!isLiteral && part.operator.named) {
-      join(lead, part.operator.separator).expressions.push(part);
-    } else if (isLiteral && startsParameter && part.length > 1) {
-      field = [part.slice(1)];
-      join(lead, '&').fields.push(field);
+    } else if (isSlot(part) ? part.named : inQuery && part[1]) {
+      const separator = inQuery ? '&' : ';';
+      if (group?.separator !== separator) {
+        group = { lead, separator, members: [] };
+        pieces.push(group);
+      }
+      if (!isSlot(part)) field = [part.slice(1)];
+      group.members.push(field ?? (part as Slot));
     } else {
       group = undefined;
       pieces.push(part);
@@ -62,17 +44,13 @@ export function groupParameters(parts: readonly Part[]): Piece[] {
   return pieces;
 }
 
-export function isGroup(piece: Piece): piece is Group {
-  return typeof piece !== 'string' && 'fields' in piece;
-}
-
 /** The slot that takes undeclared query parameters: the last of the query, if it is exploded. */
 export function collectorOf(parts: readonly Part[]): Slot | undefined {
-  const last = slotsOf(parts).findLast(({ operator }) => operator.query);
+  const last = parts.filter(isSlot).findLast((slot) => slot.separator === '&');
   return last?.explode ? last : undefined;
 }
 
 /** The name of a parameter, given its text. */
 export function nameOf(parameter: string): string {
-  return parameter.split('=', 1)[0] as string;
+  return parameter.split('=')[0] as string;
 }

@@ -1,12 +1,12 @@
 import { UriTemplateError } from '../error.ts';
-import { identityOf, type Matcher } from '../match/matcher.ts';
+import { identityOf } from '../match/matcher.ts';
+import { nameOf } from '../match/parameters.ts';
 import { parse } from '../parse.ts';
-import { normalize, normalizeEscapes } from '../percent-encoding.ts';
+import { isPlain, normalize, normalizeEscapes } from '../percent-encoding.ts';
 import type { MatchParams, Params } from '../types.ts';
 import { UriTemplate } from '../uri-template.ts';
-import { prefixPattern, templatePattern } from './pattern.ts';
-import { outranks, type Ranked, Shortlist } from './shortlist.ts';
-import { type Outline, Trie } from './trie.ts';
+import { type Pattern, prefixPattern, templatePattern } from './pattern.ts';
+import { createTrie, find, update } from './trie.ts';
 
 /** Options of a {@link Router}. */
 export interface RouterOptions {
@@ -35,15 +35,16 @@ export interface RouteMatch<V> {
   template: UriTemplate;
 }
 
-interface Entry<V> extends Ranked {
+interface Entry<V> {
   readonly template: UriTemplate;
   readonly value: V;
+  readonly order: number;
 }
 
-interface Route<V> extends Entry<V> {
-  readonly matcher: Matcher;
-  readonly outline: Outline;
-}
+interface Route<V> extends Entry<V>, Pattern {}
+
+/** Stands for the names of a route that might take any query parameter. No name has an `=`. */
+const ANY_NAME = '=';
 
 /**
  * Finds the template that a URI belongs to, in a time that does not depend on how many there are.
@@ -58,14 +59,13 @@ export class Router<V> {
   /** Templates without variables, both as they were spelt and by their identity. */
   readonly #statics = new Map<string, Entry<V>>();
   readonly #routes = new Map<string, Route<V>>();
-  readonly #trie = new Trie<Shortlist<Route<V>>>();
+  readonly #trie = createTrie<Route<V>>();
+  /** By outline and parameter name, for routes that nothing but their parameters tells apart. */
+  readonly #byName = new Map<string, Route<V>[]>();
   #added = 0;
 
-  constructor({ order = 'specificity' }: RouterOptions = {}) {
-    if (order !== 'specificity' && order !== 'registration') {
-      throw new TypeError('order must be "specificity" or "registration"');
-    }
-    this.#bySpecificity = order === 'specificity';
+  constructor(options?: RouterOptions) {
+    this.#bySpecificity = options?.order !== 'registration';
   }
 
   /**
@@ -83,19 +83,18 @@ export class Router<V> {
 
     const order = this.#added++;
     if (identity !== undefined) {
-      const entry = { rank: '', order, names: undefined, template: parsed, value };
+      const entry = { template: parsed, value, order };
       this.#statics.set(source, entry).set(identity, entry);
       return this;
     }
 
-    const pattern = (options?.prefix ? prefixPattern : templatePattern)(parse(source));
-    const { matcher, outline, names } = pattern;
-    const rank = this.#bySpecificity ? pattern.specificity : '';
-    const route = { rank, order, names, template: parsed, value, matcher, outline };
+    const { match, outline, rank, names } = (options?.prefix ? prefixPattern : templatePattern)(
+      parse(source),
+    );
+    const route = { template: parsed, value, order, match, outline, rank, names };
     this.#routes.set(source, route);
-    this.#trie.update(outline, (shortlist = new Shortlist()) => {
-      shortlist.add(route);
-      return shortlist;
+    this.#update(route, (routes) => {
+      routes.splice(routes.findLastIndex((other) => this.#outranks(other, route)) + 1, 0, route);
     });
     return this;
   }
@@ -105,43 +104,27 @@ export class Router<V> {
     const source = `${template}`;
     const route = this.#routes.get(source);
     if (route) {
-      this.#trie.update(route.outline, (shortlist) => {
-        shortlist?.remove(route);
-        return shortlist?.routes.length ? shortlist : undefined;
-      });
+      this.#update(route, (routes) => routes.splice(routes.indexOf(route), 1));
       return this.#routes.delete(source);
     }
-
-    const entry = this.#statics.get(source);
-    if (entry?.template.source !== source) return false;
-    this.#statics.delete(identityOf(source));
+    if (this.#statics.get(source)?.template.source !== source) return false;
     this.#statics.delete(source);
+    this.#statics.delete(identityOf(source));
     return true;
   }
 
   /** The best route for `uri`, or `null`. It never throws. */
   match(uri: string): RouteMatch<V> | null {
-    let best: Entry<V> | undefined;
-    if (this.#statics.size > 0) {
-      best = this.#statics.get(uri) ?? this.#statics.get(identityOf(uri));
-      if (best && this.#bySpecificity)
-        return { value: best.value, params: {}, template: best.template };
-    }
+    let best: Entry<V> | undefined = this.#statics.size > 0 ? this.#statics.get(uri) : undefined;
+    let params: Params = {};
+    if (!best || !this.#bySpecificity) {
+      const plain = isPlain(uri);
+      if (!plain) best ??= this.#statics.get(identityOf(uri));
 
-    const text = normalizeEscapes(uri);
-    const normal = normalize(uri);
-    let pathEnd = text.search(/[?#]/);
-    if (pathEnd < 0) pathEnd = text.length;
-    const shortlists = this.#trie.find(normal, pathEnd);
-    // To a template that has no scheme of its own, the case of this one matters.
-    if (normal !== text) shortlists.push(...this.#trie.find(text, pathEnd));
-
-    let params: Params | undefined;
-    for (const shortlist of shortlists) {
-      for (const routes of shortlist.candidates(text.slice(pathEnd + 1))) {
+      for (const routes of plain ? find(this.#trie, uri, uri.length) : this.#candidates(uri)) {
         for (const route of routes) {
-          if (best && !outranks(route, best)) break;
-          const found = route.matcher.match(uri);
+          if (best && !this.#outranks(route, best)) break;
+          const found = route.match(uri);
           if (found) {
             best = route;
             params = found;
@@ -149,6 +132,39 @@ export class Router<V> {
         }
       }
     }
-    return best ? { value: best.value, params: params ?? {}, template: best.template } : null;
+    return best ? { value: best.value, params, template: best.template } : null;
+  }
+
+  /** Lists, each best first, that between them hold every route that could match. */
+  #candidates(uri: string): Route<V>[][] {
+    const text = normalizeEscapes(uri);
+    const pathEnd = text.search(/[?#]|$/);
+    const query = text.slice(pathEnd + 1);
+    // To a template that has no scheme of its own, the case of the URI's matters.
+    return [...new Set([text, normalize(uri)])]
+      .flatMap((spelling) => find(this.#trie, spelling, pathEnd))
+      .flatMap((routes) => {
+        if (!routes[1] || !query) return [routes];
+        const taking = (name: string): Route<V>[] =>
+          this.#byName.get(`${routes[1]?.outline}?${name}`) ?? [];
+        const lists = query.split('&').map(nameOf).map(taking);
+        return [lists.reduce((a, b) => (a.length < b.length ? a : b)), taking(ANY_NAME)];
+      });
+  }
+
+  /** Applies `change` to each list that holds a route. */
+  #update({ outline, names = [ANY_NAME] }: Pattern, change: (routes: Route<V>[]) => void): void {
+    update(this.#trie, outline, change);
+    for (const name of names) {
+      const key = `${outline}?${name}`;
+      const routes = this.#byName.get(key) ?? [];
+      change(routes);
+      if (routes[0]) this.#byName.set(key, routes);
+      else this.#byName.delete(key);
+    }
+  }
+
+  #outranks(route: Route<V>, { rank = '', order }: Entry<V> & Partial<Pattern>): boolean {
+    return this.#bySpecificity && route.rank !== rank ? route.rank < rank : route.order < order;
   }
 }
