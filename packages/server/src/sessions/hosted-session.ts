@@ -1,33 +1,18 @@
 import type { LoggingLevel } from '@mcp-resources/protocol';
 import type { Auth } from '../auth.ts';
-import { within } from '../awaitable.ts';
 import type { SessionPolicy, SessionStore } from '../backplane/backplane.ts';
 import type { Core } from '../core.ts';
 import type { Session } from '../eras/session.ts';
-import { mask, ResourceError } from '../errors.ts';
-import type { JsonObject } from '../json.ts';
+import { ResourceError } from '../errors.ts';
 import { Peer } from '../requests/peer.ts';
 import { overLimit, Quota } from '../requests/quota.ts';
 import { uriKey } from '../resources/uri-key.ts';
 import type { Line } from '../transport/line.ts';
-import type { Lease } from './lease.ts';
+import { Confirmations } from './confirmations.ts';
+import { isStreaming, type Lease } from './lease.ts';
+import type { Note } from './note.ts';
 import { Presence } from './presence.ts';
 import { type SessionRecord, writeRecord } from './record.ts';
-
-/** How long a subscribe waits for the replica with the stream, which may have died. */
-const CONFIRM_MS = 2000;
-
-type Failure = { code: number; message: string; data?: unknown };
-
-/** What replicas tell each other about a session. */
-export type Note =
-  | { kind: 'message'; message: JsonObject }
-  | { kind: 'subscribe'; uri: string; ticket?: string }
-  | { kind: 'subscribed'; ticket: string; failure?: Failure }
-  | { kind: 'unsubscribe'; uri: string }
-  | { kind: 'logLevel'; level: LoggingLevel }
-  | { kind: 'streaming' }
-  | { kind: 'ended' };
 
 export function policyOf({ timeouts, limits }: Core): SessionPolicy {
   return { idleMs: timeouts.sessionIdleMs, max: limits.sessions };
@@ -44,7 +29,7 @@ export class HostedSession implements Session {
   readonly #store: SessionStore;
   readonly #forget: () => void;
   readonly #lines = new Set<Line>();
-  readonly #confirmations = new Map<string, (failure?: Failure) => void>();
+  readonly #confirmations = new Confirmations((note) => this.#tell(note));
   #presence: Presence | undefined;
   #streamLease: Lease | undefined;
 
@@ -70,24 +55,24 @@ export class HostedSession implements Session {
     });
   }
 
-  /** Makes the session a subscriber here, if only for the grace. */
-  appear(auth: Auth | undefined): Presence {
-    this.#presence ??= new Presence(this.#core, this.state, auth, () => this.#withdraw());
-    if (!this.#presence.stream) this.#presence.listener.auth = auth;
-    this.#presence.extendGrace();
-    return this.#presence;
+  /** Listens from the session's start, so that nothing is missed before its stream opens. */
+  async begin(auth: Auth | undefined): Promise<void> {
+    const presence = this.#appear(auth);
+    presence.isOriginal = true;
+    await presence.following;
   }
 
   async stream(line: Line, lease: Lease, onOpen: () => void): Promise<void> {
-    const isNew = !this.#presence;
-    const presence = this.appear(line.auth);
+    const presence = this.#appear(line.auth);
     presence.claim(line);
     this.#streamLease = lease;
-    const [uris] = await Promise.all([
-      this.#core.bus.reach(this.#store.subscriptions(this.#id)),
-      this.#tell({ kind: 'streaming' }),
-    ]);
-    if (presence.stream === line) await presence.catchUp(uris, this.state, isNew);
+    const uris = await this.#core.bus.reach(this.#store.subscriptions(this.#id));
+    if (presence.stream === line) await presence.catchUp(uris, this.state);
+    if (presence.stream !== line) return;
+    this.#confirmations.settleAll();
+    // Only now may the others stop listening, because now this replica does.
+    presence.ticket = crypto.randomUUID();
+    await this.#tell({ kind: 'streaming', ticket: presence.ticket });
     if (presence.stream !== line) return;
     onOpen();
     presence.listener.attach(line);
@@ -102,21 +87,26 @@ export class HostedSession implements Session {
   }
 
   async subscribe(uri: string, auth: Auth | undefined): Promise<void> {
-    if (this.isStreaming && !this.#presence?.stream) return this.#subscribeElsewhere(uri, auth);
+    if (this.isStreaming && !this.#presence?.stream) {
+      await this.#core.subscriptions.admit(uri, auth);
+      return this.#subscribeOnStream(uri, await this.#remember(uri));
+    }
 
-    const presence = this.appear(auth);
+    const presence = this.#appear(auth);
     const { listener } = presence;
     const wasSubscribed = listener.isSubscribed(uri);
     await listener.subscribe(uri);
     if (presence === this.#presence && !listener.isSubscribed(uri)) return;
-    try {
-      await this.#remember(uri);
-    } catch (error) {
+    const isNew = await this.#remember(uri).catch((error) => {
       if (!wasSubscribed) listener.unsubscribe(uri);
       throw error;
-    }
-    // The stream may have opened elsewhere in the meantime.
-    if (!presence.stream) await this.#tell({ kind: 'subscribe', uri });
+    });
+    if (isNew) listener.began(uri);
+
+    // A stream may have opened elsewhere in the meantime, too early to find it stored.
+    if (presence.stream) return this.#tell({ kind: 'adopt', uri });
+    const stored = await this.#core.bus.reach(this.#store.hold(this.#id, 'onlooker', 0));
+    if (stored && isStreaming(stored)) await this.#subscribeOnStream(uri, isNew);
   }
 
   async unsubscribe(uri: string): Promise<void> {
@@ -140,95 +130,102 @@ export class HostedSession implements Session {
 
   /** Acts on a note from another replica. */
   async hear(note: Note): Promise<void> {
+    const presence = this.#presence;
     switch (note.kind) {
       case 'message':
         this.peer.settle(note.message);
         return;
       case 'subscribe':
-        return this.#subscribeForOther(note.uri, note.ticket);
+        return this.#subscribeForOther(note);
       case 'subscribed':
-        return this.#confirmations.get(note.ticket)?.(note.failure);
+        return this.#confirmations.settle(note.ticket, note.failure);
+      case 'adopt':
+        if (presence?.stream && !presence.listener.isSubscribed(note.uri))
+          await presence.adopt(note.uri);
+        return;
       case 'unsubscribe':
-        return this.#presence?.listener.unsubscribe(note.uri);
+        return presence?.listener.unsubscribe(note.uri);
       case 'logLevel':
         this.state.logLevel = note.level;
         return;
       case 'streaming':
-        return this.#withdraw();
+        return this.#handOver(note.ticket);
+      case 'unchanged':
+        if (presence?.ticket === note.ticket)
+          for (const uri of note.uris) presence.listener.trust(uri);
+        return;
       case 'ended':
         return this.close();
+      default:
+        throw new Error('Skipped a note of an unknown kind on the backplane');
     }
   }
 
-  /**
-   * After a gap, makes the store and an open stream agree. Each gains what the other has, since a
-   * notification too many is better than one too few.
-   */
+  /** After a gap, gives the store what it has lost, and the open stream what it did not hear of. */
   async recover(): Promise<void> {
     const presence = this.#presence;
     if (!presence?.stream) return;
-    const held = presence.subscriptions;
-    if (
-      !(await this.#store.restore(this.#id, writeRecord(this.state), held, policyOf(this.#core)))
-    ) {
+    const { listener } = presence;
+    const held = new Map([...listener.subscriptions].filter(([, { state }]) => state === 'active'));
+    const uris = new Map([...held].map(([key, { uri }]) => [key, uri]));
+    const record = writeRecord(this.state);
+    if (!(await this.#store.restore(this.#id, record, uris, policyOf(this.#core))))
       return this.close();
-    }
+
     const [stored] = await Promise.all([
       this.#store.subscriptions(this.#id),
       this.#streamLease?.take(),
     ]);
     if (presence !== this.#presence) return;
     const unheld = stored.filter((uri) => !held.delete(uriKey(uri)));
-    const unstored = [...held.values()].filter((uri) => presence.listener.isSubscribed(uri));
-    await Promise.all([
-      ...unheld.map((uri) => presence.adopt(uri)),
-      ...unstored.map((uri) => this.#remember(uri)),
-    ]);
+    // What is left was ended on another replica.
+    for (const [key, subscription] of held) {
+      if (listener.subscriptions.get(key) === subscription) listener.unsubscribe(subscription.uri);
+    }
+    await Promise.all(unheld.map((uri) => presence.adopt(uri)));
   }
 
-  /** Waits for the replica with the stream, so that its watch runs before the client hears "yes". */
-  async #subscribeElsewhere(uri: string, auth: Auth | undefined): Promise<void> {
-    await this.#core.subscriptions.admit(uri, auth);
-    await this.#remember(uri);
-
-    const ticket = crypto.randomUUID();
-    const confirmation = new Promise<Failure | undefined>((resolve) =>
-      this.#confirmations.set(ticket, resolve),
-    );
-    try {
-      await this.#tell({ kind: 'subscribe', uri, ticket });
-      const failure = (await within(CONFIRM_MS, confirmation)) && (await confirmation);
-      if (!failure) return;
-      await this.unsubscribe(uri);
-      throw new ResourceError(failure.message, failure);
-    } finally {
-      this.#confirmations.delete(ticket);
-    }
+  /** Makes the session a subscriber here, if only for the grace. */
+  #appear(auth: Auth | undefined): Presence {
+    this.#presence ??= new Presence(this.#core, this.state, auth, () => this.#withdraw());
+    if (!this.#presence.stream) this.#presence.listener.auth = auth;
+    this.#presence.extendGrace();
+    return this.#presence;
   }
 
-  async #subscribeForOther(uri: string, ticket: string | undefined): Promise<void> {
-    const presence = this.#presence;
-    if (!presence?.stream) return;
-    if (ticket === undefined) {
-      if (!presence.listener.subscriptions.has(uriKey(uri))) await presence.adopt(uri);
-      return;
-    }
-    const failure = await presence.listener.subscribe(uri).then(
-      () => undefined,
-      (error) => {
-        const { code, message, data } = mask(error, this.#core.report);
-        return { code, message, data };
-      },
-    );
+  /** Has the stream take on a stored subscription, wherever it is by now. */
+  async #subscribeOnStream(uri: string, isNew: boolean): Promise<void> {
+    const failure = await (this.#presence?.stream
+      ? this.#presence.subscribe(uri, isNew)
+      : this.#confirmations.ask(uri, isNew));
+    if (!failure) return;
+    await this.unsubscribe(uri);
+    throw new ResourceError(failure.message, failure);
+  }
+
+  async #subscribeForOther({ ticket, uri, isNew }: Note & { kind: 'subscribe' }): Promise<void> {
+    if (!this.#presence?.stream) return;
+    const failure = await this.#presence.subscribe(uri, isNew);
     await this.#tell({ kind: 'subscribed', ticket, failure });
   }
 
-  async #remember(uri: string): Promise<void> {
+  async #handOver(ticket: string): Promise<void> {
+    const uris = this.#presence?.listener.unchanged ?? [];
+    this.#withdraw();
+    await Promise.all([
+      uris.length > 0 && this.#tell({ kind: 'unchanged', ticket, uris }),
+      this.#confirmations.askAgain(),
+    ]);
+  }
+
+  /** Stores a subscription, and says whether it is a new one. */
+  async #remember(uri: string): Promise<boolean> {
     const { bus, limits } = this.#core;
-    const fits = await bus.reach(
-      this.#store.subscribe(this.#id, uriKey(uri), uri, limits.subscriptions),
-    );
+    const add = (max: number) => this.#store.subscribe(this.#id, uriKey(uri), uri, max);
+    // With no room at all, only one that is there already succeeds.
+    const [existed, fits] = await bus.reach(Promise.all([add(0), add(limits.subscriptions)]));
     if (!fits) throw overLimit(limits, 'subscriptions');
+    return !existed;
   }
 
   #tell(note: Note): Promise<void> {

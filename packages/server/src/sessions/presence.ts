@@ -1,37 +1,38 @@
 import { setAlarm } from '../alarm.ts';
 import type { Auth } from '../auth.ts';
 import type { Core } from '../core.ts';
-import { Listener } from '../live/listener.ts';
-import { uriKey } from '../resources/uri-key.ts';
+import { mask } from '../errors.ts';
 import type { Line } from '../transport/line.ts';
+import { HandoverListener } from './handover-listener.ts';
+import type { Failure } from './note.ts';
 import type { SessionRecord } from './record.ts';
+
+/** How long a first stream waits to hear that a subscription from elsewhere has not changed. */
+const DOUBT_MS = 1000;
 
 /**
  * A session as a subscriber in this process: for as long as its stream is open here, and for a
  * few seconds' grace while it has none.
  */
 export class Presence {
-  readonly listener: Listener;
+  readonly listener: HandoverListener;
   stream: Line | undefined;
   /** Settles when the list watches run. */
-  readonly following: ReturnType<Listener['follow']>;
+  readonly following: ReturnType<HandoverListener['follow']>;
+  /** Whether it has followed the lists ever since `initialize`. */
+  isOriginal = false;
+  /** The ticket with which this replica last announced a stream. */
+  ticket: string | undefined;
   readonly #core: Core;
   readonly #onLapse: () => void;
-  /** Once a stream has been written to, nobody knows how much of it arrived. */
-  #hasStreamed = false;
   #cancelGrace: (() => void) | undefined;
 
   constructor(core: Core, record: SessionRecord, auth: Auth | undefined, onLapse: () => void) {
     this.#core = core;
     this.#onLapse = onLapse;
-    this.listener = new Listener(core, auth);
+    this.listener = new HandoverListener(core, auth);
     this.following = this.listener.follow(record.lists);
     this.extendGrace();
-  }
-
-  /** The subscribed URIs, by key. */
-  get subscriptions(): Map<string, string> {
-    return new Map([...this.listener.subscriptions].map(([key, { uri }]) => [key, uri]));
   }
 
   extendGrace(): void {
@@ -58,19 +59,34 @@ export class Presence {
   }
 
   /** Takes on the stored subscriptions, and notes everything that may have changed unheard. */
-  async catchUp(
-    uris: readonly string[],
-    { lists, createdAt }: SessionRecord,
-    isNew: boolean,
-  ): Promise<void> {
+  async catchUp(uris: readonly string[], { lists, createdAt }: SessionRecord): Promise<void> {
     const { listener } = this;
-    const isComplete = !isNew && !this.#hasStreamed;
-    this.#hasStreamed = true;
-    const unheard = uris.filter((uri) => !isComplete || !listener.subscriptions.has(uriKey(uri)));
-    await Promise.all([this.following, ...unheard.map((uri) => this.adopt(uri))]);
-    if (isComplete) return;
+    const isFirst = !listener.hasStreamed;
+    // Later on, a stream is usually one that is reopened, and then nobody can vouch for anything.
+    const mayBeVouchedFor = isFirst && Date.now() - createdAt < this.#core.timeouts.sessionGraceMs;
+    const adoptions = listener.startStreaming(uris).map((uri) => {
+      if (!mayBeVouchedFor) return this.adopt(uri);
+      listener.doubt(uri);
+      return listener.adopt(uri);
+    });
+    await Promise.all([this.following, ...adoptions]);
+    if (mayBeVouchedFor && adoptions.length > 0) setAlarm(DOUBT_MS, () => this.#tellOfDoubts());
+
+    if (isFirst && this.isOriginal) return;
     for (const kind of lists) {
       if (this.#core.listChanges.mayHaveChangedSince(kind, createdAt)) listener.changed(kind);
+    }
+  }
+
+  /** Subscribes for a client that is still waiting for its answer. Gives the reason for a refusal. */
+  async subscribe(uri: string, isNew: boolean): Promise<Failure | undefined> {
+    try {
+      await this.listener.subscribe(uri);
+      if (isNew) this.listener.began(uri);
+      return undefined;
+    } catch (error) {
+      const { code, message, data } = mask(error, this.#core.report);
+      return { code, message, data };
     }
   }
 
@@ -88,5 +104,9 @@ export class Presence {
     this.#cancelGrace?.();
     this.listener.close();
     stream?.close('finished');
+  }
+
+  #tellOfDoubts(): void {
+    for (const uri of this.listener.takeDoubts()) this.adopt(uri).catch(this.#core.report);
   }
 }

@@ -8,8 +8,9 @@ import { Peer } from '../requests/peer.ts';
 import { overLimit, Quota } from '../requests/quota.ts';
 import { ReplyLine } from '../transport/reply-line.ts';
 import type { Caller, Link, ReplyChannel, Sessions, StreamChannel } from '../transport/seam.ts';
-import { HostedSession, type Note, policyOf } from './hosted-session.ts';
+import { HostedSession, policyOf } from './hosted-session.ts';
 import { isStreaming, Lease } from './lease.ts';
+import type { Note } from './note.ts';
 import { readRecord, type SessionRecord, writeRecord } from './record.ts';
 
 const SESSION_ID = /^[\da-f-]{36}$/;
@@ -86,8 +87,7 @@ export class SessionHost implements Sessions {
     );
     if (!created) throw overLimit(limits, 'sessions');
     if (this.#core.closed) throw shuttingDown();
-    // It listens from now, so that nothing is missed in the moment before its stream opens.
-    await this.#host(id, record).appear(auth).following;
+    await this.#host(id, record).begin(auth);
     return id;
   }
 

@@ -1,0 +1,124 @@
+import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
+import { memoryBackplane } from '../backplane/memory-backplane.ts';
+import { ResourceServer } from '../resource-server.ts';
+
+beforeEach(() => void vi.useFakeTimers());
+afterEach(() => void vi.useRealTimers());
+
+/** Three replicas, and a legacy session that began on the first and has no stream yet. */
+async function setUp() {
+  const backplane = memoryBackplane();
+  const errors = [];
+  const onError = (error) => errors.push(error);
+  const replicas = [0, 1, 2].map(() =>
+    new ResourceServer({ name: 'replica', version: '1', backplane, onError }).resource(
+      'item://{id}',
+      { name: 'Item', read: () => 'item' },
+    ),
+  );
+  onTestFinished(async () => void (await Promise.all(replicas.map((server) => server.close()))));
+  await vi.advanceTimersByTimeAsync(1000);
+
+  const heard = [];
+  const channel = (done) => ({
+    send: (json) => heard.push(JSON.parse(json).params?.uri ?? 'list') > 0,
+    reply: (json) => done(JSON.parse(json)),
+    open: done,
+    close() {},
+  });
+  const request = (method, params) => ({ jsonrpc: '2.0', id: crypto.randomUUID(), method, params });
+  const hello = request('initialize', {
+    protocolVersion: '2025-11-25',
+    capabilities: {},
+    clientInfo: { name: 'client', version: '1' },
+  });
+  const id = await new Promise<string>((resolve) => {
+    replicas[0].endpoint.sessions.open(hello, channel(vi.fn()), {}, resolve);
+  });
+
+  return {
+    replicas,
+    backplane,
+    errors,
+    id,
+    async subscribe({ endpoint }, uri) {
+      const message = request('resources/subscribe', { uri });
+      const answer = new Promise((done) =>
+        endpoint.sessions.exchange(id, message, channel(done), {}),
+      );
+      expect(await answer).toHaveProperty('result');
+    },
+    stream: ({ endpoint }) =>
+      new Promise((done) => endpoint.sessions.stream(id, channel(done), {})),
+    async heardInTheEnd() {
+      await vi.advanceTimersByTimeAsync(5000);
+      return heard;
+    },
+  };
+}
+
+test.each([0, 1, 2])(
+  'a first stream on replica %i tells once of what changed, and of nothing else',
+  async (index) => {
+    const { replicas, subscribe, stream, heardInTheEnd } = await setUp();
+    for (const [i, replica] of replicas.entries()) {
+      await subscribe(replica, `item://still${i}`);
+      await subscribe(replica, `item://changed${i}`);
+      await replicas[0].notifyUpdated(`item://changed${i}`);
+    }
+    await stream(replicas[index]);
+    expect((await heardInTheEnd()).sort()).toEqual([
+      'item://changed0',
+      'item://changed1',
+      'item://changed2',
+    ]);
+  },
+);
+
+test('a subscribe that races with the stream is neither lost nor told of early', async () => {
+  for (let lead = -40; lead <= 40; lead++) {
+    const { replicas, subscribe, stream, heardInTheEnd } = await setUp();
+    const after = async (steps, action) => {
+      for (let step = 0; step < steps; step++) await Promise.resolve();
+      await action();
+    };
+    await Promise.all([
+      after(lead, () => stream(replicas[2])),
+      after(-lead, () => subscribe(replicas[1], 'item://1')),
+    ]);
+    expect(await heardInTheEnd()).toEqual([]);
+    await replicas[0].notifyUpdated('item://1');
+    expect(await heardInTheEnd()).toEqual(['item://1']);
+  }
+});
+
+test('a subscription that nobody is left to vouch for is told of', async () => {
+  const { replicas, subscribe, stream, heardInTheEnd } = await setUp();
+  await subscribe(replicas[1], 'item://1');
+  await replicas[1].close();
+  await stream(replicas[2]);
+  expect(await heardInTheEnd()).toEqual(['item://1']);
+});
+
+test.each([1, 2])(
+  'subscribing again does not hide a change from a stream on replica %i',
+  async (index) => {
+    const { replicas, subscribe, stream, heardInTheEnd } = await setUp();
+    await subscribe(replicas[0], 'item://1');
+    await replicas[0].notifyUpdated('item://1');
+    await vi.advanceTimersByTimeAsync(1);
+    await replicas[0].notifyListChanged();
+    await subscribe(replicas[1], 'item://1');
+    await stream(replicas[index]);
+    expect((await heardInTheEnd()).sort()).toEqual(['item://1', 'list']);
+  },
+);
+
+test('a note of an unknown kind is reported', async () => {
+  const { backplane, errors, id, heardInTheEnd } = await setUp();
+  await backplane.relay(
+    JSON.stringify({ format: 1, type: 'session', id, note: { kind: 'other' } }),
+  );
+  expect(await heardInTheEnd()).toEqual([]);
+  expect(errors).toMatchObject([{ message: expect.stringContaining('unknown kind') }]);
+});
