@@ -1,0 +1,81 @@
+import { createClient, type RedisClientType } from '@redis/client';
+import type { RedisBackplaneOptions, Settings } from './options.ts';
+
+/** The version of the keys and of what they hold. */
+const FORMAT = 'v1';
+
+/** One server's place in one Redis. */
+export interface Target {
+  /** Where Redis is, fit for an error message. */
+  readonly address: string;
+  /** The start of every key. */
+  readonly keyPrefix: string;
+  /** The start of every channel. It has no version, so that a message in another format is noticed. */
+  readonly channelPrefix: string;
+  /** Makes a client that connects once, and is thrown away at its first fault. */
+  createClient(): RedisClientType;
+}
+
+export function findTarget(options: RedisBackplaneOptions, settings: Settings): Target {
+  const model = modelClient(options);
+  const { socket, database = 0, keyPrefix = '' } = model.options;
+  const { path, host = 'localhost', port = 6379 } = (socket ?? {}) as Record<string, unknown>;
+  const prefix = `${keyPrefix}${settings.prefix}`;
+
+  return {
+    address: String(path ?? `${host}:${port}`),
+    keyPrefix: `${prefix}${FORMAT}:`,
+    // Channels, unlike keys, are common to all databases.
+    channelPrefix: `${prefix}db${database}:`,
+    createClient: () =>
+      model.duplicate({
+        // Version 3 of the protocol lets one connection both subscribe and send commands.
+        RESP: 3,
+        // Nothing may reconnect, move or queue behind our back: that would hide a gap.
+        socket: {
+          ...socket,
+          reconnectStrategy: false,
+          connectTimeout: settings.timeoutMs,
+          socketTimeout: 0,
+        },
+        maintNotifications: 'disabled',
+        commandsQueueMaxLength: undefined,
+        commandOptions: { timeout: undefined },
+        clientSideCache: undefined,
+        pingInterval: undefined,
+      }),
+  };
+}
+
+function modelClient({ url, client }: RedisBackplaneOptions): RedisClientType {
+  if ((url === undefined) === (client === undefined)) {
+    throw new TypeError('redisBackplane needs either a url or a client, and not both');
+  }
+  if (url !== undefined) return clientFromUrl(url);
+  if (typeof client?.isPubSubActive !== 'boolean') {
+    throw new TypeError(
+      'client must come from createClient of the package "redis". Clusters, sentinels, pools and other libraries are not supported.',
+    );
+  }
+  return client as RedisClientType;
+}
+
+function clientFromUrl(given: string): RedisClientType {
+  try {
+    const url = given.trim();
+    const { protocol, hostname, pathname, search, hash } = new URL(
+      url.replace(/^unix:\/\/[^/]*/, 'unix://'),
+    );
+    // An unescaped password can parse as a host and port, which we would then dial and print.
+    if (protocol === 'unix:' || (hostname && !`${pathname}${search}${hash}`.includes('@'))) {
+      const client: RedisClientType = createClient({ url });
+      client.destroy();
+      return client;
+    }
+  } catch {
+    // The parser's error quotes the URL, password and all.
+  }
+  throw new TypeError(
+    'The Redis URL must look like redis://user:password@host:6379/0, or start with rediss:// or unix://. Percent-encode any / ? # or % in the password.',
+  );
+}
