@@ -13,8 +13,14 @@ export default defineConfig({
           exclude: [...defaultExclude, integrationTests],
           testTimeout: 30_000,
           hookTimeout: 30_000,
+        },
+      },
+      {
+        test: {
+          name: 'types',
           typecheck: {
             enabled: true,
+            only: true,
             include: ['packages/*/src/**/*.test-d.ts'],
             tsconfig: 'tooling/config/tsconfig.type-tests.json',
           },

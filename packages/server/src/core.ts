@@ -1,5 +1,5 @@
 import type { Implementation, ServerCapabilities } from '@mcp-resources/protocol';
-import { type Awaitable, attempt, within } from './awaitable.ts';
+import { type Awaitable, attempt, isPending, within } from './awaitable.ts';
 import type { Backplane } from './backplane/backplane.ts';
 import { Bus } from './backplane/bus.ts';
 import { memoryBackplane } from './backplane/memory-backplane.ts';
@@ -78,6 +78,7 @@ export class Core {
     checkCount('pageSize', this.pageSize, 1);
     checkCacheHint(options.cache);
     checkSecrets(options.stateSecret);
+    if (isPending(options.backplane)) throw new TypeError('The backplane is a promise: await it');
     const { onError = (error: unknown) => console.error(error) } = options;
     this.report = (error) => void attempt(() => onError(error), console.error);
 

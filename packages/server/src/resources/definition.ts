@@ -19,7 +19,7 @@ export type ParamSchemas<Template extends string> = {
 };
 
 /** What handlers get for a template's variables: a schema's output, or else the matched text. */
-export type Params<Template extends string, Schemas = unknown> = Omit<
+export type Params<Template extends string, Schemas = Record<never, never>> = Omit<
   MatchParams<Template>,
   keyof Schemas
 > & {
@@ -88,8 +88,10 @@ export interface WatchContext {
 export type WatchResult = Awaitable<(() => unknown) | void>;
 
 /** A resource, or a family of them: metadata and handlers. */
-export interface ResourceDefinition<Template extends string = string, Schemas = unknown>
-  extends ResourceMetadata {
+export interface ResourceDefinition<
+  Template extends string = string,
+  Schemas = Record<never, never>,
+> extends ResourceMetadata {
   /** How a read may be cached. Default: not at all. */
   readonly cache?: CacheHint;
   /** Validates and converts variables. An absent variable is validated as `undefined`. */

@@ -26,6 +26,8 @@ const TEMPLATE_FIELDS = [
 ] as const;
 export const RESOURCE_FIELDS = [...TEMPLATE_FIELDS, 'size'] as const;
 
+// A variable may stand for the scheme, or for a part of it.
+const HAS_SCHEME = /^(?:[a-z][a-z\d+.-]*[:{]|\{)/i;
 const ENDS_IN_ONLY_EXPRESSION = /^([^{]*)\{[^{}]*\}$/;
 
 /** A registered resource, with all that can be worked out before a request comes. */
@@ -86,7 +88,11 @@ export class ResourceEntry implements Registered {
       'allow',
       'allowInstance',
     ]);
+    definition.checkTemplate?.(template, match);
     checkCacheHint(cache);
+    if (!HAS_SCHEME.test(this.key)) throw refuse('a URI starts with a scheme, as in docs://readme');
+    if (isStandardSchema(definition.params))
+      throw refuse('params takes a schema for each variable, as in { id: z.string() }');
     if (match !== 'template' && match !== 'prefix')
       throw refuse("match must be 'template' or 'prefix'");
     if (this.visibleTo && cache?.scope === 'public') {
@@ -110,7 +116,6 @@ export class ResourceEntry implements Registered {
     for (const [name, schema] of this.schemas) {
       if (!isStandardSchema(schema)) throw refuse(`params.${name} must be a Standard Schema`);
     }
-    definition.checkTemplate?.(template, match);
   }
 }
 

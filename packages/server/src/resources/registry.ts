@@ -21,7 +21,10 @@ export class ResourceRegistry {
   /** Templates such as `x?q={a}`, which match nothing without a query, by the part before it. */
   readonly #needingQuery = new Map<ResourceEntry, UriTemplate>();
 
-  constructor(order: ServerOptions['order']) {
+  constructor(order: ServerOptions['order'] = 'specificity') {
+    if (order !== 'specificity' && order !== 'registration') {
+      throw new TypeError("order must be 'specificity' or 'registration'");
+    }
     this.#router = new Router({ order });
   }
 

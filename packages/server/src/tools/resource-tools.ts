@@ -1,11 +1,12 @@
 import type { ListResourcesResult, ListResourceTemplatesResult } from '@mcp-resources/protocol';
+import { ErrorCode } from '@mcp-resources/protocol/constants';
 import { UriTemplate } from '@mcp-resources/uri-template';
 import { pack, unpack } from '../base64.ts';
 import type { Blocks } from '../blocks.ts';
 import { badCursor } from '../catalog/cursor.ts';
 import { blob, json } from '../content.ts';
 import type { Context } from '../context.ts';
-import { invalidParams } from '../errors.ts';
+import { invalidParams, ResourceError } from '../errors.ts';
 import type { JsonObject } from '../json.ts';
 import { HandlerContext } from '../requests/handler-context.ts';
 import type { ResourceEntry } from '../resources/entry.ts';
@@ -44,7 +45,7 @@ export const RESOURCE_TOOLS: Record<string, LooseTool> = {
       ['uri'],
     ),
     annotations,
-    call: (input, context) => readAsBlocks((input as { uri: string }).uri, context),
+    call: (input, context) => readForModel((input as { uri: string }).uri, context),
   },
 };
 
@@ -111,6 +112,16 @@ function describeVariable(
     // A schema that has no JSON Schema, such as that of a date, still takes text.
     return undefined;
   }
+}
+
+async function readForModel(uri: string, context: Context): Promise<Blocks> {
+  if (/\{[+#./;?&]?[\w,*]+\}/.test(uri)) {
+    throw invalidParams(`${uri} is a template: fill in its variables. Write a real brace as %7B.`);
+  }
+  return readAsBlocks(uri, context).catch((error) => {
+    if (!(error instanceof ResourceError) || error.code !== ErrorCode.ResourceNotFound) throw error;
+    throw invalidParams(`${error.message}\nCall list_resources to see what exists.`);
+  });
 }
 
 /** Text and images go out as plain blocks, because a client without resources may not show embedded ones. */

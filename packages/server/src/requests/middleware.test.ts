@@ -1,0 +1,94 @@
+import { expect, test } from 'vitest';
+import { ResourceError } from '../index.ts';
+import { ada, legacy, modern, serve } from '../server.fixture.ts';
+
+function withEcho(options = {}) {
+  const served = serve(options);
+  served.server.resource('x://{a}', { name: 'A', cache: { ttlMs: 9 }, read: ({ a }) => a });
+  return served;
+}
+
+test('the first added is outermost, around every method of both eras', async () => {
+  const { server } = withEcho();
+  const events = [];
+  for (const name of ['outer', 'inner']) {
+    server.use(async ({ method }, next) => {
+      events.push(`${name} ${method}`);
+      const result = await next();
+      events.push(`${name} done`);
+      return result;
+    });
+  }
+  await legacy(server);
+  expect(await modern(server)('resources/read', { uri: 'x://1' })).toMatchObject({ ttlMs: 9 });
+  expect(events).toEqual(
+    ['initialize', 'resources/read'].flatMap((method) => [
+      `outer ${method}`,
+      `inner ${method}`,
+      'inner done',
+      'outer done',
+    ]),
+  );
+});
+
+test('it sees the caller, and may change the parameters and the result', async () => {
+  const { server } = withEcho();
+  server.use(async (request, next) => {
+    request.params = { uri: `x://${request.auth.subject}` };
+    return { ...(await next()), _meta: { traced: true } };
+  });
+  expect(await modern(server, ada)('resources/read', { uri: 'x://me' })).toMatchObject({
+    contents: [{ text: 'ada' }],
+    _meta: { traced: true, 'io.modelcontextprotocol/serverInfo': { name: 'test' } },
+  });
+});
+
+test('a result of its own gets the fields that the era demands', async () => {
+  const { server } = withEcho();
+  server.use(() => ({ contents: [{ uri: 'x://1', text: 'cached' }] }));
+  expect(await modern(server)('resources/read', { uri: 'x://1' })).toMatchObject({
+    resultType: 'complete',
+    ttlMs: 0,
+    cacheScope: 'private',
+  });
+});
+
+test.each([
+  [() => Promise.reject(new ResourceError('Slow down')), 'Slow down'],
+  [() => Promise.reject(new Error('password')), 'Internal error'],
+  [(_, next) => void next(), 'Middleware must return a result, such as that of next()'],
+])('its faults are answered like those of a handler: %#', async (middleware, message) => {
+  const { server } = withEcho();
+  await expect(modern(server.use(middleware))('resources/read', { uri: 'x://1' })).rejects.toEqual({
+    code: -32603,
+    message,
+  });
+});
+
+test('a request that is cancelled while it waits never reaches its handler', async () => {
+  const { server } = serve();
+  let reads = 0;
+  server.resource('x://a', { name: 'A', read: () => `${++reads}` });
+  const peer = await legacy(server);
+  const outcome = new Promise((resolve) => {
+    server.use(async ({ signal }, next) => {
+      await new Promise((resume) => signal.addEventListener('abort', resume));
+      return next().finally(resolve);
+    });
+  });
+  peer.send({ jsonrpc: '2.0', id: 'r', method: 'resources/read', params: { uri: 'x://a' } });
+  peer.send({ jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId: 'r' } });
+  await outcome;
+  expect(reads).toBe(0);
+});
+
+test('a read made by a tool passes through it as a read', async () => {
+  const { server } = withEcho({ resourceTools: true });
+  const seen = [];
+  server.use(({ method, params }, next) => seen.push([method, params.uri]) && next());
+  await modern(server)('tools/call', { name: 'read_resource', arguments: { uri: 'x://1' } });
+  expect(seen).toEqual([
+    ['tools/call', undefined],
+    ['resources/read', 'x://1'],
+  ]);
+});

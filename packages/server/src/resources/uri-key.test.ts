@@ -1,0 +1,23 @@
+import { expect, test } from 'vitest';
+import { uriKey } from './uri-key.ts';
+
+test.each([
+  ['x://caf%C3%A9', 'X://caf%c3%a9'],
+  ['x://caf%C3%A9', 'x://café'],
+  ['x://%61%20b', 'x://a b'],
+  ['x://me%40host', 'x://me@host'],
+  ['x://a%2fb', 'x://a%2Fb'],
+  ['x://%ff', 'x://%FF'],
+])('%s and %s are one URI', (a, b) => {
+  expect(uriKey(a)).toBe(uriKey(b));
+});
+
+test.each([
+  ['x://a%2Fb', 'x://a/b'],
+  ['x://a%3Fb', 'x://a?b'],
+  ['x://a?b=1%26c', 'x://a?b=1&c'],
+  ['x://%2561', 'x://%61'],
+  ['x://A', 'x://a'],
+])('%s and %s are two', (a, b) => {
+  expect(uriKey(a)).not.toBe(uriKey(b));
+});
