@@ -1,0 +1,77 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import ts from 'typescript';
+import { expect, test } from 'vitest';
+import { filesUnder, ROOT } from './workspace.ts';
+
+const pages = filesUnder(ROOT, /\.md$/).map((path) => ({ path, text: readFileSync(path, 'utf8') }));
+
+/** The compiler's complaints about examples, each a module of its own beside this file. */
+function compile(examples) {
+  const options = {
+    strict: true,
+    noEmit: true,
+    skipLibCheck: true,
+    module: ts.ModuleKind.NodeNext,
+    target: ts.ScriptTarget.ES2023,
+    moduleDetection: ts.ModuleDetectionKind.Force,
+    types: ['node'],
+  };
+  const files = new Map(
+    examples.map((example, index) => [join(import.meta.dirname, `example-${index}.ts`), example]),
+  );
+  const host = ts.createCompilerHost(options);
+  host.readFile = (path) => files.get(path)?.code ?? ts.sys.readFile(path);
+  return ts
+    .getPreEmitDiagnostics(ts.createProgram([...files.keys()], options, host))
+    .map(({ file, messageText }) => {
+      return `${files.get(file?.fileName)?.place}: ${ts.flattenDiagnosticMessageText(messageText, ' ')}`;
+    });
+}
+
+test('every example compiles against the built packages', { timeout: 180_000 }, () => {
+  const examples = pages.flatMap(({ path, text }) =>
+    [...text.matchAll(/^```(?:ts|typescript)\r?\n(.*?)^```/gms)].map(({ 1: code, index }) => ({
+      code,
+      place: `${relative(ROOT, path)}:${text.slice(0, index).split('\n').length}`,
+    })),
+  );
+  const wrong = {
+    place: 'control',
+    code: "import { text } from '@mcp-resources/server'; text(1);",
+  };
+  expect(examples.length).toBeGreaterThan(pages.length / 2);
+  expect(compile([...examples, wrong])).toEqual([
+    expect.stringMatching(/^control: Argument of type/),
+  ]);
+});
+
+function anchorsOf(path) {
+  const headings = readFileSync(path, 'utf8').matchAll(/^#+ (.*)$/gm);
+  return [...headings].map(([, title]) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w\- ]/g, '')
+      .replaceAll(' ', '-'),
+  );
+}
+
+test('every relative link leads somewhere', () => {
+  const broken = pages.flatMap(({ path, text }) =>
+    [...text.replace(/```.*?```|`.*?`/gs, '').matchAll(/\]\((?!\w+:)([^)#]*)(?:#([^)]*))?\)/g)]
+      .filter(([, file, anchor]) => {
+        const target = file ? join(dirname(path), file) : path;
+        return !existsSync(target) || (anchor && !anchorsOf(target).includes(anchor));
+      })
+      .map(([link]) => `${relative(ROOT, path)}: ${link}`),
+  );
+  expect(broken).toEqual([]);
+});
+
+test('the README lists every page of the manual', () => {
+  const readme = readFileSync(join(ROOT, 'README.md'), 'utf8');
+  const manual = filesUnder(join(ROOT, 'docs'), /\.md$/).map((path) =>
+    relative(ROOT, path).replaceAll('\\', '/'),
+  );
+  expect(manual.filter((page) => !readme.includes(`(${page})`))).toEqual([]);
+});

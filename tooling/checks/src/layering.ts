@@ -1,0 +1,59 @@
+import { readFileSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
+import { dirname, join, relative, resolve } from 'node:path';
+import ts from 'typescript';
+import { ENTRIES, type Entry, ROOT } from './workspace.ts';
+
+const SCOPE = '@mcp-resources/';
+
+/** The packages of ours that each may import. */
+const LAYERS: Record<string, readonly string[]> = {
+  protocol: [],
+  'uri-template': [],
+  server: ['protocol', 'uri-template'],
+  'transport-stdio': ['protocol', 'server'],
+  'transport-http': ['protocol', 'server'],
+  'transport-websocket': ['protocol', 'server'],
+  files: ['protocol', 'uri-template', 'server'],
+  redis: ['server'],
+};
+
+/** The entries that must run in a browser, and on Bun, Deno and workerd. */
+const PORTABLE = /^@mcp-resources\/((protocol|uri-template|server)(\/.*)?|transport-http(\/jwt)?)$/;
+
+/** What is wrong with the imports of all the source that an entry reaches. */
+export function layeringFaults(
+  entry: Entry,
+  read = (file: string) => readFileSync(file, 'utf8'),
+): string[] {
+  const faults: string[] = [];
+  const files = new Set([entry.source]);
+  for (const file of files) {
+    const source = read(file);
+    const report = (fault: string) => faults.push(`${relative(ROOT, file)}: ${fault}`);
+    if (PORTABLE.test(entry.specifier) && /\b(eval|Function)\(/.test(source))
+      report('evaluates text as code');
+
+    for (const { fileName: specifier } of ts.preProcessFile(source, true, true).importedFiles) {
+      const target = resolve(dirname(file), specifier);
+      const isOwn = specifier.startsWith('.') && target.startsWith(join(entry.owner.folder, 'src'));
+      const fault = isOwn ? undefined : importFault(entry, specifier);
+      if (isOwn) files.add(target);
+      if (fault) report(`imports ${specifier}, ${fault}`);
+    }
+  }
+  return faults;
+}
+
+function importFault({ specifier: importer, owner }: Entry, specifier: string): string | undefined {
+  if (specifier.startsWith('.')) return 'outside its package';
+  if (isBuiltin(specifier)) return PORTABLE.test(importer) ? 'a Node built-in' : undefined;
+
+  const [name = ''] = /^(@[^/]+\/)?[^/]+/.exec(specifier) ?? [];
+  if (name.startsWith(SCOPE)) {
+    const below = LAYERS[owner.name.slice(SCOPE.length)];
+    if (!below?.includes(name.slice(SCOPE.length))) return 'which is not below it';
+    if (!ENTRIES.some((entry) => entry.specifier === specifier)) return 'which is no entry point';
+  }
+  return owner.manifest.dependencies?.[name] ? undefined : 'which is not among its dependencies';
+}
