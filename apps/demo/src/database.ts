@@ -1,0 +1,40 @@
+import { pathToFileURL } from 'node:url';
+import { type Client, createClient } from '@libsql/client/sqlite3';
+
+export type Database = Client;
+
+export const STATUSES = ['new', 'packed', 'shipped'] as const;
+
+const TEAS = ['Assam', 'Sencha', 'Oolong', 'Rooibos', 'Darjeeling', 'Genmaicha', 'Earl Grey'];
+
+/** Opens a SQLite file, or else a database in memory, and adds the sample orders that it lacks. */
+export async function openDatabase(file?: string): Promise<Database> {
+  const url = file === undefined ? ':memory:' : pathToFileURL(file).href;
+  // The time-out is how long to wait for another replica's write.
+  const database = createClient({ url, timeout: 5000 });
+  await database.batch(
+    [
+      `CREATE TABLE IF NOT EXISTS orders (
+        id INTEGER PRIMARY KEY,
+        tea TEXT NOT NULL,
+        grams INTEGER NOT NULL,
+        status TEXT NOT NULL
+      )`,
+      ...Array.from({ length: 30 }, (_, index) => ({
+        sql: 'INSERT OR IGNORE INTO orders VALUES (?, ?, ?, ?)',
+        args: [
+          index + 1,
+          pick(TEAS, index),
+          pick([100, 250, 500, 50], index),
+          pick(STATUSES, index),
+        ],
+      })),
+    ],
+    'write',
+  );
+  return database;
+}
+
+function pick<T>(choices: readonly T[], index: number): T | null {
+  return choices[index % choices.length] ?? null;
+}

@@ -1,0 +1,2 @@
+/** The folder of sample files, which lies beside both `src` and `dist`. */
+export const SAMPLES = new URL('../samples/', import.meta.url);
