@@ -22,7 +22,7 @@ export class Subscription {
   /** Both are absent while no resource serves the URI. */
   route: Route | undefined;
   topic: Topic | undefined;
-  /** Whether it changed while it was starting. */
+  /** Whether it changed while it was starting, or while the access rules were being asked. */
   missed = false;
   /** Whether the access rules are being asked about a change, or have already agreed to tell of it. */
   clearance: 'asking' | 'granted' | undefined;
@@ -66,11 +66,12 @@ export class Listener {
   async subscribe(uri: string): Promise<void> {
     const { subscriptions, limits } = this.#core;
     const known = this.subscriptions.get(uriKey(uri));
-    if (known) {
+    if (known || this.subscriptions.size >= limits.subscriptions) {
+      // Even at the limit, what is denied has to look absent.
       await subscriptions.admit(uri, this.auth);
-      return known.started;
+      if (known) return known.started;
+      throw overLimit(limits, 'subscriptions');
     }
-    if (this.subscriptions.size >= limits.subscriptions) throw overLimit(limits, 'subscriptions');
     const subscription = this.#add(uri);
     subscription.started = subscriptions.begin(subscription).catch((error) => {
       this.#remove(subscription);
@@ -172,7 +173,8 @@ export class Listener {
   /** Asks the access rules at delivery, since permission can be withdrawn after subscribing. */
   #isCleared(subscription: Subscription): boolean {
     const { clearance, route, topic } = subscription;
-    if (clearance === 'asking') return false;
+    subscription.missed = clearance === 'asking';
+    if (subscription.missed) return false;
     subscription.clearance = undefined;
     if (clearance === 'granted') return true;
     if (!route || !topic) return false;
@@ -183,7 +185,7 @@ export class Listener {
     verdict.then((allowed) => {
       if (subscription.clearance !== 'asking') return;
       subscription.clearance = allowed ? 'granted' : undefined;
-      if (allowed) this.changed(subscription);
+      if (allowed || subscription.missed) this.changed(subscription);
     });
     return false;
   }

@@ -139,8 +139,8 @@ export class Subscriptions {
     const current = this.#core.resources.route(route.uri);
     if (current?.entry !== route.entry) return this.#settle(subscription, current);
 
-    const topic = this.#join(subscription, route, params);
-    if (allowed) await this.#watch(topic)?.catch(report);
+    // A subscriber who is denied now may be allowed by the next change, so the watch runs regardless.
+    await this.#watch(this.#join(subscription, route, params))?.catch(report);
     return allowed;
   }
 
