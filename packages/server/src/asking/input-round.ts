@@ -1,4 +1,4 @@
-import { HandlerError, mask } from '../errors.ts';
+import { mask } from '../errors.ts';
 import type { JsonObject } from '../json.ts';
 import type { Call } from '../requests/call.ts';
 import { checkAnswer, checkQuestion, type Question } from './question.ts';
@@ -25,6 +25,7 @@ export class InputRound {
   readonly #finish: (result: InputRequired) => void;
   /** What earlier rounds asked. Without state, any answer that fits is taken. */
   #earlier: Map<string, Asked> | undefined;
+  readonly #names = new Set<string>();
   readonly #asked = new Map<string, Asked>();
   readonly #unanswered = new Map<string, Question>();
   #looking = 0;
@@ -48,11 +49,13 @@ export class InputRound {
     // A handler that catches and asks again in a loop would otherwise spin for ever.
     if (this.#over) return new Promise(() => {});
     const { signal } = this.#call;
+    const name = this.#nameFor(key);
     this.#looking++;
     try {
-      const answer = await this.#lookUp(key, question);
+      await checkQuestion(key, question, this.#call.client.capabilities);
+      const answer = await this.#lookUp(name, question);
       if (answer !== undefined) return answer;
-      this.#unanswered.set(key, question);
+      this.#unanswered.set(name, question);
     } finally {
       this.#looking--;
       this.#endSoon();
@@ -62,16 +65,21 @@ export class InputRound {
     return new Promise((_, reject) => this.#call.defer(() => reject(signal.reason)));
   }
 
+  /**
+   * Each ask is a question of its own, as on legacy revisions. A handler that asks until it likes
+   * the answer would otherwise get the first one for ever.
+   */
+  #nameFor(key: string): string {
+    let name = key;
+    for (let count = 2; this.#names.has(name); count++) name = `${key}#${count}`;
+    this.#names.add(name);
+    return name;
+  }
+
   async #lookUp(key: string, question: Question): Promise<unknown> {
-    await checkQuestion(key, question, this.#call.client.capabilities);
     const fingerprint = await digest(question);
-    const twin = this.#asked.get(key);
-    if (twin && twin.fingerprint !== fingerprint) {
-      throw new HandlerError('Two different questions in one request need different keys');
-    }
     const earlier = this.#earlier?.get(key);
     const isSame = !this.#earlier || earlier?.fingerprint === fingerprint;
-    this.#asked.set(key, { fingerprint });
     const answer = isSame
       ? (earlier?.answer ?? (await this.#freshAnswer(key, question)))
       : undefined;
