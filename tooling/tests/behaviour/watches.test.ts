@@ -1,0 +1,202 @@
+import { expect, test } from 'vitest';
+import { z } from 'zod';
+import { recordedWatch, resource, startLive } from './live.fixture.ts';
+import { everywhere } from './suite.fixture.ts';
+import { aborted, eventually, gate } from './waiting.fixture.ts';
+
+everywhere((setting) => {
+  async function setUp(definition) {
+    const live = await startLive(setting);
+    live.server.resource('live://{id}', resource(definition));
+    return { ...live, ann: await live.join('ann'), bob: await live.join('bob') };
+  }
+
+  test('a watch runs from the first subscriber of a URI to the last', async () => {
+    const { watch, log, running } = recordedWatch();
+    const { ann, bob } = await setUp({ watch, params: { id: z.coerce.number() } });
+    await ann.read('live://1');
+    expect(log).toEqual([]);
+
+    const first = await ann.subscribe('live://1');
+    const second = await bob.subscribe('live://%31');
+    await bob.subscribe('live://2');
+    const { params, notify, signal } = running.get('live://1');
+    expect(params).toEqual({ id: 1 });
+    notify();
+    expect([await ann.heard(), await bob.heard()]).toEqual([['live://1'], ['live://%31']]);
+
+    await first.unsubscribe();
+    expect(signal.aborted).toBe(false);
+    await second.unsubscribe();
+    expect(signal.aborted).toBe(true);
+    expect(log).toEqual(['start live://1', 'start live://2', 'stop live://1']);
+
+    await ann.subscribe('live://1');
+    notify();
+    expect(await ann.heard()).toEqual([]);
+    expect(log.slice(3)).toEqual(['start live://1']);
+  });
+
+  test('it stops when its subscriber vanishes, and closing waits for the rest', async () => {
+    const stopped = [];
+    const watch =
+      ({ id }) =>
+      async () => {
+        await new Promise(setImmediate);
+        stopped.push(id);
+      };
+    const { server, ann, bob } = await setUp({ watch });
+    await ann.subscribe('live://a');
+    await bob.subscribe('live://b');
+
+    await ann.vanish();
+    await eventually(() => expect(stopped).toEqual(['a']));
+    await server.close();
+    expect(stopped).toEqual(['a', 'b']);
+  });
+
+  test('subscribers wait for one that is starting, and miss no change meanwhile', async () => {
+    const [begun, started] = [gate(), gate()];
+    const order = [];
+    const watch = async () => {
+      begun.open();
+      await started.opened;
+      order.push('watching');
+    };
+    const { server, ann, bob } = await setUp({ watch });
+    const first = ann.subscribe('live://a').then(() => order.push('subscribed'));
+    await begun.opened;
+    await server.notifyUpdated('live://a');
+    const second = bob.subscribe('live://a').then(() => order.push('subscribed'));
+    await bob.read('live://b');
+    started.open();
+    await Promise.all([first, second]);
+
+    expect(order).toEqual(['watching', 'subscribed', 'subscribed']);
+    expect(await ann.heard()).toEqual(['live://a']);
+  });
+
+  test('when the last subscriber leaves while it starts, it is aborted and then cleaned up', async () => {
+    const [begun, started] = [gate<AbortSignal>(), gate()];
+    const { watch, log } = recordedWatch();
+    const slowWatch = async (params, context) => {
+      const stop = watch(params, context);
+      begun.open(context.signal);
+      await started.opened;
+      return stop;
+    };
+    const { ann, bob, observed } = await setUp({ watch: slowWatch });
+    ann.subscribe('live://a').catch(() => {});
+    const signal = await begun.opened;
+    await ann.vanish();
+    await aborted(signal);
+
+    const next = bob.subscribe('live://a');
+    await bob.read('live://b');
+    started.open();
+    expect((await next).accepted).toEqual(['live://a']);
+    expect(log).toEqual(['start live://a', 'stop live://a', 'start live://a']);
+    expect(observed).toEqual(['+bob live://a']);
+  });
+
+  test.each([
+    [
+      'throws',
+      () => {
+        throw new Error('Password hunter2');
+      },
+    ],
+    ['rejects', () => Promise.reject(new Error('Password hunter2'))],
+  ])('one that %s refuses the subscription, and leaves nothing behind', async (_, fail) => {
+    const contexts = [];
+    const watch = (_, context) => (contexts.push(context) === 1 ? fail() : undefined);
+    const { server, ann, observed, takeErrors } = await setUp({ watch });
+
+    expect((await ann.subscribe('live://a', 'live://b')).accepted).toEqual(['live://b']);
+    expect(takeErrors()).toEqual(['Password hunter2']);
+    expect(JSON.stringify(ann.wire.received)).not.toContain('hunter2');
+    expect(contexts[0].signal.aborted).toBe(true);
+    expect(observed).toEqual(['+ann live://b']);
+    contexts[0].notify();
+    await server.notifyUpdated('live://a');
+    expect(await ann.heard()).toEqual([]);
+
+    expect((await ann.subscribe('live://a')).accepted).toEqual(['live://a']);
+    contexts[2].notify();
+    expect(await ann.heard()).toEqual(['live://a']);
+  });
+
+  test('a clean-up that throws or rejects is reported, and the watch can start again', async () => {
+    const cleanUps = [
+      () => {
+        throw new Error('Thrown');
+      },
+      () => Promise.reject(new Error('Rejected')),
+      () => {},
+    ];
+    const { ann, takeErrors } = await setUp({ watch: () => cleanUps.shift() });
+    await (await ann.subscribe('live://a')).unsubscribe();
+    await (await ann.subscribe('live://a')).unsubscribe();
+
+    expect((await ann.subscribe('live://a')).accepted).toEqual(['live://a']);
+    expect(cleanUps).toEqual([]);
+    expect(takeErrors()).toEqual(['Thrown', 'Rejected']);
+  });
+
+  test('removing the resource stops it, and adding it again starts the new one', async () => {
+    const [old, fresh] = [recordedWatch(), recordedWatch()];
+    const { server, ann } = await setUp({ watch: old.watch });
+    const { unsubscribe } = await ann.subscribe('live://a');
+    const stale = old.running.get('live://a');
+
+    server.removeResource('live://{id}');
+    expect(await ann.heard()).toEqual(['live://a']);
+    expect(old.log).toEqual(['start live://a', 'stop live://a']);
+
+    server.resource('live://{id}', resource({ watch: fresh.watch }));
+    await ann.heard();
+    stale.notify();
+    fresh.running.get('live://a').notify();
+    expect(await ann.heard()).toEqual(['live://a']);
+
+    await unsubscribe();
+    expect([old.log.length, fresh.log]).toEqual([2, ['start live://a', 'stop live://a']]);
+  });
+
+  test('a resource replaced while its watch starts hands the subscriber to the new one', async () => {
+    const [begun, started] = [gate(), gate<() => void>()];
+    const fresh = recordedWatch();
+    const { server, ann } = await setUp({
+      watch() {
+        begun.open();
+        return started.opened;
+      },
+    });
+    const subscribing = ann.subscribe('live://a');
+    await begun.opened;
+    server.removeResource('live://{id}');
+    server.resource('live://{id}', resource({ watch: fresh.watch }));
+    started.open(() => fresh.log.push('old one stopped'));
+
+    expect((await subscribing).accepted).toEqual(['live://a']);
+    await ann.heard();
+    expect(fresh.log).toEqual(['old one stopped', 'start live://a']);
+    fresh.running.get('live://a').notify();
+    expect(await ann.heard()).toEqual(['live://a']);
+  });
+
+  test('a narrower resource takes over the watching of its URI, and gives it back', async () => {
+    const [wide, narrow] = [recordedWatch(), recordedWatch()];
+    const { server, ann } = await setUp({ watch: wide.watch });
+    await ann.subscribe('live://a', 'live://b');
+    const watched = () => [wide, narrow].map(({ running }) => [...running.keys()].sort());
+
+    server.resource('live://a', resource({ watch: narrow.watch }));
+    expect(await ann.heard()).toEqual(['live://a']);
+    expect(watched()).toEqual([['live://b'], ['live://a']]);
+
+    server.removeResource('live://a');
+    expect(await ann.heard()).toEqual(['live://a']);
+    expect(watched()).toEqual([['live://a', 'live://b'], []]);
+  });
+});
