@@ -15,7 +15,9 @@ async function startReplica(name: string, redisPort: number, options: object) {
   });
   const events: string[] = [];
   const calls = [];
-  const [{ http, webSocket }] = await once(child, 'message');
+  const { http, webSocket } = await new Promise((resolve, reject) => {
+    child.once('message', resolve).once('exit', () => reject(new Error(`${name} did not start`)));
+  });
   child.on('message', ({ event, id }) => (event ? events.push(event) : calls[id]()));
 
   const replica = {

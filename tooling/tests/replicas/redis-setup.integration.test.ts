@@ -116,6 +116,13 @@ test('takes the settings of the user’s client, and leaves the client as it was
   expect(await client.ping()).toBe('PONG');
 });
 
+test('connects through a Unix socket', async () => {
+  const redis = await startRedis('--unixsocket', 'redis.sock');
+  const { dir } = await redis.command('CONFIG', 'GET', 'dir');
+  const local = await join({ url: `unix://${dir}/redis.sock` });
+  expect(local.secrets).toEqual((await join({ url: redis.url })).secrets);
+});
+
 test('keeps servers apart by prefix and by database', async () => {
   const { url } = await startRedis();
   const servers = await Promise.all(
