@@ -10,6 +10,7 @@ import { corsHeaders } from './cors.ts';
 import type { Timing } from './options.ts';
 import { acceptsStream } from './payload.ts';
 import { type Problem, SHUTTING_DOWN, toJson } from './problems.ts';
+import type { Place } from './roster.ts';
 import type { HeaderMap, Wire, WireObserver } from './wire.ts';
 
 const STATUSES: Record<Refusal, number> = {
@@ -32,6 +33,8 @@ export interface ExchangeHost {
 /** The response to one request: plain JSON, or an event stream once there is something to stream. */
 export class Exchange implements StreamChannel, WireObserver {
   readonly wire: Wire;
+  /** Its place among the open exchanges of its host. */
+  place: Place<Exchange> | undefined;
   /** The request's origin, once it is known to be allowed. */
   origin: string | undefined;
   /** The session that this request opened. */

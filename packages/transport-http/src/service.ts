@@ -14,6 +14,7 @@ import {
   WRONG_METHOD,
   WRONG_TYPE,
 } from './problems.ts';
+import { Roster } from './roster.ts';
 import type { Body, BodyFault, Wire } from './wire.ts';
 
 const ANONYMOUS: Caller = {};
@@ -24,7 +25,7 @@ export class Service implements ExchangeHost {
   readonly gate: Gate;
   readonly timing: Timing;
   readonly #path: string | undefined;
-  readonly #exchanges = new Set<Exchange>();
+  readonly #exchanges = new Roster<Exchange>();
   readonly #unregister: () => void;
   #closed: Promise<void> | undefined;
   #onIdle: (() => void) | undefined;
@@ -40,7 +41,7 @@ export class Service implements ExchangeHost {
 
   serve(wire: Wire): void {
     const exchange = new Exchange(wire, this);
-    this.#exchanges.add(exchange);
+    exchange.place = this.#exchanges.add(exchange);
     wire.observe(exchange);
 
     const host = wire.header('host') ?? '';
@@ -59,8 +60,8 @@ export class Service implements ExchangeHost {
   }
 
   forget(exchange: Exchange): void {
-    this.#exchanges.delete(exchange);
-    if (this.#exchanges.size === 0) this.#onIdle?.();
+    this.#exchanges.remove(exchange.place);
+    if (!this.#exchanges.first) this.#onIdle?.();
   }
 
   close(): Promise<void> {
@@ -69,13 +70,13 @@ export class Service implements ExchangeHost {
   }
 
   async #drain(): Promise<void> {
-    if (this.#exchanges.size > 0) {
+    if (this.#exchanges.first) {
       const deadline = setTimeout(() => {
-        for (const exchange of this.#exchanges) exchange.cutOff();
+        for (const exchange of this.#exchanges.list()) exchange.cutOff();
       }, this.timing.closeTimeoutMs);
       await new Promise<void>((resolve) => {
         this.#onIdle = resolve;
-        for (const exchange of this.#exchanges) exchange.windDown();
+        for (const exchange of this.#exchanges.list()) exchange.windDown();
       });
       clearTimeout(deadline);
     }
@@ -111,11 +112,12 @@ export class Service implements ExchangeHost {
 
   #receive(exchange: Exchange, caller: Caller, body: Body): void {
     if (exchange.over) return;
-    let message: unknown;
-    if (typeof body === 'string' || ArrayBuffer.isView(body)) message = parseJson(body);
-    else if ('parsed' in body) message = body.parsed;
-    else exchange.refuse(this.#explain(body.fault));
-
+    const isRaw = typeof body === 'string' || ArrayBuffer.isView(body);
+    if (!isRaw && 'fault' in body) {
+      exchange.refuse(this.#explain(body.fault));
+      return;
+    }
+    const message = isRaw ? parseJson(body) : body.parsed;
     if (message === undefined) exchange.refuse(NOT_JSON);
     else serveMessage(this.endpoint, exchange, caller, message);
   }

@@ -10,12 +10,11 @@ test('times each waiter out at its own moment, on one timer', () => {
     timedOut: () => late.push(name),
   }));
 
-  deadlines.add(first);
-  deadlines.add(done);
+  deadlines.start(first);
+  const deadline = deadlines.start(done);
   vi.advanceTimersByTime(60);
-  deadlines.add(first);
-  deadlines.add(second);
-  deadlines.delete(done);
+  deadlines.start(second);
+  deadlines.cancel(deadline);
   expect(vi.getTimerCount()).toBe(1);
 
   vi.advanceTimersByTime(99);

@@ -1,27 +1,37 @@
+import { type Place, Roster } from '../roster.ts';
+
 /** Something that must not wait for ever. */
 export interface Waiter {
   timedOut(): void;
 }
 
+/** A waiter's time, while it runs. */
+export interface Deadline {
+  readonly waiter: Waiter;
+  readonly due: number;
+  place?: Place<Deadline>;
+}
+
 /** One time-out for many waiters on one timer, since nearly all are done within microseconds. */
 export class Deadlines {
   readonly #timeoutMs: number;
-  /** When each is due, soonest first. */
-  readonly #waiters = new Map<Waiter, number>();
+  readonly #running = new Roster<Deadline>();
   #timer: NodeJS.Timeout | undefined;
 
   constructor(timeoutMs: number) {
     this.#timeoutMs = timeoutMs;
   }
 
-  /** Starts the time of a waiter, unless it is running. */
-  add(waiter: Waiter): void {
-    if (!this.#waiters.has(waiter)) this.#waiters.set(waiter, performance.now() + this.#timeoutMs);
+  start(waiter: Waiter): Deadline {
+    const due = performance.now() + this.#timeoutMs;
+    const deadline: Deadline = { waiter, due, place: undefined };
+    deadline.place = this.#running.add(deadline);
     this.#timer ??= this.#sweepIn(this.#timeoutMs);
+    return deadline;
   }
 
-  delete(waiter: Waiter): void {
-    this.#waiters.delete(waiter);
+  cancel(deadline: Deadline | undefined): void {
+    this.#running.remove(deadline?.place);
   }
 
   #sweepIn(ms: number): NodeJS.Timeout {
@@ -30,14 +40,11 @@ export class Deadlines {
 
   #sweep(): void {
     const now = performance.now();
-    for (const [waiter, due] of this.#waiters) {
-      if (due > now) {
-        this.#timer = this.#sweepIn(due - now);
-        return;
-      }
-      this.#waiters.delete(waiter);
-      waiter.timedOut();
+    let soonest = this.#running.first;
+    for (; soonest && soonest.due <= now; soonest = this.#running.first) {
+      this.cancel(soonest);
+      soonest.waiter.timedOut();
     }
-    this.#timer = undefined;
+    this.#timer = soonest && this.#sweepIn(soonest.due - now);
   }
 }

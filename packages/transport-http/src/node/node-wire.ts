@@ -6,7 +6,7 @@ import {
   type Wire,
   type WireObserver,
 } from '../wire.ts';
-import type { Deadlines, Waiter } from './deadlines.ts';
+import type { Deadline, Deadlines, Waiter } from './deadlines.ts';
 
 /** A request with what Express and its kin add to it. */
 type FrameworkRequest = IncomingMessage & { body?: unknown; originalUrl?: string };
@@ -25,6 +25,7 @@ export class NodeWire implements Wire, Waiter {
   readonly #deadlines: Deadlines;
   readonly #parsedBody: unknown;
   #observer: WireObserver | undefined;
+  #deadline: Deadline | undefined;
   /** Gets the body, for as long as one is being read. */
   #onBody: ((body: Body) => void) | undefined;
 
@@ -54,7 +55,7 @@ export class NodeWire implements Wire, Waiter {
     // The client may have left while a framework was busy with the request.
     if (this.#response.destroyed) observer.finished();
     this.#response.on('close', () => {
-      this.#deadlines.delete(this);
+      this.#deadlines.cancel(this.#deadline);
       observer.finished();
     });
   }
@@ -68,7 +69,7 @@ export class NodeWire implements Wire, Waiter {
     let chunks: Buffer[] = [];
     let size = 0;
     this.#onBody = done;
-    this.#deadlines.add(this);
+    this.#deadline ??= this.#deadlines.start(this);
     request.on('data', (chunk: Buffer | string) => {
       const bytes = typeof chunk === 'string' ? Buffer.from(chunk) : chunk;
       size += bytes.length;
@@ -79,7 +80,7 @@ export class NodeWire implements Wire, Waiter {
       const bytes = chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
       // These listeners live as long as a stream does, and its body should not.
       chunks = [];
-      this.#deadlines.delete(this);
+      this.#deadlines.cancel(this.#deadline);
       this.#deliver(bytes);
     });
   }
@@ -136,7 +137,7 @@ export class NodeWire implements Wire, Waiter {
   /** Closing on a client that is still sending would lose the answer, so the rest is let run out. */
   #answerEarly(body: string): void {
     this.#onBody = undefined;
-    this.#deadlines.add(this);
+    this.#deadline ??= this.#deadlines.start(this);
     this.#response.write(body);
     this.#request.on('end', () => this.#response.end()).resume();
   }
