@@ -37,7 +37,7 @@ export async function serveWebSocket(
   const shutDown = async () => {
     release();
     httpServer.off('closing', close).off('close', close);
-    await Promise.all([peers.close(), shared ?? stopListening(httpServer)]);
+    await Promise.all([peers.close(), shared ? undefined : stopListening(httpServer)]);
     unregister();
   };
   const close = () => {

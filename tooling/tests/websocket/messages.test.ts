@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { WebSocketClientTransport } from '@modelcontextprotocol/sdk/client/websocket.js';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocket } from 'ws';
 import { listen, read, textOf } from '../http/messages.fixture.ts';
 import { ERAS, expectReadAndUpdate } from '../http/official-clients.fixture.ts';
@@ -66,11 +66,18 @@ test('aborts requests and stops watches when the client vanishes', async () => {
 });
 
 test('drops a peer that answers no ping, and keeps one that does', async () => {
-  const { url } = await setUp({ heartbeatMs: 250 });
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const { url } = await setUp({ heartbeatMs: 1000 });
   const alive = await connect(url);
   const dead = await connect(url, ['mcp'], { autoPong: false });
+
+  vi.advanceTimersByTime(1000);
+  await Promise.all([once(alive.socket, 'ping'), once(dead.socket, 'ping')]);
+  // A handshake takes the server past the pong, which was sent before it.
+  await connect(url);
+  vi.advanceTimersByTime(1000);
   expect(await dead.closed).toBe(1006);
-  await once(alive.socket, 'ping');
   expect(textOf(await alive.ask(read('echo://a')))).toBe('a');
 });
 
