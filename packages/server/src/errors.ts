@@ -60,6 +60,10 @@ export function unavailable(message: string): RefusedError {
   return new RefusedError('unavailable', UNAVAILABLE, message);
 }
 
+export function tokenExpired(): RefusedError {
+  return new RefusedError('expired', UNAVAILABLE, 'The access token has expired');
+}
+
 export function shuttingDown(): RefusedError {
   return unavailable('The server is shutting down');
 }

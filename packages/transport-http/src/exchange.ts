@@ -13,7 +13,7 @@ import { type Problem, SHUTTING_DOWN, toJson } from './problems.ts';
 import type { Place } from './roster.ts';
 import type { HeaderMap, Wire, WireObserver } from './wire.ts';
 
-const STATUSES: Record<Refusal, number> = {
+const STATUSES: Record<Exclude<Refusal, 'expired'>, number> = {
   'bad-request': 400,
   'unknown-method': 404,
   'unknown-session': 404,
@@ -109,6 +109,7 @@ export class Exchange implements StreamChannel, WireObserver {
 
   reply(json: string, refusal?: Refusal): void {
     if (this.#state === 'streaming') this.#endStream(event(json));
+    else if (refusal === 'expired') this.close('expired');
     else if (refusal === 'unknown-method' && this.kind === 'legacy') this.respond(200, json);
     else this.respond(refusal ? STATUSES[refusal] : 200, json);
   }

@@ -106,6 +106,8 @@ describe.each(HOSTS)('access through $name', ({ serve }) => {
     const stream = await post(url, listen('live://1'), bearer('brief-500'));
     expect(await stream.text()).toContain('acknowledged');
     expect(counts.watches).toBe(0);
-    expect((await (await pending).json()).error.message).toContain('expired');
+    const { status, headers } = await pending;
+    expect(status).toBe(401);
+    expect(headers.get('www-authenticate')).toContain('invalid_token');
   });
 });

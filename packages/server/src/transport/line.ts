@@ -1,7 +1,7 @@
 import { setAlarm } from '../alarm.ts';
 import { type Auth, timeLeft } from '../auth.ts';
 import type { Core } from '../core.ts';
-import { type ResourceError, unavailable } from '../errors.ts';
+import { type ResourceError, tokenExpired } from '../errors.ts';
 import type { Call } from '../requests/call.ts';
 import type { Responder } from '../requests/wire.ts';
 import type { Channel, CloseReason, Link, Refusal } from './seam.ts';
@@ -80,9 +80,7 @@ export abstract class Line implements Link, Responder {
     this.core.lines.add(this);
     const left = timeLeft(this.auth);
     if (left === Number.POSITIVE_INFINITY) return;
-    this.onClosed(
-      setAlarm(left, () => this.halt('expired', unavailable('The access token has expired'))),
-    );
+    this.onClosed(setAlarm(left, () => this.halt('expired', tokenExpired())));
   }
 
   track(call: Call): void {

@@ -14,9 +14,10 @@ export type CloseReason =
 
 /**
  * The kind of an error that concerns a request as a whole, for transports that have statuses.
- * Over HTTP these are 400, 404, 404, 429 and 503.
+ * Over HTTP these are 400, 401, 404, 404, 429 and 503.
  */
-export type Refusal = 'bad-request' | 'unknown-method' | 'unknown-session' | 'busy' | 'unavailable';
+export type Refusal =
+  'bad-request' | 'expired' | 'unknown-method' | 'unknown-session' | 'busy' | 'unavailable';
 
 /** The way to one client, which a transport provides. Its methods must not throw. */
 export interface Channel {
