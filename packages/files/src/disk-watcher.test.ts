@@ -6,12 +6,12 @@ import { link, serve } from './folder.fixture.ts';
 import { LIST, listen, until } from './listener.fixture.ts';
 
 /** The operating system's watches, by the real path that each is on. */
-function trackWatches(root, refused) {
+function trackWatches(root, beforeWatching = () => {}) {
   const open = new Map();
   const { watch } = fs;
   const spy = vi.spyOn(fs, 'watch').mockImplementation((hostPath, ...rest) => {
     const path = relative(root, fs.realpathSync(hostPath));
-    if (path === refused) throw Object.assign(new Error('Too many watches'), { code: 'ENOSPC' });
+    beforeWatching(path);
     const watcher = watch(hostPath, ...rest);
     open.set(watcher, path);
     return watcher.on('close', () => open.delete(watcher));
@@ -64,9 +64,29 @@ test('nothing that is hidden or outside is watched, even if it comes later', asy
   expect(watched()).toEqual(['', 'd']);
 });
 
+test('a folder that becomes a link to the outside is let go', async () => {
+  const { root, at, server, write } = serve({ 'd/e/a': '', '../outside/e/a': '' });
+  const watched = trackWatches(root);
+  const { after } = await listen(server, ['d/e/a']);
+  await after(
+    () => [fs.renameSync(at('d'), at('../old')), write('d', link('../outside'))],
+    'd/e/a',
+  );
+  await until(() => expect(watched()).toEqual(['']));
+});
+
+test('a .gitignore that changes during the first scan is heeded', async () => {
+  const { root, server, write } = serve({ '.gitignore': 'b', 'a/': '', 'b/c': '' });
+  const watched = trackWatches(root, (path) => path === 'a' && write('.gitignore', ''));
+  await listen(server, []);
+  await until(() => expect(watched()).toEqual(['', 'a', 'b']));
+});
+
 test('a watcher’s error is reported, and the rest goes on', async () => {
   const { root, server, write, errors } = serve({ 'd/a': '', b: '' });
-  trackWatches(root, 'd');
+  trackWatches(root, (path) => {
+    if (path === 'd') throw Object.assign(new Error('Too many watches'), { code: 'ENOSPC' });
+  });
   const { after } = await listen(server, ['b']);
   expect(errors).toMatchObject([{ code: 'ENOSPC' }]);
   await after(() => write('b', 'edited'), 'b');

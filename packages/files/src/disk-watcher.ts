@@ -1,4 +1,5 @@
-import type { Stats } from 'node:fs';
+import { existsSync, type Stats } from 'node:fs';
+import { basename, join } from 'node:path';
 import { type FSWatcher, watch } from 'chokidar';
 import { Burst } from './burst.ts';
 import { GITIGNORE } from './gitignore.ts';
@@ -12,8 +13,8 @@ export interface DiskEvents {
   edited(path: string): void;
   /** A file, folder or link came or went, or a link points elsewhere. */
   moved(path: string): void;
-  /** A `.gitignore` changed, so anything may have come or gone. */
-  refiltered(): void;
+  /** Watching had to start again, so anything may have changed. */
+  rescanned(): void;
   failed(error: unknown): void;
 }
 
@@ -23,86 +24,90 @@ export class DiskWatcher {
   readonly ready: Promise<void>;
   readonly #settings: Settings;
   readonly #events: DiskEvents;
-  readonly #open = new Map<FSWatcher, () => void>();
-  readonly #rulesChanged = new Burst(() => this.#restart(), { pauseMs: 50, longestMs: 1000 });
-  #lastStart: Promise<void>;
-  #isRestartQueued = false;
+  readonly #rescans = new Burst(() => this.#queueRescan(), { pauseMs: 50, longestMs: 1000 });
+  #current: { watcher: FSWatcher; stopWaiting: () => void } | undefined;
+  #lastScan: Promise<void>;
+  #isRescanQueued = false;
   #isClosed = false;
 
   constructor(settings: Settings, events: DiskEvents) {
     this.#settings = settings;
     this.#events = events;
-    this.ready = this.#start();
-    this.#lastStart = this.ready;
+    this.ready = this.#scan().catch((error) => events.failed(error));
+    this.#lastScan = this.ready;
   }
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    this.#rulesChanged.cancel();
-    await this.#stop([...this.#open.keys()]);
+    this.#rescans.cancel();
+    await this.#stop();
   }
 
-  #start(): Promise<void> {
+  async #scan(): Promise<void> {
     const { root } = this.#settings;
     const visibility = new Visibility(this.#settings);
-    const startedAt = Date.now();
-    let isScanning = true;
+    const identities = new Map<string, Identity>();
+
+    const admits = (hostPath: string, stats: Stats) => {
+      const path = pathWithin(root, hostPath);
+      if (path === undefined) return false;
+      if (isReplacedUnnoticed(hostPath, stats, identities.get(path))) {
+        this.#rescans.trigger();
+      }
+      const isWatched = this.#isWatched(visibility, path, stats);
+      if (isWatched) identities.set(path, identityOf(stats));
+      else identities.delete(path);
+      return isWatched;
+    };
+
     const watcher = watch(root, {
+      ignoreInitial: true,
       followSymlinks: false,
       ignorePermissionErrors: true,
       // Otherwise files such as `notes~` are never reported. Bursts are merged further on.
       atomic: false,
       // Chokidar asks again with the stats before it watches or reports anything.
-      ignored: (hostPath, stats) => !!stats && !this.#isWatched(visibility, hostPath, stats),
+      ignored: (hostPath, stats) => !!stats && !admits(hostPath, stats),
     });
     watcher.on('error', (error) => this.#events.failed(error));
     watcher.on('all', (event, hostPath, stats) => {
-      // Scanning a large tree takes a while, and what changes meanwhile looks like a first find.
-      if (isScanning && stats && !hasChangedSince(startedAt, stats)) return;
       const path = pathWithin(root, hostPath);
       if (path === undefined) return;
       if (event === 'unlinkDir') visibility.forget(path);
-      if (this.#holdsRules(path)) this.#rulesChanged.trigger();
+      if (event === 'unlinkDir' || event === 'unlink') identities.delete(path);
+      if (this.#holdsRules(path)) this.#rescans.trigger();
       if (event === 'change' && stats?.isFile()) this.#events.edited(path);
       else this.#events.moved(path);
     });
-    return new Promise((resolve) => {
-      this.#open.set(watcher, resolve);
-      watcher.once('ready', () => {
-        isScanning = false;
-        resolve();
-      });
+    await new Promise<void>((resolve) => {
+      this.#current = { watcher, stopWaiting: resolve };
+      watcher.once('ready', resolve);
     });
+    // A change during the scan is not reported, and one to the rules would go unheeded for good.
+    if (!this.#isClosed && visibility.isOutdated()) this.#rescans.trigger();
   }
 
-  /** New rules need a new scan. The old watcher goes on until then, so that nothing is missed. */
-  #restart(): void {
-    if (this.#isRestartQueued) return;
-    this.#isRestartQueued = true;
-    this.#lastStart = this.#lastStart
-      .then(async () => {
-        this.#isRestartQueued = false;
-        if (this.#isClosed) return;
-        const outdated = [...this.#open.keys()];
-        await this.#start();
-        await this.#stop(outdated);
-        if (!this.#isClosed) this.#events.refiltered();
-      })
+  #queueRescan(): void {
+    if (this.#isRescanQueued) return;
+    this.#isRescanQueued = true;
+    this.#lastScan = this.#lastScan
+      .then(() => this.#rescan())
       .catch((error) => this.#events.failed(error));
   }
 
-  async #stop(watchers: readonly FSWatcher[]): Promise<void> {
-    const closing = watchers.map((watcher) => {
-      this.#open.get(watcher)?.();
-      this.#open.delete(watcher);
-      return watcher.close();
-    });
-    await Promise.all(closing);
+  async #rescan(): Promise<void> {
+    this.#isRescanQueued = false;
+    await this.#stop();
+    if (!this.#isClosed) await this.#scan();
+    if (!this.#isClosed) this.#events.rescanned();
   }
 
-  #isWatched(visibility: Visibility, hostPath: string, stats: Stats): boolean {
-    const path = pathWithin(this.#settings.root, hostPath);
-    if (path === undefined) return false;
+  async #stop(): Promise<void> {
+    this.#current?.stopWaiting();
+    await this.#current?.watcher.close();
+  }
+
+  #isWatched(visibility: Visibility, path: string, stats: Stats): boolean {
     try {
       if (stats.isDirectory()) return visibility.shows(path, true);
       if (this.#holdsRules(path)) return visibility.shows(parentOf(path), true);
@@ -119,8 +124,21 @@ export class DiskWatcher {
   }
 }
 
-/** A stamp in the future comes from another machine's clock, and says nothing. */
-function hasChangedSince(time: number, { ctimeMs }: Stats): boolean {
-  const changedAt = Math.floor(ctimeMs);
-  return changedAt > time && changedAt <= Date.now();
+/** A folder is known by its time of creation. */
+type Identity = number | 'file' | 'link';
+
+function identityOf(stats: Stats): Identity {
+  if (stats.isDirectory()) return stats.birthtimeMs;
+  return stats.isFile() ? 'file' : 'link';
+}
+
+/**
+ * Chokidar loses track when, before it can look, a file, link or folder takes the place of one of
+ * the others, or a folder is made anew with an entry of its own name, like `app/app`.
+ */
+function isReplacedUnnoticed(hostPath: string, stats: Stats, before?: Identity): boolean {
+  const now = identityOf(stats);
+  if (before === undefined || before === now) return false;
+  const areFolders = typeof before === 'number' && typeof now === 'number';
+  return !areFolders || existsSync(join(hostPath, basename(hostPath)));
 }

@@ -26,10 +26,9 @@ export function isIgnored(rules: IgnoreRules, path: string, isFolder: boolean): 
   return false;
 }
 
-/** The rules inside a folder that the `outer` rules do not ignore. */
-export function rulesInside(root: string, folder: string, outer: IgnoreRules): IgnoreRules {
+/** The rules inside a folder that the `outer` rules do not ignore, given its own `.gitignore`. */
+export function rulesInside(folder: string, outer: IgnoreRules, text?: string): IgnoreRules {
   const inherited = outer.map((layer) => readmit(layer, folder));
-  const text = readPatterns(join(root, folder, GITIGNORE));
   if (text === undefined) return inherited;
   const offset = folder === '' ? 0 : folder.normalize().length + 1;
   return [{ offset, patterns: ignore(OPTIONS).add(text.normalize()) }, ...inherited];
@@ -47,8 +46,9 @@ function relativeTo({ offset }: Layer, path: string, isFolder: boolean): string 
   return path.normalize().slice(offset) + (isFolder ? '/' : '');
 }
 
-// Synchronous, because the watcher must be told at once whether to enter a folder.
-function readPatterns(file: string): string | undefined {
+/** Synchronous, because the watcher must be told at once whether to enter a folder. */
+export function readGitignore(root: string, folder: string): string | undefined {
+  const file = join(root, folder, GITIGNORE);
   try {
     // Like Git, follow no link here: it could lead outside.
     if (!lstatSync(file, { throwIfNoEntry: false })?.isFile()) return undefined;

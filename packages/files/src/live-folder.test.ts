@@ -39,6 +39,38 @@ test.each(['d', ''])('watching goes on when the folder %j is made anew', async (
   await after(() => write('d/a', 'and edited'), 'd/a');
 });
 
+test('watching goes on when a folder with an entry of its own name is made anew', async () => {
+  const { server, write, remove } = serve({ 'app/app/a': 'old' });
+  const { after } = await listen(server, ['app/app/a', 'app/b']);
+  await after(() => [remove('app'), write('app/app/a', 'again')], 'app/app/a');
+  await after(() => write('app/b', 'made'), 'app/b', LIST);
+  await after(() => write('app/b', 'edited'), 'app/b');
+  await after(() => remove('app/b'), 'app/b');
+});
+
+test.each([
+  ['file', ''],
+  ['link', link('nowhere')],
+])('a %s that becomes a folder is watched as one', async (_name, before) => {
+  const { server, write, remove } = serve({ d: before });
+  const { after } = await listen(server, ['d/a']);
+  await after(() => [remove('d'), write('d/a', 'made')], 'd/a', LIST);
+  await after(() => write('d/a', 'edited'), 'd/a');
+  await after(() => remove('d/a'), 'd/a');
+});
+
+test('a broken link that becomes a file changes the list', async () => {
+  const { server, write, remove } = serve({ a: link('nowhere') });
+  const { after } = await listen(server, ['a']);
+  await after(() => [remove('a'), write('a', 'made')], 'a', LIST);
+});
+
+test('a folder that becomes a link tells of its files', async () => {
+  const { server, write, remove } = serve({ 'd/e/a': 'old' });
+  const { after } = await listen(server, ['d/e/a']);
+  await after(() => [remove('d'), write('d', link('d'))], 'd/e/a', LIST);
+});
+
 test('a folder that is swapped for another tells of its files', async () => {
   const { server, at, write } = serve({ 'd/a': 'old', '../next/a': 'newer' });
   const { after } = await listen(server, ['d/a']);

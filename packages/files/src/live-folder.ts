@@ -3,7 +3,7 @@ import { Burst } from './burst.ts';
 import { DiskWatcher } from './disk-watcher.ts';
 import type { Settings } from './options.ts';
 import { parentOf } from './paths.ts';
-import type { Entry, Tree } from './tree.ts';
+import type { Tree } from './tree.ts';
 
 interface Subscription {
   /** As the client spelt it, but without a last `/`. */
@@ -15,9 +15,18 @@ interface Subscription {
 
 /** What happened since subscribers were last told. */
 class Changes {
-  readonly paths = new Set<string>();
+  readonly #paths = new Set<string>();
   hasMoves = false;
-  isRefiltered = false;
+  isRescanned = false;
+
+  touch(path: string): void {
+    // A folder's content is its entries, with their sizes and times.
+    this.#paths.add(path.normalize()).add(parentOf(path).normalize());
+  }
+
+  affect(path: string | undefined): boolean {
+    return this.isRescanned || (path !== undefined && this.#paths.has(path.normalize()));
+  }
 }
 
 /** Turns changes on disk into notifications. All listeners share one watcher, while there are any. */
@@ -68,20 +77,19 @@ export class LiveFolder {
   }
 
   #start(): DiskWatcher {
-    const touch = (path: string) => {
-      // A folder's content is its entries, with their sizes and times.
-      this.#changes.paths.add(path.normalize()).add(parentOf(path).normalize());
-      this.#updates.trigger();
-    };
     return new DiskWatcher(this.#settings, {
-      edited: touch,
+      edited: (path) => {
+        this.#changes.touch(path);
+        this.#updates.trigger();
+      },
       moved: (path) => {
-        touch(path);
+        this.#changes.touch(path);
         this.#changes.hasMoves = true;
+        this.#updates.trigger();
         this.#listChanges.trigger();
       },
-      refiltered: () => {
-        this.#changes.isRefiltered = true;
+      rescanned: () => {
+        this.#changes.isRescanned = true;
         this.#updates.trigger();
         this.#listChanges.trigger();
       },
@@ -106,30 +114,22 @@ export class LiveFolder {
   }
 
   async #notifySubscribers(): Promise<void> {
-    const { paths, hasMoves, isRefiltered } = this.#changes;
-    if (paths.size === 0 && !isRefiltered) return;
+    const changes = this.#changes;
     this.#changes = new Changes();
     const tree = this.#newTree();
     for (const subscription of [...this.#subscriptions]) {
       const { path, target } = subscription;
-      const isTouched =
-        paths.has(path.normalize()) || (target !== undefined && paths.has(target.normalize()));
-      // A move anywhere can affect a path that is missing or goes through a link.
-      if (!isTouched && !isRefiltered && !(hasMoves && target !== path)) continue;
-      const entry = await this.#lookUp(subscription, tree);
-      if (
-        subscription.target !== target ||
-        (entry && (isTouched || (isRefiltered && entry.isFolder)))
-      ) {
-        subscription.context.notify();
-      }
+      const isTouched = changes.affect(path) || changes.affect(target);
+      // A move anywhere can matter to a path that is missing or goes through a link.
+      if (!isTouched && !(changes.hasMoves && target !== path)) continue;
+      await this.#lookUp(subscription, tree);
+      const isEdited = isTouched && target !== undefined;
+      if (isEdited || subscription.target !== target) subscription.context.notify();
     }
   }
 
-  async #lookUp(subscription: Subscription, tree: Tree): Promise<Entry | undefined> {
-    const entry = await tree.find(subscription.path);
-    subscription.target = entry?.realPath;
-    return entry;
+  async #lookUp(subscription: Subscription, tree: Tree): Promise<void> {
+    subscription.target = (await tree.find(subscription.path))?.realPath;
   }
 
   /** Look-ups take turns, so that an older answer cannot replace a newer one. */

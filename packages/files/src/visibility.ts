@@ -1,4 +1,4 @@
-import { type IgnoreRules, isIgnored, rulesInside } from './gitignore.ts';
+import { type IgnoreRules, isIgnored, readGitignore, rulesInside } from './gitignore.ts';
 import type { Settings } from './options.ts';
 import { isPlainName, nameOf, parentOf } from './paths.ts';
 
@@ -10,6 +10,7 @@ export class Visibility {
   readonly #settings: Settings;
   /** By folder. A hidden folder has `undefined`. */
   readonly #rules = new Map<string, IgnoreRules | undefined>();
+  readonly #gitignores = new Map<string, string | undefined>();
 
   constructor(settings: Settings) {
     this.#settings = settings;
@@ -37,6 +38,13 @@ export class Visibility {
   /** Frees what is kept about a folder that is gone. */
   forget(folder: string): void {
     this.#rules.delete(folder);
+    this.#gitignores.delete(folder);
+  }
+
+  /** Whether a `.gitignore` has changed since it was read. */
+  isOutdated(): boolean {
+    const { root } = this.#settings;
+    return [...this.#gitignores].some(([folder, text]) => readGitignore(root, folder) !== text);
   }
 
   #rulesIn(folder: string): IgnoreRules | undefined {
@@ -48,6 +56,7 @@ export class Visibility {
     const { root, gitignore } = this.#settings;
     if (!this.shows(folder, true)) return undefined;
     const outer = folder === '' ? [] : (this.#rulesIn(parentOf(folder)) ?? []);
-    return gitignore ? rulesInside(root, folder, outer) : outer;
+    if (gitignore) this.#gitignores.set(folder, readGitignore(root, folder));
+    return rulesInside(folder, outer, this.#gitignores.get(folder));
   }
 }
