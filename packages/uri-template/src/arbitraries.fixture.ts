@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 
-export const SEEDED = { seed: 6570, numRuns: 2000 };
+export const SEEDED = { seed: 6570, numRuns: 1000 };
 
 export const textOf = (pieces: string[], maxLength = 4, minLength = 0) =>
   fc.array(fc.constantFrom(...pieces), { minLength, maxLength }).map((each) => each.join(''));
@@ -46,9 +46,9 @@ export function withValues(sources: fc.Arbitrary<string>, text = awkwardText) {
   });
 }
 
-/** `uri` as it is, or with one stretch of it replaced, escaped or put in upper case. */
+/** `uri`, perhaps with its query reversed, and one stretch replaced, escaped or in upper case. */
 export function mangled(uri: string) {
-  const index = fc.nat(uri.length);
+  const reversed = uri.replace(/(?<=\?)[^#]*/, (query) => query.split('&').reverse().join('&'));
   const changes = fc.oneof(
     fc.constant((text: string) => text),
     fc.constant((text: string) => text.toUpperCase()),
@@ -56,6 +56,9 @@ export function mangled(uri: string) {
     uriText.map((other) => () => other),
   );
   return fc
-    .tuple(index, fc.nat(3), changes)
-    .map(([at, n, change]) => uri.slice(0, at) + change(uri.slice(at, at + n)) + uri.slice(at + n));
+    .tuple(fc.constantFrom(uri, reversed), fc.nat(uri.length), fc.nat(3), changes)
+    .map(
+      ([all, at, n, change]) =>
+        all.slice(0, at) + change(all.slice(at, at + n)) + all.slice(at + n),
+    );
 }

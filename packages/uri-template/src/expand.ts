@@ -27,12 +27,7 @@ export function expand(parts: readonly Part[], values: Values, encoder?: Encoder
       }
       before = part.separator;
     }
-    if (
-      encoder &&
-      hasQuery &&
-      (isSlot(part) ? part.named : part[0] === '&') &&
-      !uri.includes('#')
-    ) {
+    if (encoder && hasQuery && isParameter(part) && !uri.includes('#')) {
       text = text.replace(/^[?&]/, uri.includes('?') ? '&' : '?');
     }
     uri += text;
@@ -40,23 +35,27 @@ export function expand(parts: readonly Part[], values: Values, encoder?: Encoder
   return uri;
 }
 
+function isParameter(part: Part): boolean {
+  return isSlot(part) ? part.named : part[0] === '&';
+}
+
 /** The value of a variable as text, or `undefined` where the RFC counts it as undefined. */
 export function contentOf(slot: Slot, values: Values): string | Members | undefined {
   const value = slot.inherited && !Object.hasOwn(values, slot.name) ? null : values[slot.name];
   if (typeof value === 'string') return value;
-  if (typeof value !== 'object' || !value)
-    return isDefined(value) ? textOf(value, slot) : undefined;
+  if (!isDefined(value)) return undefined;
 
-  let members: unknown[][];
-  if (Array.isArray(value)) members = value.map((item) => [item]);
-  else if (value instanceof Map) members = [...value];
-  // Not any object: a `Date` has no entries, and would vanish from the URI without a word.
-  else if (Object.prototype.toString.call(value) === '[object Object]')
-    members = Object.entries(value);
-  else return textOf(value, slot);
-
+  const members = typeof value === 'object' && membersOf(value);
+  if (!members) return textOf(value, slot);
   const defined = members.filter((member) => isDefined(member.at(-1)));
   return defined[0] && defined.map((member) => member.map((each) => textOf(each, slot)));
+}
+
+function membersOf(value: object): unknown[][] | false {
+  if (Array.isArray(value)) return value.map((item) => [item]);
+  if (value instanceof Map) return [...value];
+  // Not any object: a `Date` has no entries, and would vanish from the URI without a word.
+  return Object.prototype.toString.call(value) === '[object Object]' && Object.entries(value);
 }
 
 export function expandSlot(slot: Slot, content: string | Members, encoder = encode): string {
@@ -71,7 +70,7 @@ export function expandSlot(slot: Slot, content: string | Members, encoder = enco
     return assign(slot, named ? name : undefined, encoder(text, slot));
   }
 
-  if (maxLength < Infinity) throw errorAt(slot, 'has a prefix, so it cannot be a list or a map');
+  if (maxLength < Infinity) throw errorAt(slot, 'has a prefix, so it must be a primitive');
   const members = content.map((member) => member.map((text) => encoder(text, slot)));
   return (slot.explode ? members : [[members.join()]])
     .map((member) =>
@@ -91,9 +90,9 @@ function encode(text: string, slot: Slot): string {
 
 function textOf(value: unknown, slot: Slot): string {
   if (Object(value) !== value && typeof value !== 'symbol') return `${value}`;
-  throw errorAt(slot, 'must be a string, number or boolean, or a flat list or map of those');
+  throw errorAt(slot, 'must be a primitive, or a flat list or map');
 }
 
-function isDefined(value: unknown): boolean {
+function isDefined<T>(value: T): value is NonNullable<T> {
   return value !== undefined && value !== null;
 }

@@ -36,58 +36,68 @@ const TOKEN = /\{[^}]*\}?|[^{][^{?&#]*/g;
 const BAD_IN_A_LITERAL = /[}\p{Cc}\p{Cs}]|%(?![\da-f]{2})/iu;
 const VARIABLE = /^((?:\w|%[\da-f]{2})(?:\.?(?:\w|%[\da-f]{2}))*)(\*|:([1-9]\d{0,3})\b)?/i;
 
+const HINTS: Record<string, string> = {
+  '%': 'Expected two hex digits after "%"',
+  ':': 'Expected one modifier, with a length from 1 to 9999',
+};
+
 export function parse(source: string): Part[] {
-  const fail = (cause: string, position: number): never => {
-    throw new UriTemplateError(cause, source, position);
-  };
-  const unexpected = (position: number): never =>
-    fail(
-      HINTS[source.charAt(position)] ?? `Unexpected ${JSON.stringify(source[position])}`,
+  let parts: Part[] = [];
+  let start = 0;
+  for (const token of source.match(TOKEN) ?? []) {
+    parts = parts.concat((token[0] === '{' ? parseExpression : parseLiteral)(token, source, start));
+    start += token.length;
+  }
+  return parts;
+}
+
+function parseLiteral(token: string, source: string, start: number): string {
+  const bad = token.search(BAD_IN_A_LITERAL);
+  if (bad >= 0) throw unexpected(source, start + bad);
+  return encodeReserved(token);
+}
+
+function parseExpression(token: string, source: string, start: number): Slot[] {
+  if (!token.endsWith('}')) throw new UriTemplateError('Unclosed "{"', source, start);
+
+  const operator = (/^.([+#./;?&])/.exec(token)?.[1] ?? '') as Operator;
+  const reserved = operator === '+' || operator === '#';
+  const separator = operator === '?' ? '&' : (!reserved && operator) || ',';
+  const texts = token.slice(operator.length + 1, -1).split(',');
+  let next = start + operator.length + 1;
+
+  return texts.map((text, index) => {
+    const position = next;
+    next += text.length + 1;
+    const [valid, name, modifier, maxLength] = VARIABLE.exec(text) ?? [''];
+    if (!name) throw new UriTemplateError('Expected a variable name', source, position);
+    if (valid !== text) throw unexpected(source, position + valid.length);
+    return {
+      name,
+      operator,
+      explode: modifier === '*',
+      maxLength: Number(maxLength ?? Infinity),
+      lead: operator === '+' ? '' : operator,
+      separator,
+      named: separator === '&' || separator === ';',
+      reserved,
+      first: index === 0,
+      inQuery: /^[^#?]*\?[^#]*$/.test(source.slice(0, start)),
+      inherited: name in Object.prototype,
+      source,
       position,
-    );
-
-  return [...source.matchAll(TOKEN)].flatMap<Part>(({ 0: token, index }) => {
-    if (token[0] !== '{') {
-      const bad = token.search(BAD_IN_A_LITERAL);
-      return bad < 0 ? encodeReserved(token) : unexpected(index + bad);
-    }
-    if (!token.endsWith('}')) fail('Unclosed "{"', index);
-
-    const operator = (/^.([+#./;?&])/.exec(token)?.[1] ?? '') as Operator;
-    const reserved = operator === '+' || operator === '#';
-    const separator = operator === '?' ? '&' : (!reserved && operator) || ',';
-    let next = index + operator.length + 1;
-    const texts = token.slice(next - index, -1).split(',');
-
-    return texts.map((text, order) => {
-      const position = next;
-      next += text.length + 1;
-      const [valid, name = '', modifier, maxLength] =
-        VARIABLE.exec(text) ?? fail('Expected a variable name', position);
-      if (valid !== text) unexpected(position + valid.length);
-      return {
-        name,
-        operator,
-        explode: modifier === '*',
-        maxLength: Number(maxLength ?? Infinity),
-        lead: operator === '+' ? '' : operator,
-        separator,
-        named: separator === '&' || separator === ';',
-        reserved,
-        first: order === 0,
-        inQuery: /^[^#?]*\?[^#]*$/.test(source.slice(0, index)),
-        inherited: name in Object.prototype,
-        source,
-        position,
-      };
-    });
+    };
   });
 }
 
-const HINTS: Record<string, string> = {
-  '%': 'Expected two hex digits after "%"',
-  ':': 'Expected one modifier: "*", or ":" and a length from 1 to 9999',
-};
+function unexpected(source: string, position: number): UriTemplateError {
+  const found = source.charAt(position);
+  return new UriTemplateError(
+    HINTS[found] ?? `Unexpected ${JSON.stringify(found)}`,
+    source,
+    position,
+  );
+}
 
 export function isSlot(part: unknown): part is Slot {
   return typeof part === 'object';

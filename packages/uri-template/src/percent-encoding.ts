@@ -66,6 +66,7 @@ export function decodeReserved(text: string): string {
  * characters and those that shape a URI, for which an escape means something else.
  */
 export function normalizeEscapes(text: string): string {
+  if (!text.includes('%')) return text;
   return text.replace(ESCAPE_OR_PERCENT, (escaped) => {
     const character = decodeCharacter(escaped);
     if (character && !/[/?#&=;%\p{Cc}]/u.test(character)) return character;
@@ -76,7 +77,8 @@ export function normalizeEscapes(text: string): string {
 
 /** One spelling for all that differ only in percent-encoding or the scheme's case. */
 export function normalize(uri: string): string {
-  return normalizeEscapes(uri).replace(SCHEME, (scheme) => scheme.toLowerCase());
+  const text = normalizeEscapes(uri);
+  return /^[^:A-Z]*:/.test(text) ? text : text.replace(SCHEME, (scheme) => scheme.toLowerCase());
 }
 
 /** Whether a URI is already normal, and has neither a query nor a fragment. Most are. */

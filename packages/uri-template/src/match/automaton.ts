@@ -18,14 +18,14 @@ export interface State {
   /** The characters of the literal, as the template has them and normalized. */
   readonly written: readonly string[];
   readonly normal: readonly string[];
-  /** A run holds `min` to `max` characters, none of which has a trait in `stops`. */
+  /** A run holds `min` to `max` characters, none with a trait in `stops`. A literal has `min`. */
   readonly stops: number;
   readonly min: number;
   readonly max: number;
   readonly gain: number;
   /** What the text that this state reads belongs to. */
-  readonly owner: Slot | Field | null;
-  readonly isKey: boolean;
+  readonly owner?: Slot | Field;
+  readonly isKey?: boolean;
 }
 
 /**
@@ -44,13 +44,15 @@ export function createAutomaton(
 
   function state(next: State[], details?: Partial<State>): State {
     const id = states.length;
-    const blank = { written: [], normal: [], stops: 0, min: 0, max: 0, gain: 0, owner: null };
-    states[id] = { id, next, ...blank, isKey: false, ...details };
+    const blank = { written: [], normal: [], stops: 0, min: 0, max: 0, gain: 0 };
+    states[id] = { id, next, ...blank, ...details };
     return states[id];
   }
 
   function literal(text: string, next: State, gain = 0, spell = normalizeEscapes): State {
-    return state([next], { written: charactersOf(text), normal: charactersOf(spell(text)), gain });
+    if (!text) return next;
+    const written = charactersOf(text);
+    return state([next], { written, normal: charactersOf(spell(text)), min: written.length, gain });
   }
 
   function run(slot: Slot, next: State, min: number, moreStops = '', isKey = false): State {
@@ -103,8 +105,9 @@ export function createAutomaton(
       }
       const separators = member.inQuery && member.lead === '?' ? '&?' : separator;
       offer(pair(member, again, true), member.lead === '&' ? laterLeads : lead, separators);
-      if (member === collector)
+      if (member === collector) {
         offer(state([pair(member, again, false)], { gain: VARIABLE }), lead, separator);
+      }
     }
     again.next.push(next);
     if (!members.some(Array.isArray)) first.push(next, literal(lead === '?' ? lead : '', next));

@@ -21,6 +21,18 @@ export type Cutoffs = Map<State['owner'], number>;
 
 const IMPOSSIBLE = -Infinity;
 
+/** A position at which a run could end, and the score of reading on from there. */
+interface Exit {
+  readonly end: number;
+  readonly rest: number;
+}
+
+/** The score of reading on from each state at each position, and where that state then stops. */
+interface Table {
+  readonly scores: Float64Array;
+  readonly ends: Int32Array;
+}
+
 /**
  * Finds the reading with the highest score, in time proportional to characters times states. One
  * pass backwards scores each state at each position, and one pass forwards follows the scores.
@@ -30,19 +42,33 @@ export function bestReading(
   uri: Input,
   cutoffs: Cutoffs,
 ): Capture[] | undefined {
+  const width = states.length;
+  const { scores, ends } = score(states, uri, cutoffs);
+  if (scores[width - 1] === IMPOSSIBLE) return undefined;
+
+  const captures: Capture[] = [];
+  let key: Capture['key'];
+  let at = 0;
+  const scoreOf = ({ id }: State): number => scores[at * width + id] as number;
+  for (let state = states[width - 1] as State; state.id > 0; ) {
+    const { id, owner, isKey, next } = state;
+    const start = at;
+    at = ends[at * width + id] as number;
+    state = next.reduce((best, other) => (scoreOf(other) > scoreOf(best) ? other : best));
+    if (!owner) continue;
+    const text = uri.written.slice(start, at).join('');
+    if (!isKey) captures.push({ owner, text, key });
+    key = isKey ? { text, start } : undefined;
+  }
+  return captures;
+}
+
+function score(states: readonly State[], uri: Input, cutoffs: Cutoffs): Table {
   const { length } = uri.written;
   const width = states.length;
-  const scores = new Float64Array((length + 1) * width);
-  /** Where each state stops reading, if it starts at each position. */
+  const scores = new Float64Array((length + 1) * width).fill(IMPOSSIBLE);
   const ends = new Int32Array(scores.length);
-
-  const scoreOf = (state: State, at: number): number => scores[at * width + state.id] ?? IMPOSSIBLE;
-  const bestNext = ({ next }: State, at: number): State => {
-    let best = next[0] as State;
-    for (const other of next) if (scoreOf(other, at) > scoreOf(best, at)) best = other;
-    return best;
-  };
-  const scoreAfter = (state: State, at: number): number => scoreOf(bestNext(state, at), at);
+  scores[length * width] = 0;
 
   // Literals go first: they look only at later positions, which is what lets states form loops.
   const steps = states
@@ -50,50 +76,42 @@ export function bestReading(
     .sort((a, b) => b.written.length - a.written.length)
     .map((state) => ({
       state,
-      cutoff: cutoffs.get(state.owner) ?? Infinity,
-      window: [0],
-      head: 1,
+      cutoff: cutoffs.get(state.owner) ?? length + 1,
+      window: [] as Exit[],
+      head: 0,
     }));
 
   for (let at = length; at >= 0; at--) {
-    scores[at * width] = at < length ? IMPOSSIBLE : 0;
     for (const step of steps) {
       const { state, window } = step;
-      let end = at + state.written.length;
-      let score = at < step.cutoff ? state.gain + costOf(state, uri, at) : IMPOSSIBLE;
-      if (state.max > 0) {
-        // `window`, from `head` on, is a sliding maximum: where the run could end, best first.
-        const isStop = at === length || (uri.traits[at] as number) & state.stops;
-        if (isStop) step.head = window.length;
-        if (!isStop || !state.min) {
-          const rest = scoreAfter(state, at + state.min);
-          while (window.length > step.head && scoreAfter(state, window.at(-1) as number) < rest)
-            window.pop();
-          window.push(at + state.min);
-          if ((window[step.head] as number) > at + state.max) step.head++;
-        }
-        end = window[step.head] ?? length + 1;
+      let end = at + state.min;
+      let rest = IMPOSSIBLE;
+      if (end <= length) {
+        for (const { id } of state.next) rest = Math.max(rest, scores[end * width + id] as number);
       }
-      if (score > IMPOSSIBLE) score += scoreAfter(state, end);
-      scores[at * width + state.id] = score;
-      ends[at * width + state.id] = end;
+
+      if (state.max > 0) {
+        // `window`, from `head` on, is a sliding maximum: the ends in the run's reach, best first.
+        if (at < length && (uri.traits[at] as number) & state.stops) {
+          step.head = window.length;
+          if (end > at) continue;
+        }
+        if (rest > IMPOSSIBLE) {
+          while (window.length > step.head && (window.at(-1) as Exit).rest < rest) window.pop();
+          window.push({ end, rest });
+        }
+        if (step.head < window.length && (window[step.head] as Exit).end > at + state.max)
+          step.head++;
+        if (step.head < window.length) ({ end, rest } = window[step.head] as Exit);
+      }
+
+      if (rest > IMPOSSIBLE && at < step.cutoff) {
+        scores[at * width + state.id] = rest + state.gain + costOf(state, uri, at);
+        ends[at * width + state.id] = end;
+      }
     }
   }
-
-  let state = states[width - 1] as State;
-  if (scoreOf(state, 0) === IMPOSSIBLE) return undefined;
-
-  const captures: Capture[] = [];
-  let key: Capture['key'];
-  for (let at = 0; state.id > 0; state = bestNext(state, at)) {
-    const start = at;
-    at = ends[at * width + state.id] as number;
-    if (!state.owner) continue;
-    const text = uri.written.slice(start, at).join('');
-    if (!state.isKey) captures.push({ owner: state.owner, text, key });
-    key = state.isKey ? { text, start } : undefined;
-  }
-  return captures;
+  return { scores, ends };
 }
 
 /** What it costs to read a state's literal at a position. */

@@ -13,8 +13,8 @@ import { agreedValue } from './values.ts';
 export function generalMatcher(parts: readonly Part[], exact: boolean): Matcher {
   const slots = parts.filter(isSlot);
   const variables = groupByName(slots);
-  const [head = ''] = parts;
-  const spell = !isSlot(head) && SCHEME.test(normalize(head)) ? normalize : normalizeEscapes;
+  const head = typeof parts[0] === 'string' ? parts[0] : '';
+  const spell = SCHEME.test(normalize(head)) ? normalize : normalizeEscapes;
 
   const pieces = exact ? parts : groupParameters(parts);
   const parameters = pieces.flatMap((piece) => (piece as Group).members ?? []);
@@ -41,8 +41,11 @@ export function generalMatcher(parts: readonly Part[], exact: boolean): Matcher 
     });
 
   return (uri) => {
+    const spelt = spell(uri);
+    if (!spelt.startsWith(spell(head))) return null;
+
     const written = charactersOf(uri);
-    const normal = exact ? [] : charactersOf(spell(uri));
+    const normal = exact ? [] : charactersOf(spelt);
     const input = { written, normal, traits: traitsOf(written, exact) };
 
     // No automaton can tell that a map has each key once, or a repeated variable one value. So a

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { UriTemplate } from '../index.ts';
+import { Router, UriTemplate } from '../index.ts';
 
 const SAME = Symbol('the same as match');
 
@@ -114,6 +114,10 @@ describe('parameters', () => {
     ['x{?a}{&b}', 'x?b=2&a=1', both, null],
     ['x{?a}{&b}', 'x?b=2', { b: '2' }, null],
     ['x/{a}{?z}{&b}', 'x/1&b=2', both, SAME],
+    ['x{?a}&k=v', 'x&k=v', {}, SAME],
+    ['x?k=v{&a}', 'x&a=1&k=v', null, null],
+    ['x{&a}?k=v', 'x&a=1?k=v', { a: '1' }, SAME],
+    ['x{&a}?k=v', 'x&a=1&k=v', null, null],
     ['x{?a}{?b}', 'x?a=1&b=2', both, null],
     ['x{?a}{?b}', 'x?a=1?b=2', both, SAME],
     ['x?k=v{&a,b}', 'x?k=v&a=1&b=2', both, SAME],
@@ -198,6 +202,7 @@ describe('a repeated variable', () => {
     ['{/a}{/b}{/a}', '/1/1', { a: '1' }, SAME],
     ['{/a}{/b}{/a}', '/1', { b: '1' }, SAME],
     ['{+base}/{a}/{a}.json', 'p/q/1/1.json', { base: 'p/q', a: '1' }, SAME],
+    ['{a:2}/{a*}', 'fo/foo', null, { a: 'foo' }],
     ['{a}/{a*}', '1,2/1,2', { a: ['1', '2'] }, SAME],
   ]);
 
@@ -237,5 +242,32 @@ describe.each(['match', 'matchExact'])('names that objects inherit, under %s', (
       ['constructor', '2'],
     ]);
     expect(Object.getPrototypeOf(rest)).toBe(Object.prototype);
+  });
+});
+
+describe('a URI of 64,000 characters', () => {
+  const long = (unit) => unit.repeat(64_000 / unit.length);
+
+  // A matcher that backtracks would not finish these, and one that recurses would overflow.
+  it.each([
+    ['{+a}/{+b}/{+c}.json', 'a/', '.json'],
+    ['{a}{b}{c}/end', 'a', '/end'],
+    ['{a}-{b}-{c}/end', 'a-', '/end'],
+    ['{a:9999}{b:9999}{c}/end', 'a', '/end'],
+    ['{/a*}{/b*}{/c*}.json', '/a', '.json'],
+  ])('is read by %s, and so is its near miss', (source, unit, ending) => {
+    const template = new UriTemplate(source);
+    const router = new Router().add(template, 1);
+    const uri = long(unit) + ending;
+    expect(template.expand(template.match(uri))).toBe(uri);
+    expect(template.expand(template.matchExact(uri))).toBe(uri);
+    expect(router.match(uri).params).toEqual(template.match(uri));
+
+    const miss = long(unit);
+    expect([template.match(miss), template.matchExact(miss), router.match(miss)]).toEqual([
+      null,
+      null,
+      null,
+    ]);
   });
 });

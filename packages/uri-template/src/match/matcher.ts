@@ -2,8 +2,7 @@ import { isSlot, type Part } from '../parse.ts';
 import { normalize } from '../percent-encoding.ts';
 import type { Matcher } from '../types.ts';
 import { generalMatcher } from './general.ts';
-import { nameOf } from './parameters.ts';
-import { fenceRepeats } from './repeats.ts';
+import { nameOf, sortQuery } from './parameters.ts';
 import { scanningMatcher } from './scan.ts';
 
 /** The quickest matcher that can read this template leniently. */
@@ -13,20 +12,22 @@ export function createMatcher(parts: readonly Part[]): Matcher {
     return (uri) => (identityOf(uri) === identity ? {} : null);
   }
 
-  // A template that cannot be matched is refused now, though few ever need the general matcher.
-  fenceRepeats(parts);
-  let general: Matcher | undefined;
-  return scanningMatcher(parts, (uri) => {
-    general ??= generalMatcher(parts, false);
-    return general(uri);
-  });
+  return scanningMatcher(
+    parts,
+    lazily(() => generalMatcher(parts, false)),
+  );
+}
+
+/** Puts off making a matcher until it is needed, which for many is never. */
+export function lazily(create: () => Matcher): Matcher {
+  let match: Matcher | undefined;
+  return (uri) => {
+    match ??= create();
+    return match(uri);
+  };
 }
 
 /** One text for all the spellings of a URI that `match` takes as the same. */
 export function identityOf(uri: string): string {
-  return normalize(uri).replace(/^([^?#]*\?)([^#]*)/, (_, path: string, query: string) => {
-    const parameters = query.split('&').map((text) => ({ name: nameOf(text), text }));
-    parameters.sort((a, b) => Number(a.name > b.name) - Number(a.name < b.name));
-    return path + parameters.map(({ text }) => text).join('&');
-  });
+  return sortQuery(normalize(uri), nameOf);
 }

@@ -30,7 +30,7 @@ export function groupParameters(parts: readonly Part[]): Piece[] {
       field.push(part);
     } else if (isSlot(part) ? part.named : inQuery && part[1]) {
       const separator = inQuery ? '&' : ';';
-      if (group?.separator !== separator) {
+      if (opensQuery || group?.separator !== separator) {
         group = { lead, separator, members: [] };
         pieces.push(group);
       }
@@ -53,4 +53,14 @@ export function collectorOf(parts: readonly Part[]): Slot | undefined {
 /** The name of a parameter, given its text. */
 export function nameOf(parameter: string): string {
   return parameter.split('=')[0] as string;
+}
+
+/** Sorts the query parameters of a URI by a key. Those that have the same key keep their order. */
+export function sortQuery(uri: string, keyOf: (parameter: string) => string | number): string {
+  if (!uri.includes('&')) return uri;
+  return uri.replace(/^([^?#]*\?)([^#]*)/, (_, path: string, query: string) => {
+    const parameters = query.split('&').map((text) => ({ key: keyOf(text), text }));
+    parameters.sort((a, b) => Number(a.key > b.key) - Number(a.key < b.key));
+    return path + parameters.map(({ text }) => text).join('&');
+  });
 }

@@ -45,10 +45,7 @@ export function fenceRepeats(parts: readonly Part[]): Fences {
     const index = parts.indexOf(slot);
     const before = slot.named ? [] : [...parts.slice(0, index), leadOf(slot)].reverse();
     if (endOf(slot, before, false) + endOf(slot, parts.slice(index + 1), true) > FLOATING) {
-      throw errorAt(
-        slot,
-        'is repeated with no separator to bound it, so no match takes linear time',
-      );
+      throw errorAt(slot, 'is repeated with no separator, so it cannot match in linear time');
     }
   }
   return fences;

@@ -2,6 +2,7 @@ import { isSlot, type Part, type Slot } from '../parse.ts';
 import { isPlain, tryDecode } from '../percent-encoding.ts';
 import type { Matcher, Params } from '../types.ts';
 import { groupByName } from '../variables.ts';
+import { sortQuery } from './parameters.ts';
 import { canSpan } from './traits.ts';
 
 // The shapes of template, less the variables' names, that leave one way to split a URI: a variable
@@ -13,20 +14,25 @@ const QUERY = `{\\?[*,]*}|\\?${FIELD}(&${FIELD})*({&[*,]*})?`;
 const SCANNABLE = new RegExp(`^${SEGMENTS}${REST}(${QUERY})?$`);
 const NAME = /[\w%][\w%.]*(?=[^{]*})/g;
 
+/** Whether the template of these slots leaves only one way to split a URI, as most do. */
+export function isScannable(slots: readonly Slot[]): boolean {
+  const isOrdinary = groupByName(slots).every((uses) => !uses[1] && !uses[0].inherited);
+  return isOrdinary && SCANNABLE.test((slots[0] as Slot).source.replace(NAME, ''));
+}
+
 /**
- * Reads URIs with one regular expression if the template allows it, as most do. A URI that is spelt
- * otherwise than the template, or has its parameters in another order, is left to `general`.
+ * Reads URIs with one regular expression if the template allows it. A URI that is spelt otherwise
+ * than the template is left to `general`.
  */
 export function scanningMatcher(parts: readonly Part[], general: Matcher): Matcher {
   const slots = parts.filter(isSlot);
-  const isOrdinary = groupByName(slots).every((uses) => !uses[1] && !uses[0].inherited);
-  if (!isOrdinary || !SCANNABLE.test((slots[0] as Slot).source.replace(NAME, ''))) return general;
+  if (!isScannable(slots)) return general;
 
   const pattern = new RegExp(`^${parts.map(patternOf).join('')}$`);
   const hasOneSpelling = parts.every((part) => isSlot(part) || part[0] === '?' || isPlain(part));
 
   return (uri) => {
-    const found = pattern.exec(uri);
+    const found = pattern.exec(uri) ?? (uri.includes('&') && pattern.exec(reorder(uri, slots)));
     if (!found) return hasOneSpelling && isPlain(uri) ? null : general(uri);
 
     const params: Params = {};
@@ -40,6 +46,13 @@ export function scanningMatcher(parts: readonly Part[], general: Matcher): Match
     }
     return params;
   };
+}
+
+/** Puts the parameters of a `{?a,b}` into the template's order. */
+function reorder(uri: string, slots: readonly Slot[]): string {
+  const placeOf = (parameter: string): number =>
+    slots.findIndex(({ name, lead }) => lead === '?' && parameter.startsWith(`${name}=`));
+  return sortQuery(uri, placeOf);
 }
 
 function patternOf(part: Part): string {

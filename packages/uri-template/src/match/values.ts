@@ -23,8 +23,10 @@ export function agreedValue(uses: Uses, captures: Capture[], exact: boolean): Ou
     const fits = typeof content === 'string' || slot.maxLength === Infinity;
     return fits && expandSlot(slot, content, exact ? undefined : asRead);
   };
-  // A list or a map shows more of a value than a string does, so it is tried first.
-  const agreed = [...values.filter((value) => typeof value === 'object'), ...values].find((value) =>
+  // Under `match` an exploded variable is a list. For `expand`, a list of one may have been a string.
+  const lists = values.filter((value) => typeof value === 'object');
+  const strings = values.map((value) => (Array.isArray(value) ? value[0] : value));
+  const agreed = (lists[0] && !exact ? lists : [...lists, ...strings]).find((value) =>
     uses.every((slot, index) => written(slot, value) === written(slot, values[index])),
   );
   return agreed ?? 0;

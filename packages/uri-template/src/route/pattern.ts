@@ -1,9 +1,11 @@
-import { createMatcher } from '../match/matcher.ts';
+import { createMatcher, lazily } from '../match/matcher.ts';
 import { collectorOf } from '../match/parameters.ts';
+import { fenceRepeats } from '../match/repeats.ts';
+import { isScannable } from '../match/scan.ts';
 import { canSpan } from '../match/traits.ts';
 import { isSlot, type Part, type Slot } from '../parse.ts';
 import { charactersOf, normalize, normalizeEscapes, tryDecode } from '../percent-encoding.ts';
-import type { Matcher, Param } from '../types.ts';
+import type { Matcher, Param, Params } from '../types.ts';
 import { emptyParams } from '../variables.ts';
 import { ANYWHERE, PATH, SEGMENT } from './trie.ts';
 
@@ -15,6 +17,8 @@ export interface Pattern {
   readonly rank: string;
   /** The names of the query parameters that it takes, if it takes no others. */
   readonly names?: readonly string[] | undefined;
+  /** The variable in each gap, if a plain URI that fits the outline needs no further check. */
+  readonly gapNames?: readonly string[] | undefined;
 }
 
 // From the most specific to the least.
@@ -25,13 +29,22 @@ const SPANNING = '3';
 const REST = '4';
 
 export function templatePattern(parts: readonly Part[]): Pattern {
+  const slots = parts.filter(isSlot);
+  const scannable = isScannable(slots);
+  // A template that cannot be matched is refused now, rather than when a URI first reaches it.
+  if (!scannable) fenceRepeats(parts);
+
+  // With no query or fragment, the tail is the last part, which is no query parameter either.
   const tail = parts.slice(parts.findIndex(endsPath)) as Slot[];
   const isClosed = tail.every((part) => part.operator === '?') && !collectorOf(parts);
+  const isOutlined =
+    scannable && parts.every((part) => (isSlot(part) ? part.lead !== '/' : !endsPath(part)));
   return {
-    match: createMatcher(parts),
+    match: lazily(() => createMatcher(parts)),
     outline: outlineOf(parts),
     rank: parts.map(rankOf).join('') + END,
     names: isClosed ? tail.map(({ name }) => normalizeEscapes(name)) : undefined,
+    gapNames: isOutlined ? slots.filter(({ named }) => !named).map(({ name }) => name) : undefined,
   };
 }
 
@@ -56,6 +69,22 @@ export function prefixPattern(parts: readonly Part[]): Pattern {
     outline: outlineOf(literals) + (literals.some(endsPath) ? '' : PATH),
     rank: rank + REST,
   };
+}
+
+/** Takes the values from where the trie found them, which spares reading the URI a second time. */
+export function readGaps(
+  { gapNames }: Pattern,
+  uri: string,
+  bounds: readonly number[],
+): Params | undefined {
+  if (!gapNames) return undefined;
+  const params: Params = {};
+  for (let gap = 0; gap < gapNames.length; gap++) {
+    const value = uri.slice(bounds[2 * gap], bounds[2 * gap + 1]);
+    if (!value) return undefined;
+    params[gapNames[gap] as string] = value;
+  }
+  return params;
 }
 
 function rankOf(part: Part): string {

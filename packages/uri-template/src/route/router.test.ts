@@ -162,6 +162,14 @@ describe.each(['specificity', 'registration'])('routing by %s', (order) => {
     const source = fc.oneof(
       templates(),
       templates({ literals: ['', '/', 'x:', 'X:', 'a'], operators: ['', '', '+', '/', '?'] }),
+      fc.constantFrom(
+        'x:{v0}/{v1}',
+        'x:{v0}a/{+v1}',
+        'x:{+v0}a{?v1}',
+        'x:a{v0}',
+        'x:é{v0}',
+        'x:{v0}/a',
+      ),
       fc.constantFrom('x{?v0}', 'x{?v0,v1}', 'x{?v1,v2}', 'x{?v2*}', 'x:a', 'x', 'x?v0=a', '/a'),
     );
     const text = fc.oneof(textOf([...'ax'], 2), textOf([...'aB/:? é']));

@@ -5,7 +5,7 @@ import { parse } from '../parse.ts';
 import { isPlain, normalize, normalizeEscapes } from '../percent-encoding.ts';
 import type { MatchParams, Params } from '../types.ts';
 import { UriTemplate } from '../uri-template.ts';
-import { type Pattern, prefixPattern, templatePattern } from './pattern.ts';
+import { type Pattern, prefixPattern, readGaps, templatePattern } from './pattern.ts';
 import { createTrie, find, update } from './trie.ts';
 
 /** Options of a {@link Router}. */
@@ -78,7 +78,7 @@ export class Router<V> {
     const { source } = parsed;
     const identity = options?.prefix || source.includes('{') ? undefined : identityOf(source);
     if (this.#routes.has(source) || this.#statics.has(identity ?? source)) {
-      throw new UriTemplateError('This template has already been added', source, 0);
+      throw new UriTemplateError('The template has already been added', source, 0);
     }
 
     const order = this.#added++;
@@ -88,10 +88,9 @@ export class Router<V> {
       return this;
     }
 
-    const { match, outline, rank, names } = (options?.prefix ? prefixPattern : templatePattern)(
-      parse(source),
-    );
-    const route = { template: parsed, value, order, match, outline, rank, names };
+    const pattern = (options?.prefix ? prefixPattern : templatePattern)(parse(source));
+    const { match, outline, rank, names, gapNames } = pattern;
+    const route = { template: parsed, value, order, match, outline, rank, names, gapNames };
     this.#routes.set(source, route);
     this.#update(route, (routes) => {
       routes.splice(routes.findLastIndex((other) => this.#outranks(other, route)) + 1, 0, route);
@@ -115,41 +114,51 @@ export class Router<V> {
 
   /** The best route for `uri`, or `null`. It never throws. */
   match(uri: string): RouteMatch<V> | null {
-    let best: Entry<V> | undefined = this.#statics.size > 0 ? this.#statics.get(uri) : undefined;
-    let params: Params = {};
-    if (!best || !this.#bySpecificity) {
-      const plain = isPlain(uri);
-      if (!plain) best ??= this.#statics.get(identityOf(uri));
+    const exact = this.#statics.size > 0 ? this.#statics.get(uri) : undefined;
+    if (exact && this.#bySpecificity)
+      return { value: exact.value, params: {}, template: exact.template };
 
-      for (const routes of plain ? find(this.#trie, uri, uri.length) : this.#candidates(uri)) {
-        for (const route of routes) {
-          if (best && !this.#outranks(route, best)) break;
-          const found = route.match(uri);
-          if (found) {
-            best = route;
-            params = found;
-          }
+    const plain = isPlain(uri);
+    let best = exact ?? (plain ? undefined : this.#statics.get(identityOf(uri)));
+    let params: Params | undefined;
+    const consider = (routes: Route<V>[], bounds?: readonly number[]): void => {
+      for (const route of routes) {
+        if (best && !this.#outranks(route, best)) return;
+        const found = (bounds && readGaps(route, uri, bounds)) ?? route.match(uri);
+        if (found) {
+          best = route;
+          params = found;
         }
       }
-    }
-    return best ? { value: best.value, params, template: best.template } : null;
+    };
+
+    if (plain) find(this.#trie, uri, uri.length, consider);
+    else this.#search(uri, consider);
+    return best ? { value: best.value, params: params ?? {}, template: best.template } : null;
   }
 
-  /** Lists, each best first, that between them hold every route that could match. */
-  #candidates(uri: string): Route<V>[][] {
+  /** Offers lists, each best first, that between them hold every route that could match. */
+  #search(uri: string, consider: (routes: Route<V>[]) => void): void {
     const text = normalizeEscapes(uri);
     const pathEnd = text.search(/[?#]|$/);
     const query = text.slice(pathEnd + 1);
-    // To a template that has no scheme of its own, the case of the URI's matters.
-    return [...new Set([text, normalize(uri)])]
-      .flatMap((spelling) => find(this.#trie, spelling, pathEnd))
-      .flatMap((routes) => {
-        if (!routes[1] || !query) return [routes];
-        const taking = (name: string): Route<V>[] =>
-          this.#byName.get(`${routes[1]?.outline}?${name}`) ?? [];
+
+    const narrow = (routes: Route<V>[]): void => {
+      if (routes[1] && query) {
+        const { outline } = routes[1];
+        const taking = (name: string): Route<V>[] => this.#byName.get(`${outline}?${name}`) ?? [];
         const lists = query.split('&').map(nameOf).map(taking);
-        return [lists.reduce((a, b) => (a.length < b.length ? a : b)), taking(ANY_NAME)];
-      });
+        consider(lists.reduce((a, b) => (a.length < b.length ? a : b)));
+        consider(taking(ANY_NAME));
+      } else {
+        consider(routes);
+      }
+    };
+
+    const normal = normalize(uri);
+    find(this.#trie, normal, pathEnd, narrow);
+    // To a template that has no scheme of its own, the case of the URI's matters.
+    if (text !== normal) find(this.#trie, text, pathEnd, narrow);
   }
 
   /** Applies `change` to each list that holds a route. */

@@ -9,7 +9,6 @@ export const PATH = '\x01';
 export const ANYWHERE = '\x02';
 
 const LAST_GAP = 2;
-const SLASH = 0x2f;
 
 /** A radix tree of outlines. It narrows any number of templates to the few that a URI could match. */
 export interface Trie<Item> {
@@ -21,8 +20,10 @@ export interface Trie<Item> {
   initials: string;
   /** What has the outline that ends here. */
   items: Item[] | undefined;
-  /** For a gap: the search that last crossed it, and how far that got. */
-  search: number;
+  /** The last search that visited the items. */
+  visitedIn: number;
+  /** For a gap, the last search that crossed it, and how far that got. The root counts searches. */
+  crossedIn: number;
   reached: number;
 }
 
@@ -32,7 +33,8 @@ export function createTrie<Item>(text = '', children: Trie<Item>[] = []): Trie<I
     children,
     initials: initialsOf(children),
     items: undefined,
-    search: 0,
+    visitedIn: 0,
+    crossedIn: 0,
     reached: 0,
   };
 }
@@ -74,59 +76,77 @@ function initialsOf(children: readonly Trie<unknown>[]): string {
   return children.map(({ text }) => text[0]).join('');
 }
 
+/** Is given the items of an outline, and where each of its gaps starts and ends in the URI. */
+type Visitor<Item> = (items: Item[], bounds: readonly number[]) => void;
+
 interface Search<Item> {
   readonly id: number;
   readonly uri: string;
   readonly pathEnd: number;
-  readonly found: Item[][];
+  readonly bounds: number[];
+  readonly visit: Visitor<Item>;
 }
 
-/** The items of each outline that a normalized URI fits. No gap is crossed twice at one position. */
-export function find<Item>(root: Trie<Item>, uri: string, pathEnd: number): Item[][] {
-  const found: Item[][] = [];
-  walk(root, 0, false, { id: ++root.search, uri, pathEnd, found });
-  return found;
-}
-
-function walk<Item>(
-  start: Trie<Item>,
-  from: number,
-  pastPath: boolean,
-  search: Search<Item>,
+/** Visits each outline that a normalized URI fits. No gap is crossed twice at one position. */
+export function find<Item>(
+  root: Trie<Item>,
+  uri: string,
+  pathEnd: number,
+  visit: Visitor<Item>,
 ): void {
-  const { uri, found } = search;
-  for (let node = start, at = from; ; at += node.text.length) {
+  walk(root, 0, 0, { id: ++root.crossedIn, uri, pathEnd, bounds: [], visit });
+}
+
+/** `depth` counts the gaps behind, and is negative once the path has ended. */
+function walk<Item>(start: Trie<Item>, from: number, depth: number, search: Search<Item>): void {
+  const { uri } = search;
+  for (let node = start, at = from; ; ) {
     const { initials, items } = node;
-    const isEnd = pastPath || at === search.pathEnd;
-    if (isEnd && items && !(pastPath && found.includes(items))) found.push(items);
+    const isEnd = depth < 0 || at === search.pathEnd;
+    if (isEnd && items && node.visitedIn !== search.id) {
+      node.visitedIn = search.id;
+      search.visit(items, search.bounds);
+    }
 
     const code = at < uri.length ? uri.charCodeAt(at) : -1;
     let next: Trie<Item> | undefined;
     for (let index = 0; index < initials.length && !next; index++) {
       const initial = initials.charCodeAt(index);
-      if (initial <= LAST_GAP) {
-        if (initial < LAST_GAP || isEnd) cross(node.children[index] as Trie<Item>, at, search);
-      } else if (initial === code) {
-        next = node.children[index];
-      }
+      const child = node.children[index] as Trie<Item>;
+      if (initial > LAST_GAP) next = initial === code ? child : undefined;
+      else if (initial < LAST_GAP) cross(child, at, depth, search);
+      else if (isEnd) cross(child, 0, -1, search);
     }
-    if (!next || (next.text.length > 1 && !uri.startsWith(next.text, at))) return;
+    if (!next) return;
+
     node = next;
+    const { text } = node;
+    for (let index = 1; index < text.length; index++) {
+      if (text.charCodeAt(index) !== uri.charCodeAt(at + index)) return;
+    }
+    at += text.length;
   }
 }
 
-function cross<Item>(gap: Trie<Item>, from: number, search: Search<Item>): void {
-  const { uri } = search;
-  const pastPath = gap.text === ANYWHERE;
-  let at = pastPath ? 0 : from;
+function cross<Item>(gap: Trie<Item>, from: number, depth: number, search: Search<Item>): void {
   // A gap is always entered from left to right, so what it reached before needs no second look.
-  if (gap.search === search.id && at <= gap.reached) return;
+  if (gap.crossedIn === search.id && from <= gap.reached) return;
 
-  const stop = gap.text === SEGMENT ? SLASH : -1;
-  for (const limit = pastPath ? uri.length : search.pathEnd; at <= limit; at++) {
-    walk(gap, at, pastPath, search);
-    if (at === limit || uri.charCodeAt(at) === stop) break;
+  const { uri, bounds } = search;
+  let end = depth < 0 ? uri.length : search.pathEnd;
+  const isSegment = gap.text === SEGMENT;
+  const slash = isSegment ? uri.indexOf('/', from) : -1;
+  if (slash >= 0 && slash < end) end = slash;
+  gap.crossedIn = search.id;
+  gap.reached = end;
+
+  // Most gaps are followed by nothing but a slash, and so can only end where they must.
+  const runsToEnd = !gap.initials || (isSegment && gap.initials === '/');
+  for (let at = runsToEnd ? end : from; at <= end; at++) {
+    if (depth >= 0) {
+      bounds[2 * depth] = from;
+      bounds[2 * depth + 1] = at;
+    }
+    walk(gap, at, depth < 0 ? depth : depth + 1, search);
   }
-  gap.search = search.id;
-  gap.reached = at;
 }

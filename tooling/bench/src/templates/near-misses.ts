@@ -14,20 +14,21 @@ export const PATIENCE_MS = 1000;
 
 const LENGTHS = [1000, 8000, 64_000];
 
-/** Each template, with the text that is repeated to make its near miss. */
-const SHAPES = {
-  '{+a}/{+b}/{+c}.json': 'a/',
-  '{a}{b}{c}/end': 'aa',
-  '{a}-{b}-{c}/end': 'a-',
-  '{a:2}{b}/end': 'aa',
-  '{a:9999}{b}/end': 'aa',
+/** Each template, and its near miss: what that starts with, repeats and ends with. */
+const SHAPES: Record<string, [string, string, string]> = {
+  '{+a}/{+b}/{+c}.json': ['', 'a/', ''],
+  '{a}{b}{c}/end': ['', 'aa', ''],
+  '{a}-{b}-{c}/end': ['', 'a-', ''],
+  // These fail at their start, which our matcher reaches last.
+  '{a:2}{b}/end': ['/', 'aa', '/end'],
+  '{a:9999}{b}/end': ['/', 'aa', '/end'],
 };
 
 export function measureNearMisses(): NearMissFigures[] {
-  return Object.entries(SHAPES).flatMap(([template, unit]) => {
+  return Object.entries(SHAPES).flatMap(([template, [start, unit, end]]) => {
     const stalled = new Set<string>();
     return LENGTHS.map((length) => {
-      const uri = asReceived(unit.repeat(length / unit.length));
+      const uri = asReceived(start.padEnd(length - end.length, unit) + end);
       const durationsMs: Record<string, number | null> = {};
       for (const [name, parse] of Object.entries(LIBRARIES)) {
         const parsed = parse(template);
