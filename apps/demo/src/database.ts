@@ -9,9 +9,7 @@ const TEAS = ['Assam', 'Sencha', 'Oolong', 'Rooibos', 'Darjeeling', 'Genmaicha',
 
 /** Opens a SQLite file, or else a database in memory, and adds the sample orders that it lacks. */
 export async function openDatabase(file?: string): Promise<Database> {
-  const url = file === undefined ? ':memory:' : pathToFileURL(file).href;
-  // The time-out is how long to wait for another replica's write.
-  const database = createClient({ url, timeout: 5000 });
+  const database = file === undefined ? createClient({ url: ':memory:' }) : openFile(file);
   await database.batch(
     [
       `CREATE TABLE IF NOT EXISTS orders (
@@ -33,6 +31,17 @@ export async function openDatabase(file?: string): Promise<Database> {
     'write',
   );
   return database;
+}
+
+function openFile(file: string): Database {
+  try {
+    // The time-out is how long to wait for another replica's write.
+    return createClient({ url: pathToFileURL(file).href, timeout: 5000 });
+  } catch (cause) {
+    throw new Error(`Cannot open "${file}": name a file in a folder that you can write to`, {
+      cause,
+    });
+  }
 }
 
 function pick<T>(choices: readonly T[], index: number): T | null {
