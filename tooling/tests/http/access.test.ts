@@ -108,6 +108,6 @@ describe.each(HOSTS)('access through $name', ({ serve }) => {
     expect(counts.watches).toBe(0);
     const { status, headers } = await pending;
     expect(status).toBe(401);
-    expect(headers.get('www-authenticate')).toContain('invalid_token');
+    expect(headers['www-authenticate']).toContain('invalid_token');
   });
 });
