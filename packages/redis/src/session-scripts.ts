@@ -68,11 +68,11 @@ if redis.call('EXISTS', session) == 1 then redis.call('HSET', session, 'record',
 export const SUBSCRIBE = `${NAMES}
 local key, uri, max = ARGV[2], ARGV[3], tonumber(ARGV[4])
 local ttl = redis.call('PTTL', session)
-if ttl < 0 or redis.call('HEXISTS', subscriptions, key) == 1 then return 1 end
-if redis.call('HLEN', subscriptions) >= max then return 0 end
+if ttl < 0 or redis.call('HEXISTS', subscriptions, key) == 1 then return 'known' end
+if redis.call('HLEN', subscriptions) >= max then return 'full' end
 redis.call('HSET', subscriptions, key, uri)
 redis.call('PEXPIRE', subscriptions, ttl)
-return 1`;
+return 'added'`;
 
 /** After the fifth argument come the subscriptions, as key and URI. */
 export const RESTORE = `${NAMES}${NOW}${KEEP}${MAKE_ROOM}

@@ -46,8 +46,13 @@ export class RedisSessionStore implements SessionStore {
     await this.#run(WRITE, id, [record]);
   }
 
-  async subscribe(id: string, key: string, uri: string, max: number): Promise<boolean> {
-    return (await this.#run(SUBSCRIBE, id, [key, uri, max])) === 1;
+  subscribe(
+    id: string,
+    key: string,
+    uri: string,
+    max: number,
+  ): ReturnType<SessionStore['subscribe']> {
+    return this.#run(SUBSCRIBE, id, [key, uri, max]);
   }
 
   async unsubscribe(id: string, key: string): Promise<void> {

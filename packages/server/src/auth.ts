@@ -46,6 +46,10 @@ export function permits<Subject>(
 /** Whether a caller may know that something exists. */
 export type Visibility = (auth: Auth | undefined) => Awaitable<boolean>;
 
-export function visibility(allow: AccessRule | undefined, report: Report): Visibility | undefined {
+export function visibility(
+  definition: { readonly allow?: AccessRule },
+  report: Report,
+): Visibility | undefined {
+  const allow = definition.allow?.bind(definition);
   return allow && ((auth) => permits(allow, { auth }, report));
 }

@@ -6,7 +6,7 @@ import type { Call } from './requests/call.ts';
 
 /** What a completion function gets beside the typed text. */
 export interface CompleteContext {
-  /** The other values that the user has filled in, unvalidated. */
+  /** The other values that the user has filled in. No schema has seen them. */
   readonly params: Readonly<Record<string, string | undefined>>;
   /** The caller. */
   readonly auth: Auth | undefined;
@@ -32,6 +32,7 @@ export interface Typing {
 }
 
 const MOST_VALUES = 100;
+const ACCENTS = /\p{M}/gu;
 
 export async function suggest(
   completers: Completers | undefined,
@@ -57,5 +58,6 @@ export function toCompletion(values: readonly string[]): CompleteResult {
 }
 
 function fold(text: string): string {
-  return text.normalize('NFD').replace(/\p{M}/gu, '').toLowerCase();
+  // Normalising a long run of accents takes quadratic time, so those that stand alone go first.
+  return text.replace(ACCENTS, '').normalize('NFD').replace(ACCENTS, '').toLowerCase();
 }

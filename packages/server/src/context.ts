@@ -9,7 +9,9 @@ import type {
   LoggingLevel,
   ResourceLink,
 } from '@mcp-resources/protocol';
+import type { TemplateValues } from '@mcp-resources/uri-template';
 import type { Auth } from './auth.ts';
+import type { Frozen } from './json.ts';
 
 /** What a client says of itself. None of it is verified. */
 export interface Client {
@@ -37,18 +39,27 @@ export interface Context {
    * Asks the user. `key` names the question within this request. On revision 2026-07-28 the handler
    * runs again from its start once the answer is there, so put side effects after the last ask.
    */
-  readonly elicit: (key: string, request: ElicitRequestParams) => Promise<ElicitResult>;
+  readonly elicit: (key: string, request: Frozen<ElicitRequestParams>) => Promise<ElicitResult>;
   /** Asks the client's model, in the same way as `elicit`. */
   readonly sample: (
     key: string,
-    request: CreateMessageRequestParams,
+    request: Frozen<CreateMessageRequestParams>,
   ) => Promise<CreateMessageResult>;
   /** Asks for the client's root folders, in the same way as `elicit`. */
   readonly roots: (key?: string) => Promise<ListRootsResult>;
-  /** A link to one of this server's resources. It rejects as not found unless the caller may see the resource. */
-  readonly link: (uri: string) => Promise<ResourceLink>;
-  /** Reads a resource as the caller, and gives one block for each of its parts. */
-  readonly embed: (uri: string) => Promise<EmbeddedResource[]>;
+  /**
+   * A link to one of this server's resources, named by its URI or by a template and values. It
+   * rejects as not found unless the caller may see the resource.
+   */
+  readonly link: <const Template extends string>(
+    uri: Template,
+    values?: TemplateValues<Template>,
+  ) => Promise<ResourceLink>;
+  /** Reads a resource as the caller, named as for `link`, and gives one block for each of its parts. */
+  readonly embed: <const Template extends string>(
+    uri: Template,
+    values?: TemplateValues<Template>,
+  ) => Promise<EmbeddedResource[]>;
 }
 
 /** The context of a resource's `read`. */

@@ -25,6 +25,7 @@ import type { PromptEntry } from './prompts/entry.ts';
 import type { Call } from './requests/call.ts';
 import { type Method, SHARED_METHODS } from './requests/methods.ts';
 import { invoke, type Middleware } from './requests/middleware.ts';
+import { Quota } from './requests/quota.ts';
 import { Access } from './resources/access.ts';
 import { ResourceRegistry } from './resources/registry.ts';
 import type { ToolEntry } from './tools/entry.ts';
@@ -54,6 +55,7 @@ export class Core {
   readonly backplane: Backplane;
   readonly bus: Bus;
 
+  readonly listenRequests: Quota;
   /** The lines that are open. */
   readonly lines = new Set<Line>();
   /** What transports want done when the server closes. */
@@ -74,6 +76,7 @@ export class Core {
     ]);
     this.limits = withDefaults('limits', DEFAULT_LIMITS, options.limits);
     this.timeouts = withDefaults('timeouts', DEFAULT_TIMEOUTS, options.timeouts);
+    this.listenRequests = new Quota(this.limits, 'listenRequests');
     this.pageSize = options.pageSize ?? 1000;
     checkCount('pageSize', this.pageSize, 1);
     checkCacheHint(options.cache);
@@ -131,7 +134,9 @@ export class Core {
 
   /** Runs a method within another's call, through the same checks and middleware as a request. */
   invoke(method: string, params: JsonObject, call: Call): Awaitable<object> {
-    return invoke(method, SHARED_METHODS[method] as Method, params, call);
+    const shared = SHARED_METHODS[method] as Method;
+    shared.check(params, 'params', this.limits);
+    return invoke(method, shared, params, call);
   }
 
   async close(): Promise<void> {

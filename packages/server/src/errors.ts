@@ -30,6 +30,10 @@ export class RefusedError extends ResourceError {
   }
 }
 
+export function refusalOf(error: ResourceError): Refusal | undefined {
+  return error instanceof RefusedError ? error.refusal : undefined;
+}
+
 /** A handler broke its contract. The message holds no user data, so it is both sent and reported. */
 export class HandlerError extends ResourceError {}
 

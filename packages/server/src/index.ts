@@ -1,3 +1,4 @@
+export { ErrorCode } from '@mcp-resources/protocol/constants';
 export type { AccessRule, Auth, Authenticate } from './auth.ts';
 export type { Awaitable } from './awaitable.ts';
 export type { Block, Blocks } from './blocks.ts';

@@ -1,5 +1,8 @@
 export type JsonObject = Record<string, unknown>;
 
+/** A JSON type that also takes values written `as const`. */
+export type Frozen<T> = T extends object ? { readonly [Key in keyof T]: Frozen<T[Key]> } : T;
+
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }

@@ -1,6 +1,7 @@
 import type { Icon } from '@mcp-resources/protocol';
 import type { Auth, Authenticate } from './auth.ts';
 import type { Backplane } from './backplane/backplane.ts';
+import type { Frozen } from './json.ts';
 
 /** How clients on revision 2026-07-28 may cache a result. */
 export interface CacheHint {
@@ -24,6 +25,8 @@ export interface Limits {
   readonly statelessRequests: number;
   /** Subscriptions on one connection, session or HTTP listen stream. Default: 10,000. */
   readonly subscriptions: number;
+  /** Open `subscriptions/listen` requests in this process. Default: 50,000. */
+  readonly listenRequests: number;
   /** HTTP sessions of legacy clients, across all replicas. Default: 10,000. */
   readonly sessions: number;
 }
@@ -59,7 +62,7 @@ export interface ServerOptions {
   /** Where to read more about the server. */
   readonly websiteUrl?: string;
   /** Icons that a client may show. */
-  readonly icons?: Icon[];
+  readonly icons?: Frozen<Icon[]>;
   /** Guidance that a client may give to its model. */
   readonly instructions?: string;
   /** Which template serves a URI that several match: the most specific (default) or the first added. */
@@ -102,6 +105,7 @@ export const DEFAULT_LIMITS: Limits = {
   requestsInFlight: 1000,
   statelessRequests: 10_000,
   subscriptions: 10_000,
+  listenRequests: 50_000,
   sessions: 10_000,
 };
 

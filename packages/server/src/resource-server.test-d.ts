@@ -88,3 +88,37 @@ test("a prompt's arguments follow from their list", () => {
     },
   });
 });
+
+test('literals and constants fit where they are written', () => {
+  const output = z.object({ state: z.enum(['open', 'shut']), ok: z.literal(true) });
+  server.tool('sync', { output, call: () => ({ state: 'open', ok: true }) });
+  server.tool('async', { output, call: async () => ({ state: 'shut', ok: true }) });
+
+  server.tool('list', {
+    output: z.array(z.object({ at: z.date() })),
+    call: () => [{ at: new Date() }],
+  });
+  server.tool('named', {
+    output,
+    call: (_, { auth }) => ({
+      content: [`${auth}`],
+      structuredContent: { state: 'open', ok: true },
+    }),
+  });
+
+  const annotations = { audience: ['user'] } as const;
+  const question = {
+    message: 'Which?',
+    requestedSchema: {
+      type: 'object',
+      properties: { a: { type: 'string', enum: ['x'] } },
+      required: ['a'],
+    },
+  } as const;
+  server.resource('x://a', {
+    name: 'A',
+    annotations,
+    read: async (_, { elicit }) => json(await elicit('a', question)),
+  });
+  server.prompt('mixed', { get: () => ['Hello', { role: 'assistant', content: 'Hi' }] });
+});

@@ -26,6 +26,7 @@ describe('a mistake is refused at once, with its cause', () => {
     ['readme.md', {}, /scheme/],
     ['x://a', { name: undefined }, /name must be/],
     ['x://a', { read: 'text' }, /read must be a function/],
+    ['x://a', { alow: isAdmin }, /no option alow/],
     ['x://a', { allow: false }, /allow must be a function/],
     ['x://a', { annotations: { priority: 2 } }, /priority from 0 to 1/],
     ['x://a', { list: () => [] }, /no variables/],

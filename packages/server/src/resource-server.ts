@@ -8,9 +8,10 @@ import type { Middleware } from './requests/middleware.ts';
 import type { ParamSchemas, ResourceDefinition } from './resources/definition.ts';
 import { type LooseDefinition, ResourceEntry } from './resources/entry.ts';
 import type { Schema } from './schema.ts';
-import type { ToolDefinition } from './tools/definition.ts';
+import type { ToolDefinition, ToolReturn } from './tools/definition.ts';
 import { type LooseTool, type ToolEntry, toolEntry } from './tools/entry.ts';
-import { RESOURCE_TOOLS, toolForResource } from './tools/resource-tools.ts';
+import { RESOURCE_TOOLS } from './tools/resource-tools.ts';
+import { toolForResource } from './tools/template-tool.ts';
 import { createEndpoint } from './transport/endpoint.ts';
 import type { Endpoint } from './transport/seam.ts';
 
@@ -75,10 +76,11 @@ export class ResourceServer {
   }
 
   /** Adds a tool. Adding a name twice throws. */
-  tool<Input extends Schema | undefined = undefined, Output extends Schema | undefined = undefined>(
-    name: string,
-    definition: ToolDefinition<Input, Output>,
-  ): this {
+  tool<
+    Input extends Schema | undefined = undefined,
+    Output extends Schema | undefined = undefined,
+    const Returned extends ToolReturn<Output> = ToolReturn<Output>,
+  >(name: string, definition: ToolDefinition<Input, Output, Returned>): this {
     this.#addTool(this.#prepareTool(name, definition as unknown as LooseTool));
     return this;
   }

@@ -1,6 +1,6 @@
-import type { SchemaDraft } from '@cfworker/json-schema';
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
 import { isObject, type JsonObject } from './json.ts';
+import { jsonSchemaValidator } from './json-schema.ts';
 
 /** A Standard Schema that can also describe itself as JSON Schema, or plain JSON Schema. */
 export type Schema = StandardSchemaV1 | { readonly [keyword: string]: unknown };
@@ -45,46 +45,28 @@ export function objectSchema(
   return { ...described, type };
 }
 
-const DIALECTS = new Map<string, SchemaDraft>([
-  ['json-schema.org/draft/2020-12/schema', '2020-12'],
-  ['json-schema.org/draft/2019-09/schema', '2019-09'],
-  ['json-schema.org/draft-07/schema', '7'],
-  ['json-schema.org/draft-04/schema', '4'],
-]);
+interface ZodSchema {
+  safeParseAsync(
+    value: unknown,
+  ): Promise<{ data?: unknown; error?: { issues: StandardSchemaV1.Issue[] } }>;
+}
 
 export function validator(schema: Schema): Validate {
-  if (isStandardSchema(schema)) return (value) => schema['~standard'].validate(value);
-  if (!isObject(schema))
-    throw new TypeError('A schema must be a Standard Schema or a JSON Schema object');
-
-  const { $schema } = schema;
-  const dialect = $schema
-    ? DIALECTS.get(String($schema).replace(/^https?:\/\/|#$/g, ''))
-    : '2020-12';
-  if (!dialect) {
+  if (!isStandardSchema(schema)) {
+    if (isObject(schema) && !Object.values(schema).some(isStandardSchema))
+      return jsonSchemaValidator(schema);
     throw new TypeError(
-      `The dialect ${$schema} is not supported. Use 2020-12, 2019-09, draft-07 or draft-04.`,
+      'A schema is plain JSON Schema, or one Standard Schema such as z.object({ … })',
     );
   }
-  // The validator marks the schema that it is given, and is loaded only by servers that need it.
-  const compile = async () =>
-    new (await import('@cfworker/json-schema')).Validator(structuredClone(schema), dialect);
-  let compiled: ReturnType<typeof compile> | undefined;
-
+  if (schema['~standard'].vendor !== 'zod' || !('safeParseAsync' in schema)) {
+    return (value) => schema['~standard'].validate(value);
+  }
+  // Zod's standard `validate` starts an async refinement twice and abandons the first run, whose
+  // rejection would end the process.
   return async (value) => {
-    compiled ??= compile();
-    const { valid, errors } = (await compiled).validate(value);
-    if (valid) return { value };
-    // Errors that only say "a property does not match" are followed by the one that says why.
-    const causes = errors.filter(
-      ({ keyword }) => !['properties', 'items', '$ref'].includes(keyword),
-    );
-    return {
-      issues: causes.map(({ error, instanceLocation }) => ({
-        message: error,
-        path: instanceLocation.split('/').slice(1).map(decodeURIComponent),
-      })),
-    };
+    const { data, error } = await (schema as ZodSchema).safeParseAsync(value);
+    return error ? { issues: error.issues } : { value: data };
   };
 }
 

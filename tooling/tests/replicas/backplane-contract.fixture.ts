@@ -137,8 +137,15 @@ export function backplaneContract(join: () => Promise<[Backplane, Backplane]>) {
       const race = [a, b, a, b, a, b].map((end, i) =>
         end.sessions.subscribe('s', `k${i}`, `x://${i}`, 3),
       );
-      expect((await Promise.all(race)).filter(Boolean)).toHaveLength(2);
-      expect(await b.sessions.subscribe('s', '__proto__', 'x://second', 3)).toBe(true);
+      expect((await Promise.all(race)).sort()).toEqual([
+        'added',
+        'added',
+        'full',
+        'full',
+        'full',
+        'full',
+      ]);
+      expect(await b.sessions.subscribe('s', '__proto__', 'x://second', 3)).toBe('known');
       expect(await b.sessions.subscriptions('s')).toContain('x://first');
       await b.sessions.unsubscribe('s', '__proto__');
       expect(await a.sessions.subscriptions('s')).toHaveLength(2);

@@ -62,17 +62,18 @@ export interface SessionStore {
   /** Replaces the record of a session that exists. */
   write(id: string, record: string): Promise<void>;
   /**
-   * Adds a subscription to a session that exists, unless it has one under `key`. Gives `false`
-   * when that would make more than `max`.
+   * Adds a subscription, unless that would make more than `max`. Gives `known` when there is one under
+   * `key` already, or no such session.
    */
-  subscribe(id: string, key: string, uri: string, max: number): Promise<boolean>;
+  subscribe(id: string, key: string, uri: string, max: number): Promise<'added' | 'known' | 'full'>;
   /** Removes the subscription under `key`, if any. */
   unsubscribe(id: string, key: string): Promise<void>;
   /** The URIs of a session's subscriptions, in any order. */
   subscriptions(id: string): Promise<string[]>;
   /**
    * Puts back a session that the store has lost, with its URIs by key. One that still exists is left
-   * as it is. Gives `false`, and puts nothing back, for a session that was deleted.
+   * as it is, unless the store may have gone back to an old snapshot: then it gains what it lacks.
+   * Gives `false`, and puts nothing back, for a session that was deleted.
    */
   restore(
     id: string,

@@ -46,12 +46,17 @@ export class MemorySessionStore implements SessionStore {
     if (slot) slot.record = record;
   }
 
-  async subscribe(id: string, key: string, uri: string, max: number): Promise<boolean> {
+  async subscribe(
+    id: string,
+    key: string,
+    uri: string,
+    max: number,
+  ): Promise<'added' | 'known' | 'full'> {
     const subscriptions = this.#find(id)?.subscriptions;
-    if (!subscriptions || subscriptions.has(key)) return true;
-    if (subscriptions.size >= max) return false;
+    if (!subscriptions || subscriptions.has(key)) return 'known';
+    if (subscriptions.size >= max) return 'full';
     subscriptions.set(key, uri);
-    return true;
+    return 'added';
   }
 
   async unsubscribe(id: string, key: string): Promise<void> {

@@ -21,7 +21,9 @@ const REMEMBERED_REMOVALS = 10_000;
 export class Catalog<Entry extends Registered> {
   readonly #ordered: Place<Entry>[] = [];
   readonly #byKey = new Map<string, Place<Entry>>();
+  /** Where removed entries stood, by generation and key, oldest first. */
   readonly #removed = new Map<string, Place<Registered>>();
+  readonly #lastRemoved = new Map<string, Place<Registered>>();
   #added = 0;
   #guarded = 0;
 
@@ -49,7 +51,7 @@ export class Catalog<Entry extends Registered> {
   }
 
   add(entry: Entry): void {
-    const generation = (this.#removed.get(entry.key)?.generation ?? -1) + 1;
+    const generation = (this.#lastRemoved.get(entry.key)?.generation ?? -1) + 1;
     const place = { entry, rank: ++this.#added, generation };
     this.#ordered.push(place);
     this.#byKey.set(entry.key, place);
@@ -64,24 +66,32 @@ export class Catalog<Entry extends Registered> {
     this.#byKey.delete(key);
     if (visibleTo) this.#guarded--;
 
-    this.#removed.delete(key);
-    this.#removed.set(key, { ...place, entry: { key, visibleTo } });
-    if (this.#removed.size > REMEMBERED_REMOVALS) {
-      this.#removed.delete(this.#removed.keys().next().value as string);
-    }
+    this.#remember({ ...place, entry: { key, visibleTo } });
     return place.entry;
   }
 
-  /** Where the entry that a cursor names is, or was. */
+  /** Where the entry that a cursor names is, or was. Another replica may count generations differently. */
   locate(key: string, generation: number): Place<Registered> | undefined {
-    const current = this.#byKey.get(key);
-    const former = this.#removed.get(key);
-    return current && (current.generation <= generation || !former) ? current : former;
+    return (
+      this.#removed.get(`${generation} ${key}`) ??
+      this.#byKey.get(key) ??
+      this.#lastRemoved.get(key)
+    );
   }
 
   /** The first entry of that rank or later. */
   from(rank: number): Place<Entry> | undefined {
     return this.#ordered[this.#indexFrom(rank)];
+  }
+
+  #remember(place: Place<Registered>): void {
+    this.#removed.set(`${place.generation} ${place.entry.key}`, place);
+    this.#lastRemoved.set(place.entry.key, place);
+    if (this.#removed.size <= REMEMBERED_REMOVALS) return;
+    const [name, oldest] = this.#removed.entries().next().value as [string, Place<Registered>];
+    this.#removed.delete(name);
+    if (this.#lastRemoved.get(oldest.entry.key) === oldest)
+      this.#lastRemoved.delete(oldest.entry.key);
   }
 
   #indexFrom(rank: number): number {

@@ -1,4 +1,5 @@
 import { isObject } from '../json.ts';
+import { isStandardSchema } from '../schema.ts';
 
 const isText = (value: unknown): boolean => typeof value === 'string';
 
@@ -33,13 +34,15 @@ const FIELDS = {
   _meta: [isObject, 'an object'],
 } satisfies Record<string, [test: (value: unknown) => boolean, expected: string]>;
 
-export type Field = keyof typeof FIELDS;
+type Thawed<T> = T extends object ? { -readonly [Key in keyof T]: Thawed<T[Key]> } : T;
+
+type Field = keyof typeof FIELDS;
 
 /** The named fields of a definition, checked: one wrong value makes clients refuse a whole list. */
 export function metadata<
   Source extends { readonly name?: string },
   Name extends Field & keyof Source,
->(owner: string, source: Source, fields: readonly Name[]): Pick<Source, Name> {
+>(owner: string, source: Source, fields: readonly Name[]): Thawed<Pick<Source, Name>> {
   const picked = {} as Pick<Source, Name>;
   for (const field of fields) {
     const value = source[field];
@@ -49,17 +52,31 @@ export function metadata<
     if (!test(value)) throw new TypeError(`${owner}: ${field} must be ${expected}`);
     picked[field] = value;
   }
-  return picked;
+  return picked as Thawed<Pick<Source, Name>>;
 }
 
-/** Checks that a definition has its handler, and that its optional ones are functions. */
-export function checkHandlers<Source>(
+const HOLD_SCHEMAS = ['params', 'input', 'output', 'arguments'];
+
+/**
+ * Checks that a definition has its handler, that its optional ones are functions, and that it has no
+ * others: a misspelt rule or schema would leave it unguarded.
+ */
+export function checkHandlers<Source extends object>(
   owner: string,
   source: Source,
-  [required, ...optional]: readonly [keyof Source & string, ...(keyof Source & string)[]],
+  names: readonly [keyof Source & string, ...(keyof Source & string)[]],
 ): void {
-  for (const name of [required, ...optional.filter((name) => source[name] !== undefined)]) {
-    if (typeof source[name] !== 'function')
+  for (const name of names) {
+    if (typeof source[name] !== 'function' && (source[name] !== undefined || name === names[0])) {
       throw new TypeError(`${owner}: ${name} must be a function`);
+    }
+  }
+  // An instance of a class has members of its own.
+  if (Object.getPrototypeOf(source) !== Object.prototype) return;
+  for (const [name, value] of Object.entries(source)) {
+    const isActive = typeof value === 'function' || isStandardSchema(value) || /Schema$/.test(name);
+    if (isActive && !names.includes(name as never) && !HOLD_SCHEMAS.includes(name)) {
+      throw new TypeError(`${owner}: there is no option ${name}`);
+    }
   }
 }

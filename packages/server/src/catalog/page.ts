@@ -13,16 +13,20 @@ interface Pageable<Item> extends Registered {
   readonly listing: Item;
 }
 
-/**
- * One page of a catalog, under the field `list`, with only what the caller may see. An entry adds
- * its own listing, unless `expand` gives a share of other items for it.
- */
+interface Refinements<Item, Entry> {
+  /** Can hide an entry that its own rule would show. */
+  shows?(entry: Entry): Awaitable<boolean>;
+  /** Gives the items that stand in place of an entry's own listing, if any do. */
+  expand?(entry: Entry, room: number, offset?: Offset): Awaitable<Share<Item>> | undefined;
+}
+
+/** One page of a catalog, under the field `list`, with only what the caller may see. */
 export async function page<Item, Entry extends Pageable<Item>>(
   list: string,
   catalog: Catalog<Entry>,
   cursor: string | null | undefined,
   call: Call,
-  expand?: (entry: Entry, room: number, offset?: Offset) => Awaitable<Share<Item>> | undefined,
+  { shows, expand }: Refinements<Item, Entry> = {},
 ): Promise<Record<string, unknown>> {
   const { pageSize } = call.core;
   const items: Item[] = [];
@@ -37,6 +41,7 @@ export async function page<Item, Entry extends Pageable<Item>>(
   for (let place = catalog.from(start.rank); place; place = catalog.from(place.rank + 1)) {
     const { entry } = place;
     if (entry.visibleTo && !(await entry.visibleTo(call.auth))) continue;
+    if (shows && !(await shows(entry))) continue;
     // Only now is it known that more follows, so hidden entries never cause an empty last page.
     if (items.length >= pageSize) return finish(last);
     last = place;

@@ -9,7 +9,7 @@ import { checkAnswer, checkQuestion, type Question } from '../asking/question.ts
 import type { Awaitable } from '../awaitable.ts';
 import type { Client } from '../context.ts';
 import type { Core } from '../core.ts';
-import { RefusedError, ResourceError } from '../errors.ts';
+import { RefusedError, ResourceError, refusalOf } from '../errors.ts';
 import { Call, type Incoming } from '../requests/call.ts';
 import { invoke } from '../requests/middleware.ts';
 import { errorResponse, resultResponse } from '../requests/wire.ts';
@@ -43,6 +43,7 @@ export class LegacyCall extends Call {
     if (!method || method.offered?.(this.core) === false) {
       throw new ResourceError(`Method not found: ${name}`, { code: ErrorCode.MethodNotFound });
     }
+    method.check(params, 'params', this.core.limits);
     return invoke(name, method, params, this);
   }
 
@@ -70,10 +71,7 @@ export class LegacyCall extends Call {
 
   protected sendError(error: ResourceError): void {
     const { id, responder } = this.request;
-    responder.reply(
-      errorResponse(id, error),
-      error instanceof RefusedError ? error.refusal : undefined,
-    );
+    responder.reply(errorResponse(id, error), refusalOf(error));
   }
 
   #stopAsking(reason: unknown): void {

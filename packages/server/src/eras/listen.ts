@@ -27,7 +27,9 @@ export const listen: Method = {
     const _meta = { [MetaKey.SubscriptionId]: request.id };
     const uris = core.subscribes ? [...new Set(notifications.resourceSubscriptions)] : [];
     const lists = core.announcedLists.filter((kind) => notifications[`${kind}ListChanged`]);
-    reserve(call, Math.max(uris.length, 1));
+    request.peer.subscriptions ??= new Quota(core.limits, 'subscriptions');
+    reserve(call, request.peer.subscriptions, Math.max(uris.length, 1));
+    reserve(call, core.listenRequests, 1);
 
     const listener = new Listener(core, call.auth, _meta);
     call.defer(() => listener.close());
@@ -46,7 +48,10 @@ export const listen: Method = {
     if (call.done) return {};
 
     const agreed: SubscriptionFilter = {};
-    const accepted = uris.filter((uri) => listener.isSubscribed(uri));
+    // Of several spellings of one URI, this names the one in which its updates will come.
+    const accepted = [...listener.subscriptions.values()]
+      .filter(({ state }) => state === 'active')
+      .map(({ uri }) => uri);
     if (accepted.length > 0) agreed.resourceSubscriptions = accepted;
     for (const kind of lists) agreed[`${kind}ListChanged`] = true;
     request.line.send(
@@ -60,10 +65,7 @@ export const listen: Method = {
   },
 };
 
-function reserve(call: Call, count: number): void {
-  const { peer } = call.request;
-  peer.subscriptions ??= new Quota(call.core.limits, 'subscriptions');
-  const quota = peer.subscriptions;
+function reserve(call: Call, quota: Quota, count: number): void {
   quota.demand(count);
   quota.used += count;
   call.defer(() => {

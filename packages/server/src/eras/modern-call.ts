@@ -5,7 +5,7 @@ import type { Question } from '../asking/question.ts';
 import type { Awaitable } from '../awaitable.ts';
 import type { Client } from '../context.ts';
 import type { Core } from '../core.ts';
-import { RefusedError, type ResourceError } from '../errors.ts';
+import { RefusedError, type ResourceError, refusalOf } from '../errors.ts';
 import type { JsonObject } from '../json.ts';
 import { Call, type Incoming } from '../requests/call.ts';
 import { type Method, SHARED_METHODS } from '../requests/methods.ts';
@@ -46,6 +46,8 @@ export class ModernCall extends Call {
   protected readonly logLevel: LoggingLevel | undefined;
   readonly #method: Method;
   #round: InputRound | undefined;
+  /** What the request is about, as JSON, from before middleware or a handler could change it. */
+  #subject: string | undefined;
   #isRetry = false;
 
   /** Throws for a request that cannot be served at all. */
@@ -80,6 +82,8 @@ export class ModernCall extends Call {
     const { method: name, params } = this.request;
     const method = this.#method;
     const { inputResponses, requestState } = params;
+    method.check(params, 'params', this.core.limits);
+    this.#subject = method.subject?.(params);
     if (method.subject && (inputResponses !== undefined || requestState !== undefined)) {
       return this.#retry();
     }
@@ -106,17 +110,13 @@ export class ModernCall extends Call {
   protected sendError(error: ResourceError): void {
     const { id, responder } = this.request;
     const code = error.code === ErrorCode.ResourceNotFound ? ErrorCode.InvalidParams : error.code;
-    responder.reply(
-      errorResponse(id, error, code),
-      error instanceof RefusedError ? error.refusal : undefined,
-    );
+    responder.reply(errorResponse(id, error, code), refusalOf(error));
   }
 
   async #retry(): Promise<object> {
     const { method: name, params } = this.request;
     this.#isRetry = true;
     checkRetry(params, 'params', this.core.limits);
-    this.#method.check(params, 'params', this.core.limits);
     if (params.requestState !== undefined)
       await this.#inputRound().restore(params.requestState as string);
     this.checkNotDone();
@@ -124,13 +124,13 @@ export class ModernCall extends Call {
   }
 
   #inputRound(): InputRound {
-    const { id, params, responder } = this.request;
+    const { id, responder } = this.request;
     const finish = (required: InputRequired) => {
       const _meta = { [MetaKey.ServerInfo]: this.core.info };
       const json = resultResponse(id, { resultType: 'input_required', ...required, _meta });
       this.interrupt('The handler will run again with the answer', () => responder.reply(json));
     };
-    this.#round ??= new InputRound(this, this.#method.subject?.(params), finish);
+    this.#round ??= new InputRound(this, JSON.parse(this.#subject ?? 'null'), finish);
     return this.#round;
   }
 }

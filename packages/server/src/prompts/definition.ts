@@ -4,6 +4,7 @@ import type { Awaitable } from '../awaitable.ts';
 import type { Blocks } from '../blocks.ts';
 import type { Completer } from '../completion.ts';
 import type { Context } from '../context.ts';
+import type { Frozen } from '../json.ts';
 import type { Schema, Validated } from '../schema.ts';
 
 /** A prompt's arguments: a list of their names, or the schema of an object. Clients send them as text. */
@@ -27,7 +28,7 @@ export interface PromptTurn {
 /** What `get` returns: blocks for the user to say, or turns, with a description if you like. */
 export type PromptResult =
   | Blocks
-  | readonly PromptTurn[]
+  | readonly (PromptTurn | Blocks)[]
   | { readonly description?: string; readonly messages: readonly PromptTurn[] };
 
 /** A prompt: metadata and its handler. */
@@ -43,7 +44,7 @@ export interface PromptDefinition<
   /** Suggests values for arguments. */
   readonly complete?: { readonly [Name in keyof PromptInput<NoInfer<Arguments>>]?: Completer };
   /** Icons that a client may show. */
-  readonly icons?: Icon[];
+  readonly icons?: Frozen<Icon[]>;
   /** Fields of your own. */
   readonly _meta?: Record<string, unknown>;
   /** Gates the prompt. To a caller who is denied, it does not exist. */

@@ -48,7 +48,7 @@ export function promptEntry(
       })),
     },
     validate: Array.isArray(given) ? demandRequired(listed) : validator(given as Schema),
-    visibleTo: visibility(definition.allow, report),
+    visibleTo: visibility(definition, report),
   };
 }
 

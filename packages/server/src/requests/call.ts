@@ -30,6 +30,8 @@ export abstract class Call {
   abstract readonly client: Client;
   /** How the result may be cached, as the feature that made it says. */
   cache: CacheHint | undefined;
+  /** Whether an access rule had a say in the result, so that no shared cache may hold it. */
+  isPersonal = false;
   /** Whether the request stays open until one side ends it. */
   isStream = false;
   /** Once true, nothing more is sent for this request. */

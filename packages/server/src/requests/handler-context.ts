@@ -1,10 +1,14 @@
 import type {
+  CreateMessageRequestParams,
   CreateMessageResult,
+  ElicitRequestParams,
   ElicitResult,
   ListRootsResult,
   ReadResourceResult,
 } from '@mcp-resources/protocol';
+import { type TemplateValues, UriTemplate } from '@mcp-resources/uri-template';
 import type { Context, ReadContext } from '../context.ts';
+import type { Values } from '../resources/entry.ts';
 import { link } from '../resources/link.ts';
 import type { Route } from '../resources/registry.ts';
 import type { Call } from './call.ts';
@@ -35,12 +39,18 @@ export class HandlerContext implements Context {
 
   get elicit(): Context['elicit'] {
     return (key, params) =>
-      this.#call.ask<ElicitResult>(key, { method: 'elicitation/create', params });
+      this.#call.ask<ElicitResult>(key, {
+        method: 'elicitation/create',
+        params: params as ElicitRequestParams,
+      });
   }
 
   get sample(): Context['sample'] {
     return (key, params) =>
-      this.#call.ask<CreateMessageResult>(key, { method: 'sampling/createMessage', params });
+      this.#call.ask<CreateMessageResult>(key, {
+        method: 'sampling/createMessage',
+        params: params as CreateMessageRequestParams,
+      });
   }
 
   get roots(): Context['roots'] {
@@ -49,11 +59,12 @@ export class HandlerContext implements Context {
   }
 
   get link(): Context['link'] {
-    return (uri) => link(uri, this.#call);
+    return async (uri, values) => link(this.#mention(uri, values), this.#call);
   }
 
   get embed(): Context['embed'] {
-    return async (uri) => {
+    return async (template, values) => {
+      const uri = this.#mention(template, values);
       const { contents } = (await this.#call.core.invoke(
         'resources/read',
         { uri },
@@ -61,6 +72,16 @@ export class HandlerContext implements Context {
       )) as ReadResourceResult;
       return contents.map((resource) => ({ type: 'resource', resource }));
     };
+  }
+
+  /** The URI of another resource, whose rules now bear on this call's result. */
+  #mention(uri: string, values: Values | undefined): string {
+    const { resources } = this.#call.core;
+    this.#call.isPersonal ||= resources.guarded;
+    if (!values) return uri;
+    return (
+      resources.get(uri)?.uriFor(values) ?? new UriTemplate(uri).build(values as TemplateValues)
+    );
   }
 
   /** Lets the server's own tools make requests as their caller. */

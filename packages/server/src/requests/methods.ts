@@ -18,8 +18,8 @@ export interface Method {
   offered?(core: Core): boolean;
   /** Whether its result carries cache hints. */
   readonly cacheable?: boolean;
-  /** For a method that may ask the client: the parameters that an answer is bound to. */
-  subject?(params: JsonObject): unknown;
+  /** For a method that may ask the client: the parameters that an answer is bound to, as JSON. */
+  subject?(params: JsonObject): string;
 }
 
 interface CompleteParams {
@@ -49,12 +49,18 @@ async function complete({ ref, argument, context }: CompleteParams, call: Call):
 // Once offered, always offered: a client that was told of tools may list them after the last has gone.
 const hasTools = (core: Core) => core.tools.everUsed;
 const hasPrompts = (core: Core) => core.prompts.everUsed;
-const nameAndArguments = (params: JsonObject) => [params.name, params.arguments ?? {}];
+const nameAndArguments = (params: JsonObject) =>
+  JSON.stringify([params.name, params.arguments ?? {}]);
 const strings = is.optional(is.recordOf(is.string));
 
 /** The methods that every revision has. */
 export const SHARED_METHODS: Readonly<Record<string, Method>> = {
-  'resources/read': { check: addressed, run: read, cacheable: true, subject: ({ uri }) => uri },
+  'resources/read': {
+    check: addressed,
+    run: read,
+    cacheable: true,
+    subject: ({ uri }) => JSON.stringify(uri),
+  },
   'resources/list': { check: is.paged, run: listResources, cacheable: true },
   'resources/templates/list': { check: is.paged, run: listTemplates, cacheable: true },
   'tools/list': { check: is.paged, run: listTools, cacheable: true, offered: hasTools },

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { ResourceError } from '../index.ts';
-import { ada, legacy, modern, serve } from '../server.fixture.ts';
+import { ada, legacy, modern, modernMeta, serve } from '../server.fixture.ts';
 
 function withEcho(options = {}) {
   const served = serve(options);
@@ -91,4 +91,23 @@ test('a read made by a tool passes through it as a read', async () => {
     ['tools/call', undefined],
     ['resources/read', 'x://1'],
   ]);
+});
+
+test('a handler can still ask when it or middleware has changed the parameters', async () => {
+  const { server } = serve();
+  server.use((request, next) => {
+    request.params.name = 'sort';
+    return next();
+  });
+  server.tool('sort', {
+    input: { type: 'object' },
+    call: async ({ ids }, { roots }) => `${ids.sort()} ${(await roots()).roots.length}`,
+  });
+  const _meta = { ...modernMeta, 'io.modelcontextprotocol/clientCapabilities': { roots: {} } };
+  const call = (retry?) =>
+    modern(server)('tools/call', { _meta, name: 'alias', arguments: { ids: [2, 1] }, ...retry });
+  const { requestState } = await call();
+  expect(
+    (await call({ requestState, inputResponses: { roots: { roots: [] } } })).content[0].text,
+  ).toBe('1,2 0');
 });

@@ -26,15 +26,14 @@ export type Middleware = (
   next: () => Promise<Record<string, unknown>>,
 ) => Awaitable<Record<string, unknown>>;
 
-/** Checks a method's parameters, and runs it inside the server's middleware. */
+/** Runs a method, whose parameters have passed its check, inside the server's middleware. */
 export function invoke(
   name: string,
   method: Method,
   params: JsonObject,
   call: Call,
 ): Awaitable<object> {
-  const { middleware, limits } = call.core;
-  method.check(params, 'params', limits);
+  const { middleware } = call.core;
   if (middleware.length === 0) return method.run(params as never, call);
 
   const request: MiddlewareRequest = {

@@ -43,6 +43,7 @@ describe('the envelope', () => {
     const peer = connect(serve().server);
     peer.send({ jsonrpc: '2.0', method: 'notifications/unheard-of' });
     peer.send({ jsonrpc: '2.0', method: 'notifications/cancelled' });
+    peer.send({ jsonrpc: '2.0', method: 'notifications/cancelled', params: [] });
     peer.send({ jsonrpc: '2.0', id: 1, result: {} });
     peer.send({ jsonrpc: '2.0', id: null, error: { code: -32700, message: 'Parse error' } });
     expect(peer.received).toEqual([]);
@@ -173,6 +174,17 @@ describe('limits', () => {
     hanging.abort();
     exchange('server/discover', {});
     expect(refusals).toEqual(['busy', undefined]);
+  });
+
+  test('listenRequests counts those of all connections together', async () => {
+    const { server } = serve({ limits: { listenRequests: 1 } });
+    const params = { _meta: modernMeta, notifications: { resourcesListChanged: true } };
+    const first = connect(server);
+    first.send({ jsonrpc: '2.0', id: 'a', method: 'subscriptions/listen', params });
+    const another = () => modern(server)('subscriptions/listen', { notifications: {} });
+    await expect(another()).rejects.toMatchObject({ code: -31001 });
+    first.send(cancel('a'));
+    await expect(another()).resolves.toMatchObject({ resultType: 'complete' });
   });
 
   test('uriLength is refused without an echo of the URI', async () => {

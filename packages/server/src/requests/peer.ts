@@ -3,8 +3,8 @@ import type { Awaitable } from '../awaitable.ts';
 import type { Core } from '../core.ts';
 import { allowsBatches, createCall, unreadableId } from '../eras/era.ts';
 import type { Session, SessionState } from '../eras/session.ts';
-import { invalidRequest, mask, RefusedError, shuttingDown } from '../errors.ts';
-import { isObject, type JsonObject } from '../json.ts';
+import { invalidRequest, mask, refusalOf, shuttingDown } from '../errors.ts';
+import { isObject, type JsonObject, nestsDeeperThan } from '../json.ts';
 import type { Line } from '../transport/line.ts';
 import type { Call } from './call.ts';
 import { isId } from './params.ts';
@@ -63,10 +63,7 @@ export class Peer {
     const isRequest = isObject(message) && !isResponse(message) && isId(message.id);
     const id = isRequest ? (message.id as RequestId) : unreadableId(this.session);
     const told = mask(error, this.#core.report);
-    responder.reply(
-      errorResponse(id, told),
-      told instanceof RefusedError ? told.refusal : undefined,
-    );
+    responder.reply(errorResponse(id, told), refusalOf(told));
   }
 
   /** Remembers a call that was not answered at once. */
@@ -124,7 +121,12 @@ export class Peer {
 
   #takeNote(message: JsonObject, responder: Responder): void {
     const concernsRequest = isResponse(message) || message.method === 'notifications/cancelled';
-    const forwarded = concernsRequest && !this.settle(message) && this.host.forward?.(message);
+    const isForOthers = concernsRequest && !this.settle(message);
+    const forwarded =
+      isForOthers &&
+      this.host.forward &&
+      !nestsDeeperThan(message, this.#core.limits.nesting + 1) &&
+      this.host.forward(message);
     if (!forwarded) {
       responder.dismiss('finished');
       return;
@@ -149,6 +151,8 @@ function envelopeProblem(message: unknown): string | undefined {
   if (message.jsonrpc !== '2.0') return 'jsonrpc must be "2.0"';
   if (typeof message.method !== 'string') return 'method must be a string';
   if (message.id !== undefined && !isId(message.id)) return 'id must be a string or a safe integer';
-  if (!isObject(message.params ?? {})) return 'params must be an object';
+  // A notification gets no answer, even to say that its parameters are wrong.
+  if (message.id !== undefined && !isObject(message.params ?? {}))
+    return 'params must be an object';
   return undefined;
 }

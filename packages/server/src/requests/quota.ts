@@ -5,6 +5,7 @@ const COUNTED = {
   requestsInFlight: 'requests in flight',
   statelessRequests: 'requests in flight',
   subscriptions: 'subscriptions',
+  listenRequests: 'listen requests',
   sessions: 'active sessions',
 } as const;
 

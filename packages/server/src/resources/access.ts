@@ -1,10 +1,9 @@
-import { UriTemplate } from '@mcp-resources/uri-template';
 import { type Auth, permits } from '../auth.ts';
 import { type Awaitable, andThen, attempt, every } from '../awaitable.ts';
 import { notFound, type Report, ResourceError } from '../errors.ts';
-import type { LooseDefinition, Values } from './entry.ts';
+import type { LooseDefinition, ResourceEntry, Values } from './entry.ts';
 import type { ResourceRegistry, Route } from './registry.ts';
-import { decodeEscapes, uriKey } from './uri-key.ts';
+import { respellings } from './respellings.ts';
 import { validate } from './validate.ts';
 
 type Instance = Parameters<NonNullable<LooseDefinition['allowInstance']>>[0];
@@ -13,7 +12,6 @@ type Instance = Parameters<NonNullable<LooseDefinition['allowInstance']>>[0];
 export class Access {
   readonly #registry: ResourceRegistry;
   readonly #report: Report;
-  readonly #wholeUri = new UriTemplate('{+uri}');
 
   constructor(registry: ResourceRegistry, report: Report) {
     this.#registry = registry;
@@ -59,6 +57,16 @@ export class Access {
     return this.#registry.guarded && this.#respellings(route, params).length > 0;
   }
 
+  /** Whether a URI that `entry` lists or suggests may be shown: both it and the URI's owner must allow. */
+  allowsMention(entry: ResourceEntry, uri: string, auth: Auth | undefined): Awaitable<boolean> {
+    const owner = this.#registry.route(uri);
+    return andThen(!owner || this.allows(owner, auth), (allowed) => {
+      if (!allowed || owner?.entry === entry) return allowed;
+      const matched = entry.template.match(uri);
+      return matched ? this.allows({ entry, uri, matched }, auth) : !entry.allowInstance;
+    });
+  }
+
   /** Asks `allowInstance` alone. */
   allowsInstance(
     { entry, uri }: Route,
@@ -66,7 +74,7 @@ export class Access {
     auth: Auth | undefined,
   ): Awaitable<boolean> {
     if (!entry.isTemplate && !entry.isPrefix) return true;
-    return permits(entry.definition.allowInstance, { auth, uri, params } as Instance, this.#report);
+    return permits(entry.allowInstance, { auth, uri, params } as Instance, this.#report);
   }
 
   #allowsResource({ entry }: Route, auth: Auth | undefined): Awaitable<boolean> {
@@ -101,32 +109,13 @@ export class Access {
       },
     );
     return andThen(params, (valid) =>
-      valid ? judge(valid) : !route.entry.definition.allowInstance && judge(route.matched),
+      valid ? judge(valid) : !route.entry.allowInstance && judge(route.matched),
     );
   }
 
-  /**
-   * The guarded routes of the other ways to write a URI. Without these, `secret%2Fa` or `07` would
-   * slip past a narrow rule and be served by a wider template.
-   */
-  #respellings({ entry, uri, matched }: Route, params: Values): Route[] {
-    // Defaults are left out: `7?limit=20` would miss a rule on `7`.
-    const converted = () =>
-      Object.fromEntries(Object.keys(matched).map((name) => [name, params[name]]));
-    const spellings = new Set([uriKey(uri)]);
-    const rebuild = (build: () => string) => {
-      try {
-        spellings.add(build());
-      } catch {
-        // Values with no URI of their own, such as objects from a schema, have no other owner.
-      }
-    };
-    if (entry.isOpaque) rebuild(() => this.#wholeUri.build({ uri: decodeEscapes(uri) }));
-    else if (entry.isTemplate) rebuild(() => entry.uriFor(matched));
-    if (entry.schemas.length > 0) rebuild(() => entry.uriFor(converted()));
-
-    spellings.delete(uri);
-    return [...spellings]
+  /** The guarded routes among the other spellings of a route. */
+  #respellings(route: Route, params: Values): Route[] {
+    return [...respellings(route, params)]
       .map((spelling) => this.#registry.route(spelling))
       .filter((other): other is Route => other?.entry.visibleTo !== undefined);
   }

@@ -11,6 +11,7 @@ import type { Awaitable } from '../awaitable.ts';
 import type { Completer } from '../completion.ts';
 import type { Bytes, Content } from '../content.ts';
 import type { ReadContext } from '../context.ts';
+import type { Frozen } from '../json.ts';
 import type { CacheHint } from '../options.ts';
 
 /** A Standard Schema for any of a template's variables. */
@@ -45,9 +46,9 @@ export interface ResourceMetadata {
   /** Its size in bytes, before any base64. */
   readonly size?: number;
   /** Icons that a client may show. */
-  readonly icons?: Icon[];
+  readonly icons?: Frozen<Icon[]>;
   /** Its audience, priority and time of last change. */
-  readonly annotations?: Annotations;
+  readonly annotations?: Frozen<Annotations>;
   /** Fields of your own. */
   readonly _meta?: Record<string, unknown>;
 }

@@ -7,7 +7,7 @@ import type { Registered } from '../catalog/catalog.ts';
 import { checkHandlers, metadata } from '../catalog/metadata.ts';
 import type { Report } from '../errors.ts';
 import { checkCacheHint } from '../options.ts';
-import { isStandardSchema } from '../schema.ts';
+import { isStandardSchema, type Validate, validator } from '../schema.ts';
 import type { ResourceDefinition } from './definition.ts';
 
 export type Values = Record<string, unknown>;
@@ -39,7 +39,8 @@ export class ResourceEntry implements Registered {
   /** A prefix rule that binds no variable: only the URI tells its instances apart. */
   readonly isOpaque: boolean;
   readonly listing: Resource | ResourceTemplate;
-  readonly schemas: readonly (readonly [string, StandardSchemaV1])[];
+  readonly schemas: readonly (readonly [name: string, validate: Validate])[];
+  readonly allowInstance: LooseDefinition['allowInstance'];
   readonly visibleTo: Visibility | undefined;
   /** The template that describes what really matches, which under a prefix rule spans slashes. */
   readonly #shape: UriTemplate;
@@ -56,14 +57,16 @@ export class ResourceEntry implements Registered {
     const prefix = this.isPrefix && variables.length === 1 && ENDS_IN_ONLY_EXPRESSION.exec(source);
     this.#shape = prefix ? new UriTemplate(`${prefix[1]}{+${variables[0]?.name}}`) : template;
     this.isOpaque = this.isPrefix && !prefix;
-    this.schemas = Object.entries(definition.params ?? {}).filter(
-      ([, schema]) => schema !== undefined,
-    );
     this.listing = this.isTemplate
       ? { uriTemplate: source, ...metadata(owner, definition, TEMPLATE_FIELDS) }
       : { uri: source, ...metadata(owner, definition, RESOURCE_FIELDS) };
+    const schemas = Object.entries(definition.params ?? {}).filter(
+      ([, schema]) => schema !== undefined,
+    );
+    this.#check(owner, schemas);
+    this.schemas = schemas.map(([name, schema]) => [name, validator(schema)]);
+    this.allowInstance = definition.allowInstance?.bind(definition);
     this.visibleTo = visibility(this, report);
-    this.#check(owner);
   }
 
   get isTemplate(): boolean {
@@ -75,7 +78,7 @@ export class ResourceEntry implements Registered {
     return this.#shape.build(values as TemplateValues<string>);
   }
 
-  #check(owner: string): void {
+  #check(owner: string, schemas: [string, unknown][]): void {
     const { definition, template } = this;
     const refuse = (problem: string) => new TypeError(`${owner}: ${problem}`);
     const { match = 'template', cache, complete = {} } = definition;
@@ -87,6 +90,7 @@ export class ResourceEntry implements Registered {
       'watchList',
       'allow',
       'allowInstance',
+      'checkTemplate',
     ]);
     definition.checkTemplate?.(template, match);
     checkCacheHint(cache);
@@ -95,7 +99,7 @@ export class ResourceEntry implements Registered {
       throw refuse('params takes a schema for each variable, as in { id: z.string() }');
     if (match !== 'template' && match !== 'prefix')
       throw refuse("match must be 'template' or 'prefix'");
-    if (this.visibleTo && cache?.scope === 'public') {
+    if ((definition.allow || definition.allowInstance) && cache?.scope === 'public') {
       throw refuse(
         "cache.scope cannot be 'public' beside an access rule, as shared caches skip the rule",
       );
@@ -103,17 +107,17 @@ export class ResourceEntry implements Registered {
     if (definition.list && !this.isTemplate && !this.isPrefix) {
       throw refuse('list is for the instances of a template, and this URI has no variables');
     }
-    if (this.isOpaque && (this.schemas.length > 0 || definition.tool !== undefined)) {
+    if (this.isOpaque && (schemas.length > 0 || definition.tool !== undefined)) {
       throw refuse(
         "with match: 'prefix', params and tool need a template that ends in its only variable",
       );
     }
-    for (const name of [...this.schemas.map(([name]) => name), ...Object.keys(complete)]) {
+    for (const name of [...schemas.map(([name]) => name), ...Object.keys(complete)]) {
       if (!template.variables.some((variable) => variable.name === name)) {
         throw refuse(`the template has no variable "${name}"`);
       }
     }
-    for (const [name, schema] of this.schemas) {
+    for (const [name, schema] of schemas) {
       if (!isStandardSchema(schema)) throw refuse(`params.${name} must be a Standard Schema`);
     }
   }
@@ -121,10 +125,10 @@ export class ResourceEntry implements Registered {
 
 /** A template is gated by `allow` alone. A fixed URI is its own one instance. */
 function visibility(entry: ResourceEntry, report: Report): Visibility | undefined {
-  const { allow, allowInstance } = entry.definition;
-  if (!allow && !allowInstance) return undefined;
-  const uri = entry.key;
-  const ownRule = entry.isTemplate || entry.isPrefix ? undefined : allowInstance;
+  const { definition, key: uri } = entry;
+  if (!definition.allow && !definition.allowInstance) return undefined;
+  const allow = definition.allow?.bind(definition);
+  const ownRule = entry.isTemplate || entry.isPrefix ? undefined : entry.allowInstance;
   return (auth) =>
     andThen(
       permits(allow, { auth }, report),

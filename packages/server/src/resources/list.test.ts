@@ -194,6 +194,30 @@ describe('cursors', () => {
     expect(urisOf(await modern(server)('resources/list', { cursor }))).toEqual(expected);
   });
 
+  test('hold when the last one served comes and goes many times', async () => {
+    const server = withFixed('abcd');
+    const { nextCursor: cursor } = await modern(server)('resources/list');
+    for (const _ of range(3)) server.removeResource('x://b') && server.resource('x://b', plain);
+    expect(urisOf(await modern(server)('resources/list', { cursor }))).toEqual(['x://c', 'x://d']);
+  });
+
+  test.each([
+    ['xyabcd', 'cd'],
+    ['bcd', 'cd'],
+    ['acd', 'cd'],
+  ])('into an array hold when its rows become %s', async (later, expected) => {
+    let ids = 'abcd';
+    const server = withFixed([]).resource('x://{id}', {
+      ...plain,
+      list: () => [...ids].map((id) => ({ params: { id } })),
+    });
+    const { nextCursor: cursor } = await modern(server)('resources/list');
+    ids = later;
+    expect(urisOf(await modern(server)('resources/list', { cursor }))).toEqual(
+      [...expected].map((id) => `x://${id}`),
+    );
+  });
+
   test('work on a replica with another history', async () => {
     const { nextCursor: cursor } = await modern(withFixed('abcd'))('resources/list');
     const replica = withFixed('zyabcd');
@@ -206,7 +230,8 @@ describe('cursors', () => {
     const list = async (...fields) =>
       urisOf(await modern(server)('resources/list', { cursor: btoa(JSON.stringify(fields)) }));
     expect(await list(1, 'resources', 'x://a', 0)).toEqual(['x://b', 'x://c']);
-    expect(await list(1, 'resources', 'db://{id}', 0, 0, '7')).toEqual(['db://7', 'db://8']);
+    expect(await list(1, 'resources', 'db://{id}', 0, '7')).toEqual(['db://7', 'db://8']);
+    expect(await list(1, 'resources', 'db://{id}', 0, '7', 1, 'db://7')).toEqual(['db://8']);
   });
 
   test.each([

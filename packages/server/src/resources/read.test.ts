@@ -96,6 +96,15 @@ describe('params', () => {
     await expect(read('x://no/2')).rejects.toMatchObject({ data: { variable: 'a' } });
   });
 
+  test('an asynchronous refinement runs once, and its throw is masked', async () => {
+    const { server, errors } = serve();
+    let runs = 0;
+    const a = z.string().refine(async () => Promise.reject(new Error(`down ${++runs}`)));
+    const read = reader(server.resource('x://{a}', { ...echo, params: { a } }));
+    await expect(read('x://1')).rejects.toEqual({ code: -32603, message: 'Internal error' });
+    expect(errors).toEqual([new Error('down 1')]);
+  });
+
   test('an absent variable named like a member of Object is absent', async () => {
     const { server } = serve();
     server.resource('x://a{?constructor}', {
@@ -117,6 +126,9 @@ describe('dot segments', () => {
     'map://a?k=..',
     'map://a?..=v',
     'any://a/%2e%2e/b',
+    'any://a/..?x',
+    'any://a/%2e%2e%2f%ff',
+    'any://a/.\t./b',
   ];
   const withAll = (options = {}) =>
     serve()

@@ -17,10 +17,10 @@ export function read({ uri }: { uri: string }, call: Call): Awaitable<ReadResour
   return andThen(access.admit(route, call.auth), (params) => {
     call.checkNotDone();
     const { cache } = definition;
-    const isPrivate = cache?.scope === 'public' && access.isShadowedByRule(route, params);
+    if (cache?.scope === 'public' && access.isShadowedByRule(route, params)) call.isPersonal = true;
     const context = new ResourceContext(call, route);
     return andThen(definition.read(params as never, context), (result) => {
-      call.cache = isPrivate ? { ttlMs: cache.ttlMs } : cache;
+      call.cache = call.isPersonal ? { ttlMs: cache?.ttlMs } : cache;
       return { contents: toParts(result, route) };
     });
   });

@@ -1,18 +1,33 @@
 const SCHEME = /^[a-z][a-z\d+.-]*:/i;
 const ESCAPES = /(?:%[\da-f]{2})+/gi;
-const DELIMITERS = /[%/?#&=,;]/g;
+const DELIMITERS = '%/?#&=,;';
+const RESERVED = /[%/?#&=,;:@!$'()*+[\]]/g;
 
 /**
- * One spelling for all URIs that differ only in percent-encoding or the scheme's case.
- * An escaped delimiter stays escaped, because `a%2Fb` and `a/b` can be different resources.
+ * One spelling for all URIs that differ only in percent-encoding, the scheme's case or the order of
+ * the query. An escape stays where it may tell two resources apart: that of a delimiter, as in `a%2Fb`
+ * and `a/b`, and that of a character which also stands bare, as in `x%40y@z` and `x@y%40z`.
  */
 export function uriKey(uri: string): string {
-  return uri
-    .replace(SCHEME, (scheme) => scheme.toLowerCase())
-    .replace(
-      ESCAPES,
-      (run) => decode(run)?.replace(DELIMITERS, encodeURIComponent) ?? run.toUpperCase(),
-    );
+  const [scheme = ''] = SCHEME.exec(uri) ?? [];
+  const rest = uri.slice(scheme.length);
+  const kept = new Set(DELIMITERS + (rest.match(RESERVED) ?? []).join(''));
+  const keep = (character: string) =>
+    kept.has(character) ? `%${character.charCodeAt(0).toString(16).toUpperCase()}` : character;
+  const decoded = rest.replace(
+    ESCAPES,
+    (run) => decode(run)?.replace(RESERVED, keep) ?? run.toUpperCase(),
+  );
+  return scheme.toLowerCase() + decoded.replace(/(?<=\?)[^#]*/, sortQuery);
+}
+
+/** Parameters of one name keep their order, which is that of a list. */
+function sortQuery(query: string): string {
+  const named = query
+    .split('&')
+    .map((parameter) => ({ name: parameter.replace(/=.*/s, ''), parameter }));
+  named.sort((a, b) => Number(a.name > b.name) - Number(a.name < b.name));
+  return named.map(({ parameter }) => parameter).join('&');
 }
 
 /** The text with every escape that is valid UTF-8 decoded, once. */

@@ -1,10 +1,8 @@
-import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { type Awaitable, andThen, every } from '../awaitable.ts';
 import { invalidParams } from '../errors.ts';
-import { explain } from '../schema.ts';
+import { explain, type Validate } from '../schema.ts';
 import type { Values } from './entry.ts';
 import type { Route } from './registry.ts';
-import { decodeEscapes } from './uri-key.ts';
 
 const NUL_OR_DOT_SEGMENT = /\0|(?:^|[/\\])\.\.?(?:[/\\]|$)/;
 
@@ -15,8 +13,8 @@ export function validate(route: Route, schemas = route.entry.schemas): Awaitable
   if (schemas.length === 0) return matched;
 
   const params = { ...matched };
-  const convert = ([name, schema]: readonly [string, StandardSchemaV1]) =>
-    andThen(schema['~standard'].validate(own(matched, name)), (result) => {
+  const convert = ([name, check]: readonly [string, Validate]) =>
+    andThen(check(own(matched, name)), (result) => {
       if (result.issues) throw invalidValue(uri, name, explain(result.issues));
       params[name] = result.value;
       return true;
@@ -31,7 +29,7 @@ export function own(values: Values, name: string): unknown {
 
 function refuseDotSegments({ entry, matched, uri }: Route): void {
   const problem = 'it holds a NUL, or a "." or ".." path segment';
-  if (entry.isOpaque && isUnsafe(decodeEscapes(uri))) {
+  if (entry.isOpaque && isUnsafe(asAnyParserReads(uri))) {
     throw invalidParams(`Invalid URI ${uri}: ${problem}`, { uri });
   }
   for (const name in matched) {
@@ -39,7 +37,16 @@ function refuseDotSegments({ entry, matched, uri }: Route): void {
   }
 }
 
-function isUnsafe(value: unknown): boolean {
+/** A handler parses an opaque URI itself. `URL` drops tabs and line ends, and others skip bad escapes. */
+function asAnyParserReads(uri: string): string {
+  return uri
+    .replace(/[\t\n\r]/g, '')
+    .trimEnd()
+    .replace(/[?#]/g, '/')
+    .replace(/%(00|2e|2f|5c)/gi, decodeURIComponent);
+}
+
+export function isUnsafe(value: unknown): boolean {
   if (typeof value === 'string') return NUL_OR_DOT_SEGMENT.test(value);
   return typeof value === 'object' && value !== null && Object.entries(value).flat().some(isUnsafe);
 }

@@ -87,8 +87,9 @@ export class HostedSession implements Session {
   }
 
   async subscribe(uri: string, auth: Auth | undefined): Promise<void> {
+    // The stream's token governs delivery, but this request must be allowed by its own.
+    await this.#core.subscriptions.admit(uri, auth);
     if (this.isStreaming && !this.#presence?.stream) {
-      await this.#core.subscriptions.admit(uri, auth);
       return this.#subscribeOnStream(uri, await this.#remember(uri));
     }
 
@@ -221,11 +222,11 @@ export class HostedSession implements Session {
   /** Stores a subscription, and says whether it is a new one. */
   async #remember(uri: string): Promise<boolean> {
     const { bus, limits } = this.#core;
-    const add = (max: number) => this.#store.subscribe(this.#id, uriKey(uri), uri, max);
-    // With no room at all, only one that is there already succeeds.
-    const [existed, fits] = await bus.reach(Promise.all([add(0), add(limits.subscriptions)]));
-    if (!fits) throw overLimit(limits, 'subscriptions');
-    return !existed;
+    const outcome = await bus.reach(
+      this.#store.subscribe(this.#id, uriKey(uri), uri, limits.subscriptions),
+    );
+    if (outcome === 'full') throw overLimit(limits, 'subscriptions');
+    return outcome === 'added';
   }
 
   #tell(note: Note): Promise<void> {

@@ -4,6 +4,7 @@ import type { AccessRule } from '../auth.ts';
 import type { Awaitable } from '../awaitable.ts';
 import type { Blocks } from '../blocks.ts';
 import type { Context } from '../context.ts';
+import type { Frozen } from '../json.ts';
 import type { Schema, Validated } from '../schema.ts';
 
 /** A tool's result with all of its parts named. */
@@ -19,7 +20,7 @@ export interface ToolResult<Structured = unknown> {
 }
 
 type Structured<Output> = Output extends StandardSchemaV1
-  ? StandardSchemaV1.InferInput<Output>
+  ? Frozen<StandardSchemaV1.InferInput<Output>>
   : unknown;
 
 /** What `call` returns: blocks, or with `output` the structured value; or else a `ToolResult`. */
@@ -32,6 +33,7 @@ export type ToolReturn<Output> = undefined extends Output
 export interface ToolDefinition<
   Input extends Schema | undefined = Schema | undefined,
   Output extends Schema | undefined = undefined,
+  Returned = ToolReturn<Output>,
 > {
   /** Its name, for people. */
   readonly title?: string;
@@ -44,7 +46,7 @@ export interface ToolDefinition<
   /** Hints about its effects. */
   readonly annotations?: ToolAnnotations;
   /** Icons that a client may show. */
-  readonly icons?: Icon[];
+  readonly icons?: Frozen<Icon[]>;
   /** Fields of your own. */
   readonly _meta?: Record<string, unknown>;
   /** Gates the tool. To a caller who is denied, it does not exist. */
@@ -53,5 +55,5 @@ export interface ToolDefinition<
   readonly call: (
     input: Validated<Input, Record<string, unknown>>,
     context: Context,
-  ) => Awaitable<ToolReturn<NoInfer<Output>>>;
+  ) => Awaitable<Returned>;
 }

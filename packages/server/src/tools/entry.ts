@@ -47,6 +47,6 @@ export function toolEntry(name: string, definition: LooseTool, report: Report): 
     validateInput: input ? validator(input) : (value) => ({ value }),
     validateOutput: output && validator(output),
     mirrored: mirroredParams(owner, inputSchema),
-    visibleTo: visibility(definition.allow, report),
+    visibleTo: visibility(definition, report),
   };
 }

@@ -49,20 +49,25 @@ describe('arguments', () => {
     expect((await listing()).inputSchema).toEqual(input);
   });
 
-  test('with a reference to the network are refused, not fetched or waved through', async () => {
-    const { call, errors } = withTool({
-      input: { properties: { a: { $ref: 'https://schemas.invalid/a' } } },
-      call: () => 'ran',
-    });
-    expect(await call({ a: 1 })).toMatchObject({
-      isError: true,
-      content: [said('Internal error')],
-    });
-    expect(errors[0].message).toContain('Unresolved $ref');
+  test.each([
+    [{ list: [1, 2] }, undefined],
+    [{ list: [1, 1] }, 'Duplicate items'],
+    [{ list: Array.from({ length: 200_000 }, (_, index) => index) }, 'too many items'],
+    [{ site: `http://${'a'.repeat(100)} ` }, 'format'],
+    [{ '\ud800': 1 }, 'not valid Unicode'],
+    [{ '\\ud800': 1, '\u{1f600}': 1 }, undefined],
+  ])('that could stall or break the validator get an answer: %#', async (given, problem) => {
+    const input = {
+      properties: { list: { uniqueItems: true }, site: { format: 'url' } },
+      additionalProperties: { type: 'number' },
+    };
+    const { content } = await withTool({ input, call: () => 'ran' }).call(given);
+    expect(content[0].text).toContain(problem ?? 'ran');
   });
 
   test.each([
     [z.string(), /schema of an object/],
+    [{ properties: { a: { $ref: 'https://schemas.invalid/a' } } }, /nothing is ever fetched/],
     [{ a: z.string() }, /schema of an object/],
     [{ type: z.string() }, /schema of an object/],
     [{ '~standard': { version: 1, vendor: 'bare', validate: () => ({}) } }, /Standard JSON Schema/],
@@ -149,6 +154,39 @@ describe('results', () => {
     const { call } = withTool({ output, call: () => ({ content: 'a', password: 'b' }) });
     const { content, structuredContent } = await call();
     expect([content, structuredContent]).toEqual([[said('{"content":"a"}')], { content: 'a' }]);
+  });
+
+  test('are held to plain JSON Schema as they travel', async () => {
+    const output = {
+      type: 'object',
+      properties: { at: { type: 'string' } },
+      additionalProperties: false,
+    };
+    const { call } = withTool({ output, call: () => ({ at: new Date(0), gone: undefined }) });
+    expect((await call()).structuredContent).toEqual({ at: '1970-01-01T00:00:00.000Z' });
+  });
+
+  test.each([{ output: { id: z.number() } }, { inputSchema: {} }, { allowInstance: () => false }])(
+    'with the mistaken option %# are refused at registration',
+    (option) => {
+      expect(() => withTool({ ...option, call: () => '' })).toThrow(
+        /one Standard Schema|no option/,
+      );
+    },
+  );
+
+  test('may link and embed by template and values', async () => {
+    const { server, call } = withTool({
+      call: async (_, { link, embed }) => [
+        await link('f:///{+p}', { p: 'C#/a' }),
+        await embed('f:///{+p}', { p: 'a?' }),
+      ],
+    });
+    server.resource('f:///{+p}', { name: 'F', read: ({ p }) => p });
+    expect((await call()).content).toMatchObject([
+      { uri: 'f:///C%23/a' },
+      { resource: { text: 'a?' } },
+    ]);
   });
 
   test('that miss their output schema are reported, not sent', async () => {

@@ -100,3 +100,20 @@ test("a template's tool is hidden and removed with its resource", async () => {
   server.removeResource('db://orders/{id}{?limit,since,tags*}');
   await expect(call('get_order', { id: 1 })).rejects.toEqual(unknown);
 });
+
+test("a template's tool demands what its schemas demand, and their references resolve", async () => {
+  const params = { q: z.string().meta({ id: 'Query' }), page: z.string().optional() };
+  const { server } = serve();
+  server.resource('x://search{?q,page}', {
+    name: 'Search',
+    tool: 'search',
+    params,
+    read: () => '',
+  });
+  const [{ inputSchema }] = (await modern(server)('tools/list')).tools;
+  const call = (input) => modern(server)('tools/call', { name: 'mirror', arguments: input });
+  server.tool('mirror', { input: inputSchema, call: () => 'valid' });
+  expect(inputSchema.required).toEqual(['q']);
+  expect((await call({ q: 'tea' })).content[0].text).toBe('valid');
+  expect((await call({ q: 1 })).content[0].text).toContain('Expected "string"');
+});

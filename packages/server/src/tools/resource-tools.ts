@@ -9,13 +9,11 @@ import type { Context } from '../context.ts';
 import { invalidParams, ResourceError } from '../errors.ts';
 import type { JsonObject } from '../json.ts';
 import { HandlerContext } from '../requests/handler-context.ts';
-import type { ResourceEntry } from '../resources/entry.ts';
-import { describe } from '../schema.ts';
 import type { LooseTool } from './entry.ts';
 
 const annotations = { readOnlyHint: true };
 
-const takes = (properties: JsonObject, required: string[]) => ({
+export const takes = (properties: JsonObject, required: string[]) => ({
   type: 'object',
   properties,
   required,
@@ -49,71 +47,6 @@ export const RESOURCE_TOOLS: Record<string, LooseTool> = {
   },
 };
 
-/** The tool that a resource's `tool` option asks for. */
-export function toolForResource(entry: ResourceEntry): LooseTool {
-  const { title, name, description = `Reads ${name}.` } = entry.definition;
-  const { variables } = entry.template;
-  const schemas = new Map(entry.schemas);
-  const properties = variables.map(({ name, explode }) => {
-    const plain = explode ? { type: 'array', items: { type: 'string' } } : { type: 'string' };
-    return [name, describeVariable(schemas.get(name)) ?? plain];
-  });
-  const required = variables.filter((variable) => variable.required).map(({ name }) => name);
-  const advertised = takes(Object.fromEntries(properties), required);
-
-  // The values are validated by the read, as the text that they become in the URI.
-  const validate = (input: unknown) => {
-    const given = Object.entries(input as JsonObject).filter(([, value]) => value !== null);
-    const names = given.map(([name]) => name);
-    const known = variables.map(({ name }) => name);
-    const issues = [
-      ...required.filter((name) => !names.includes(name)).map((name) => `${name} is required`),
-      ...names
-        .filter((name) => !known.includes(name))
-        .map((name) => `${name} is not one of: ${known.join(', ')}`),
-    ];
-    return issues.length > 0
-      ? { issues: issues.map((message) => ({ message })) }
-      : { value: Object.fromEntries(given) };
-  };
-
-  return {
-    title: title ?? name,
-    description,
-    input: {
-      '~standard': {
-        version: 1,
-        vendor: 'mcp-resources',
-        validate,
-        jsonSchema: { input: () => advertised },
-      },
-    },
-    annotations,
-    allow: entry.visibleTo && (({ auth }) => entry.visibleTo?.(auth) ?? true),
-    call: (values, context) => readAsBlocks(uriOf(entry, values as JsonObject), context),
-  };
-}
-
-function uriOf(entry: ResourceEntry, values: JsonObject): string {
-  try {
-    return entry.uriFor(values);
-  } catch (error) {
-    throw invalidParams(`These arguments make no URI of ${entry.key}: ${(error as Error).message}`);
-  }
-}
-
-function describeVariable(
-  schema: Parameters<typeof describe>[0] | undefined,
-): JsonObject | undefined {
-  try {
-    const { $schema: _, ...described } = describe(schema ?? {}, 'input');
-    return Object.keys(described).length > 0 ? described : undefined;
-  } catch {
-    // A schema that has no JSON Schema, such as that of a date, still takes text.
-    return undefined;
-  }
-}
-
 async function readForModel(uri: string, context: Context): Promise<Blocks> {
   if (/\{[+#./;?&]?[\w,*]+\}/.test(uri)) {
     throw invalidParams(`${uri} is a template: fill in its variables. Write a real brace as %7B.`);
@@ -125,7 +58,7 @@ async function readForModel(uri: string, context: Context): Promise<Blocks> {
 }
 
 /** Text and images go out as plain blocks, because a client without resources may not show embedded ones. */
-async function readAsBlocks(uri: string, context: Context): Promise<Blocks> {
+export async function readAsBlocks(uri: string, context: Context): Promise<Blocks> {
   return (await context.embed(uri)).map((block) => {
     const { resource } = block;
     if (resource.uri !== uri) return block;

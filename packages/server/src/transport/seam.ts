@@ -23,7 +23,8 @@ export type Refusal =
 export interface Channel {
   /**
    * Takes one message: JSON text with no line break in it. Return `false` when your buffer is full,
-   * and call `resume` on the link when it has room. Meanwhile only answers are sent, and updates merge.
+   * and call `resume` on the link when it has room. Meanwhile updates merge, and other messages
+   * still come: answers, questions, and a bounded amount of logs and progress.
    */
   send(json: string): boolean;
   /** Says that nothing more will be sent. It is called at most once, and never after `abort`. */

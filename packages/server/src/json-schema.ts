@@ -1,0 +1,69 @@
+import type { SchemaDraft } from '@cfworker/json-schema';
+import { isObject, type JsonObject, stringify } from './json.ts';
+import type { Validate } from './schema.ts';
+
+const DIALECTS = new Map<string, SchemaDraft>([
+  ['json-schema.org/draft/2020-12/schema', '2020-12'],
+  ['json-schema.org/draft/2019-09/schema', '2019-09'],
+  ['json-schema.org/draft-07/schema', '7'],
+  ['json-schema.org/draft-04/schema', '4'],
+]);
+
+/** The validator compares every pair of items under `uniqueItems`. */
+const MOST_UNIQUE_ITEMS = 1000;
+
+/** Validates against plain JSON Schema. Throws for a schema that it could not apply. */
+export function jsonSchemaValidator(schema: JsonObject): Validate {
+  const { $schema } = schema;
+  const dialect = $schema
+    ? DIALECTS.get(String($schema).replace(/^https?:\/\/|#$/g, ''))
+    : '2020-12';
+  if (!dialect) {
+    throw new TypeError(
+      `The dialect ${$schema} is not supported. Use 2020-12, 2019-09, draft-07 or draft-04.`,
+    );
+  }
+  const text = JSON.stringify(schema);
+  const hasIds = text.includes('"$id":');
+  const tamed = JSON.parse(text, (_key, node) => (isObject(node) ? tame(node, hasIds) : node));
+  // Loaded only by servers that need it.
+  const compile = async () => new (await import('@cfworker/json-schema')).Validator(tamed, dialect);
+  let compiled: ReturnType<typeof compile> | undefined;
+
+  return async (value) => {
+    compiled ??= compile();
+    // What counts is the value as it travels, where a date is text and `undefined` is absent.
+    const json = stringify(value);
+    if (/(?<!\\)(?:\\\\)*\\ud[89a-f]/.test(json))
+      return { issues: [{ message: 'Text is not valid Unicode' }] };
+    const { valid, errors } = (await compiled).validate(JSON.parse(json));
+    if (valid) return { value };
+    // Errors that only say "a part does not match" are followed by the one that says why.
+    const causes = errors.filter(
+      ({ keyword }) => !['properties', 'items', '$ref', 'allOf'].includes(keyword),
+    );
+    return {
+      issues: causes.map(({ error, instanceLocation }) => ({
+        message: error,
+        path: instanceLocation.split('/').slice(1).map(decodeURIComponent),
+      })),
+    };
+  };
+}
+
+/** One subschema, without the keywords for which a client could make validation take minutes. */
+function tame(node: JsonObject, hasIds: boolean): JsonObject {
+  const { $ref, uniqueItems } = node;
+  if (typeof $ref === 'string' && !$ref.startsWith('#') && !hasIds) {
+    throw new TypeError(
+      `The schema refers to ${$ref}, and nothing is ever fetched. Put it under $defs.`,
+    );
+  }
+  // Not a standard format, and the validator's pattern for it is exponential.
+  if (node.format === 'url') return tame({ ...node, format: 'uri' }, hasIds);
+  if (uniqueItems !== true) return node;
+
+  const tooLong = { minItems: MOST_UNIQUE_ITEMS + 1 };
+  const bounded = [{ maxItems: MOST_UNIQUE_ITEMS }, { if: tooLong, else: { uniqueItems: true } }];
+  return { ...node, uniqueItems: false, allOf: [node.allOf ?? [], bounded].flat() };
+}
