@@ -14,8 +14,11 @@ test.each(ENTRIES)(
   '$specifier loads through require and import alike, and starts nothing',
   async ({ specifier }) => {
     const { names, isSame, started } = await run(`
+    // Node opens its standard streams on first mention, which keeps no process alive.
+    void [process.stdout, process.stderr];
+    const before = process.getActiveResourcesInfo().length;
     const required = require('${specifier}');
-    const started = process.getActiveResourcesInfo();
+    const started = process.getActiveResourcesInfo().slice(before);
     import('${specifier}').then((imported) => {
       const names = Object.keys(imported);
       const isSame = names.every((name) => required[name] === imported[name]);

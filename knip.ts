@@ -1,0 +1,28 @@
+import { relative } from 'node:path';
+import type { KnipConfig } from 'knip';
+import { ENTRIES, LIBRARIES, ROOT } from './tooling/checks/src/workspace.ts';
+
+const libraries = LIBRARIES.map((library) => [
+  relative(ROOT, library.folder),
+  {
+    entry: ENTRIES.filter(({ owner }) => owner === library).map(({ source }) =>
+      relative(library.folder, source),
+    ),
+  },
+]);
+
+export default {
+  ignoreBinaries: ['redis-server'],
+  // The schema of a type that is another type under a second name is the same object.
+  ignoreIssues: { 'packages/protocol/src/*.ts': ['duplicates'] },
+  workspaces: {
+    ...Object.fromEntries(libraries),
+    // Loaded by name or by path, in a child process or another runtime.
+    'tooling/tests': { entry: ['runtimes/*.fixture.ts', '*/*.fixture.js'] },
+    'tooling/conformance': { ignoreDependencies: ['@modelcontextprotocol/conformance'] },
+    // Run as commands, or imported by the examples in the docs.
+    'tooling/checks': {
+      ignoreDependencies: ['@arethetypeswrong/cli', 'publint', /^@mcp-resources\//, 'zod'],
+    },
+  },
+} satisfies KnipConfig;
