@@ -16,7 +16,7 @@ export function addOrderActions(server: ResourceServer, database: Database): voi
 
       await server.notifyMatching(ORDER, { id });
       await server.notifyMatching(ORDER_SEARCH);
-      return [`Order ${id} is now ${status}.`, await link(`db://orders/${id}`)];
+      return [`Order ${id} is now ${status}.`, await link(ORDER, { id })];
     },
   });
 
@@ -24,7 +24,7 @@ export function addOrderActions(server: ResourceServer, database: Database): voi
     description: 'Drafts a message about an order',
     arguments: z.object({ id: orderId.describe("The order's number") }),
     get: async ({ id }, { embed }) => [
-      await embed(`db://orders/${id}`),
+      await embed(ORDER, { id }),
       'Write two friendly lines that tell the customer where this order stands.',
     ],
   });

@@ -1,5 +1,4 @@
-import { ErrorCode } from '@mcp-resources/protocol';
-import { json, ResourceError, type ResourceServer } from '@mcp-resources/server';
+import { ErrorCode, json, ResourceError, type ResourceServer } from '@mcp-resources/server';
 import { z } from 'zod';
 import { type Database, STATUSES } from '../database.ts';
 
