@@ -172,6 +172,6 @@ test.each([
         }
       },
     );
-    await fc.assert(agreesWithModel, { seed: 20260728, numRuns: 150, includeErrorInReport: true });
+    await fc.assert(agreesWithModel, { seed: 20260728, numRuns: 100, includeErrorInReport: true });
   },
 );

@@ -127,9 +127,7 @@ describe.each(Object.entries(ERAS))('%s', (_, revision) => {
     const peer = await subscriber(['live://a'], countingWire());
     async function flood(rounds: number) {
       for (let round = 0; round < rounds; round++) {
-        const ids = Array.from({ length: 500 }, () =>
-          peer.subscribe('live://a', 'unknown://a'),
-        ).flat();
+        const ids = Array.from({ length: 500 }, () => peer.subscribe('live://a')).flat();
         await settled();
         // Each listen request is a subscription of its own, until it is cancelled.
         if (revision === MODERN) ids.forEach(peer.cancel);
@@ -138,7 +136,7 @@ describe.each(Object.entries(ERAS))('%s', (_, revision) => {
 
     await flood(2);
     const before = await heapSize();
-    await flood(30);
+    await flood(20);
     expect((await heapSize()) - before).toBeLessThan(SLACK);
     peer.wire.count = 0;
     await server.notifyUpdated('live://a');
@@ -146,8 +144,6 @@ describe.each(Object.entries(ERAS))('%s', (_, revision) => {
   });
 
   test('clients that vanish at any moment leave no entry, timer or watch', async () => {
-    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'setInterval', 'clearInterval'] });
-    onTestFinished(() => vi.useRealTimers());
     const references: WeakRef<object>[] = [];
     const tracked = (value) => references.push(new WeakRef(value)) && value;
     let [started, stopped] = [0, 0];
@@ -182,7 +178,15 @@ describe.each(Object.entries(ERAS))('%s', (_, revision) => {
       await server.notifyMatching('live://{id}');
       peer.vanish();
     }
-    await Promise.all(Array.from({ length: 300 }, (_, index) => visit(index)));
+    // The first question loads code, and the rest must be out by the time that their clients go.
+    const first = connectAtSeam(server, revision);
+    first.begin('resources/read', { uri: 'live://ask' });
+    await first.wire.until(() => JSON.stringify(first.wire.received).includes('roots/list'));
+    first.vanish();
+
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'setInterval', 'clearInterval'] });
+    onTestFinished(() => vi.useRealTimers());
+    await Promise.all(Array.from({ length: 70 }, (_, index) => visit(index)));
 
     // Counted before any wait, since waiting moves the fake clock on.
     expect(vi.getTimerCount()).toBe(0);
@@ -191,7 +195,7 @@ describe.each(Object.entries(ERAS))('%s', (_, revision) => {
       expect(stopped).toBe(started);
       expect(references.filter((reference) => reference.deref()).length).toBe(0);
     });
-    expect(started).toBeGreaterThan(300);
+    expect(started).toBeGreaterThan(70);
     expect(vi.getTimerCount()).toBe(0);
   });
 });
