@@ -31,7 +31,9 @@ export function rulesInside(folder: string, outer: IgnoreRules, text?: string): 
   const inherited = outer.map((layer) => readmit(layer, folder));
   if (text === undefined) return inherited;
   const offset = folder === '' ? 0 : folder.normalize().length + 1;
-  return [{ offset, patterns: ignore(OPTIONS).add(text.normalize()) }, ...inherited];
+  // A lone CR ends lines only where nothing else does: `Icon\r` is a real name on macOS.
+  const lines = text.includes('\n') ? text : text.replaceAll('\r', '\n');
+  return [{ offset, patterns: ignore(OPTIONS).add(lines.normalize()) }, ...inherited];
 }
 
 /** Where an inner file overruled this one about a folder, it must not hide all that is inside. */

@@ -82,9 +82,8 @@ test.each([
 });
 
 describe('.gitignore', () => {
-  test('may be saved with a byte order mark, CRLF, empty lines and stray spaces', async () => {
-    const files = { '.gitignore': '\uFEFFa\r\n\r\n# c\r\nb  \r\n', ...empty('a', 'b', 'c') };
-    expect(await serve(files).names()).toEqual(['c']);
+  test.each(['\uFEFFa\r\n\r\n# c\r\nb  \r\n', 'a\rb\r'])('may be saved as %j', async (text) => {
+    expect(await serve({ '.gitignore': text, ...empty('a', 'b', 'c') }).names()).toEqual(['c']);
   });
 
   test('in a subfolder can bring a folder back', async () => {
