@@ -1,1 +1,1 @@
-export { type StdioHandle, type StdioOptions, serveStdio } from './serve-stdio.ts';
+export { type ServeStdioOptions, type StdioListener, serveStdio } from './serve-stdio.ts';

@@ -1,7 +1,14 @@
-import { StringDecoder } from 'node:string_decoder';
+import { isUtf8 } from 'node:buffer';
 
 /** Stands for a line that is over the limit. */
 export const OVERSIZED = Symbol('oversized');
+/** Stands for a line in another encoding. */
+export const NOT_UTF8 = Symbol('not UTF-8');
+
+type Line = string | typeof OVERSIZED | typeof NOT_UTF8;
+
+const NEWLINE = 0x0a;
+const EMPTY = Buffer.alloc(0);
 
 /** A byte order mark and a carriage return, which do not count towards the limit. */
 const FRAMING_BYTES = 4;
@@ -9,11 +16,10 @@ const FRAMING_BYTES = 4;
 /** Cuts a stream into lines, which are taken one at a time so that the reader can stop between any two. */
 export class LineReader {
   readonly #maxBytes: number;
-  readonly #decoder = new StringDecoder();
-  #text = '';
-  #offset = 0;
-  /** The start of a line whose end has not come yet. */
-  #partial = '';
+  #lines: Line[] = [];
+  #taken = 0;
+  /** Holds the start of a line whose end has not come yet. */
+  #partial = EMPTY;
   #partialBytes = 0;
   #skipping = false;
 
@@ -22,48 +28,68 @@ export class LineReader {
   }
 
   push(chunk: Uint8Array | string): void {
-    this.#text = this.#text.slice(this.#offset) + this.#decoder.write(chunk);
-    this.#offset = 0;
+    const bytes = Buffer.isBuffer(chunk) ? chunk : Buffer.from(chunk);
+    const last = bytes.lastIndexOf(NEWLINE);
+    let start = 0;
+    if (last >= 0 && (this.#partialBytes > 0 || this.#skipping)) {
+      start = bytes.indexOf(NEWLINE) + 1;
+      this.#keep(bytes.subarray(0, start - 1));
+      this.end();
+    }
+    if (start < last) this.#decode(bytes.subarray(start, last));
+    if (last + 1 < bytes.length) this.#keep(bytes.subarray(last + 1));
   }
 
-  /** Completes a last line that has no newline. */
+  /** Completes the line that has begun, as at the end of input. */
   end(): void {
-    this.push(`${this.#decoder.end()}\n`);
+    if (!this.#skipping) this.#decode(this.#partial.subarray(0, this.#partialBytes));
+    this.#partial = EMPTY;
+    this.#partialBytes = 0;
+    this.#skipping = false;
   }
 
   /** The next line that is not blank, or `undefined` when more input is needed. */
-  next(): string | typeof OVERSIZED | undefined {
-    for (;;) {
-      const end = this.#text.indexOf('\n', this.#offset);
-      if (end === -1) return this.#keepRest();
+  next(): Line | undefined {
+    if (this.#taken < this.#lines.length) return this.#lines[this.#taken++];
+    this.#lines = [];
+    this.#taken = 0;
+    return undefined;
+  }
 
-      // `trim` also removes a byte order mark.
-      const line = (this.#partial + this.#text.slice(this.#offset, end)).trim();
-      this.#offset = end + 1;
-      this.#partial = '';
-      this.#partialBytes = 0;
-      if (this.#skipping) this.#skipping = false;
-      else if (line) return this.#fits(line) ? line : OVERSIZED;
+  /** Decodes whole lines together, and takes them apart as bytes only to find the one at fault. */
+  #decode(bytes: Buffer): void {
+    if (isUtf8(bytes)) {
+      for (const text of bytes.toString().split('\n')) this.#add(text);
+      return;
+    }
+    for (const raw of bytes.toString('latin1').split('\n')) {
+      const line = Buffer.from(raw, 'latin1');
+      if (isUtf8(line)) this.#add(line.toString());
+      else this.#lines.push(NOT_UTF8);
     }
   }
 
-  /** Refuses a line as soon as it is too long, and keeps nothing of it from then on. */
-  #keepRest(): typeof OVERSIZED | undefined {
-    const rest = this.#text.slice(this.#offset);
-    this.#text = '';
-    this.#offset = 0;
-    if (this.#skipping) return undefined;
-
-    this.#partial += rest;
-    this.#partialBytes += Buffer.byteLength(rest);
-    if (this.#partialBytes <= this.#maxBytes + FRAMING_BYTES) return undefined;
-    this.#partial = '';
-    this.#skipping = true;
-    return OVERSIZED;
+  #add(text: string): void {
+    // `trim` also removes a byte order mark.
+    const line = text.trim();
+    // A UTF-16 unit takes three bytes at most, so most lines need no counting.
+    const fits = line.length * 3 <= this.#maxBytes || Buffer.byteLength(line) <= this.#maxBytes;
+    if (line) this.#lines.push(fits ? line : OVERSIZED);
   }
 
-  /** A UTF-16 unit takes three bytes at most, so most lines need no counting. */
-  #fits(line: string): boolean {
-    return line.length * 3 <= this.#maxBytes || Buffer.byteLength(line) <= this.#maxBytes;
+  /** Refuses a line as soon as it is too long, and keeps nothing of it from then on. */
+  #keep(bytes: Buffer): void {
+    if (this.#skipping) return;
+    const size = this.#partialBytes + bytes.length;
+    if (size > this.#maxBytes + FRAMING_BYTES) {
+      this.#partial = EMPTY;
+      this.#skipping = true;
+      this.#lines.push(OVERSIZED);
+      return;
+    }
+    // Doubling keeps time and memory linear, however small the chunks are.
+    if (size > this.#partial.length) this.#partial = Buffer.concat([this.#partial], 2 * size);
+    this.#partial.set(bytes, this.#partialBytes);
+    this.#partialBytes = size;
   }
 }

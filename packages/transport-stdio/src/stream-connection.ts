@@ -1,12 +1,10 @@
-import { finished, type Readable, type Writable } from 'node:stream';
+import { finished, type Readable, Transform, type Writable } from 'node:stream';
 import type { Connection, Endpoint } from '@mcp-resources/server/transport';
 import { divertStdout } from './divert-stdout.ts';
-import { LineReader, OVERSIZED } from './line-reader.ts';
+import { LineReader, NOT_UTF8, type OVERSIZED } from './line-reader.ts';
 import { LineWriter } from './line-writer.ts';
 
-/** How long `close` waits for a client that does not read. */
-const CLOSE_GRACE_MS = 2000;
-
+const PARSE_ERROR = -32700;
 const INVALID_REQUEST = -32600;
 
 /** The ways in which a stream says that the other side has gone, which is no fault. */
@@ -20,20 +18,23 @@ export class StreamConnection {
   readonly #endpoint: Endpoint;
   readonly #input: Readable;
   readonly #output: Writable;
+  readonly #closeTimeoutMs: number;
   readonly #reader: LineReader;
   readonly #writer: LineWriter;
   readonly #connection: Connection;
   readonly #cleanUps: (() => void)[] = [];
+  #deadline: NodeJS.Timeout | undefined;
   #inputEnded = false;
   #released = false;
 
-  constructor(endpoint: Endpoint, input: Readable, output: Writable) {
+  constructor(endpoint: Endpoint, input: Readable, output: Writable, closeTimeoutMs: number) {
     if (outputsInUse.has(output)) {
       throw new Error('A server is already being served on this output stream');
     }
     this.#endpoint = endpoint;
     this.#input = input;
     this.#output = output;
+    this.#closeTimeoutMs = closeTimeoutMs;
     this.closed = new Promise((resolve) => this.#cleanUps.push(resolve));
     this.#reader = new LineReader(endpoint.limits.messageSize);
     this.#writer = new LineWriter(output, () => {
@@ -58,10 +59,7 @@ export class StreamConnection {
 
   close(): Promise<void> {
     if (this.#released) return this.closed;
-    const grace = setInterval(() => {
-      if (this.#output.writableLength > 0) this.#abort();
-    }, CLOSE_GRACE_MS);
-    this.#cleanUps.push(() => clearInterval(grace));
+    this.#deadline ??= setTimeout(() => this.#cutOff(), this.#closeTimeoutMs);
     this.#connection.end();
     return this.closed;
   }
@@ -84,16 +82,21 @@ export class StreamConnection {
         else this.#input.resume();
         return;
       }
-      if (line === OVERSIZED) this.#refuseOversized();
-      else this.#connection.receive(line);
+      if (typeof line === 'string') this.#connection.receive(line);
+      else this.#refuse(line);
     }
   }
 
-  #refuseOversized(): void {
-    const message = `The message is over the limit of ${this.#endpoint.limits.messageSize} bytes (limits.messageSize)`;
-    this.#writer.write(
-      JSON.stringify({ jsonrpc: '2.0', error: { code: INVALID_REQUEST, message } }),
-    );
+  #refuse(fault: typeof OVERSIZED | typeof NOT_UTF8): void {
+    const { messageSize } = this.#endpoint.limits;
+    const error =
+      fault === NOT_UTF8
+        ? { code: PARSE_ERROR, message: 'Parse error: the line is not valid UTF-8' }
+        : {
+            code: INVALID_REQUEST,
+            message: `The message is over the limit of ${messageSize} bytes (limits.messageSize)`,
+          };
+    this.#writer.write(JSON.stringify({ jsonrpc: '2.0', error }));
   }
 
   #onInputEnd(error?: NodeJS.ErrnoException | null): void {
@@ -113,6 +116,12 @@ export class StreamConnection {
     if (error && !HANG_UPS.has(error.code ?? '')) this.#endpoint.report(error);
   }
 
+  #cutOff(): void {
+    const output = this.#output;
+    if (output !== process.stdout && output.writableLength > 0) output.destroy();
+    this.#abort();
+  }
+
   #abort(): void {
     this.#connection.abort();
     this.#release();
@@ -121,12 +130,27 @@ export class StreamConnection {
   #release(): void {
     if (this.#released) return;
     this.#released = true;
-    outputsInUse.delete(this.#output);
-    this.#input.off('data', this.#onData);
-    if (this.#output !== process.stdout) this.#output.end();
+    clearTimeout(this.#deadline);
+    const input = this.#input;
+    const output = this.#output;
+    outputsInUse.delete(output);
+    input.off('data', this.#onData);
     // Standard input keeps the process alive unless paused. Any other must flow to reach its end.
-    if ((this.#input as { fd?: unknown }).fd === 0) this.#input.pause();
-    else this.#input.resume();
+    if (isStandardInput(input)) input.pause();
+    else input.resume();
+    if (output === process.stdout) dispose(input);
+    else output.end(() => dispose(input, output));
     for (const cleanUp of this.#cleanUps) cleanUp();
   }
+}
+
+/** Frees a socket whose client keeps its side open. A transform may hold what is yet to be read. */
+function dispose(...streams: (Readable | Writable)[]): void {
+  for (const stream of streams) {
+    if (!isStandardInput(stream) && !(stream instanceof Transform)) stream.destroy();
+  }
+}
+
+function isStandardInput(stream: object): boolean {
+  return 'fd' in stream && stream.fd === 0;
 }

@@ -42,6 +42,19 @@ test.each([
   expect(textOf(answer)).toBe('a');
 });
 
+test('names the cause for a line that is not UTF-8, and serves those around it', async () => {
+  const replacement = read(3, 'echo://\uFFFD');
+  const answers = await startChild().finish(
+    Buffer.concat([
+      Buffer.from(`${a}\n`),
+      Buffer.from(`${read(2, 'echo://café')}\n`, 'latin1'),
+      Buffer.from(`${replacement}\n€`).subarray(0, -1),
+    ]),
+  );
+  const refusal = { code: -32700, message: expect.stringContaining('UTF-8') };
+  expect(answers.map(({ id, error }) => id ?? error)).toEqual([1, refusal, 3, refusal]);
+});
+
 test('holds a line to the limit in bytes, not counting its framing', async () => {
   const sized = (bytes) => {
     const text = '€'.repeat(100);

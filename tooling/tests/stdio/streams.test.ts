@@ -4,10 +4,10 @@ import { PassThrough, Writable } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ResourceServer } from '@mcp-resources/server';
 import { serveStdio } from '@mcp-resources/transport-stdio';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { listen, messagesOf, read, textOf } from './child.fixture.ts';
 
-function setUp(output: Writable = new PassThrough()) {
+function setUp(output: Writable = new PassThrough(), options = {}) {
   const errors = [];
   const server = new ResourceServer({
     name: 'streams',
@@ -19,7 +19,7 @@ function setUp(output: Writable = new PassThrough()) {
     .resource('test://big', { name: 'Big', read: () => 'x'.repeat(100_000) });
   onTestFinished(() => server.close());
   const input = new PassThrough();
-  const handle = serveStdio(server, { input, output });
+  const handle = serveStdio(server, { input, output, ...options });
   return { server, errors, input, output, handle, ...messagesOf(output) };
 }
 
@@ -100,11 +100,66 @@ test('close() ends the output and leaves the server open', async () => {
 });
 
 test('a client that never reads cannot hold up the closing of the server', async () => {
-  const { server, input, handle } = setUp();
+  const { server, input, output, handle } = setUp(undefined, { closeTimeoutMs: 20 });
   input.write(`${read(1, 'test://big')}\n`);
   await nextTurn();
   await server.close();
-  await expect(handle.closed).resolves.toBeUndefined();
+  await handle.closed;
+  expect(output.destroyed).toBe(true);
+});
+
+test('close() aborts a read that outlasts the deadline, but the end of input waits', async () => {
+  const { server, input, handle } = setUp(undefined, { closeTimeoutMs: 0 });
+  const reading = new Promise<AbortSignal>((resolve) => {
+    server.resource('test://never', {
+      name: 'Never',
+      read: (_, { signal }) => new Promise(() => resolve(signal)),
+    });
+  });
+  input.end(read(1, 'test://never'));
+  const signal = await reading;
+  // Another connection's deadline passes meanwhile.
+  const other = setUp(undefined, { closeTimeoutMs: 1 });
+  other.input.write(`${read(1, 'test://big')}\n`);
+  await nextTurn();
+  await other.handle.close();
+  expect(signal.aborted).toBe(false);
+  await handle.close();
+  expect(signal.aborted).toBe(true);
+});
+
+test('close() gives a client that is behind until the deadline', async () => {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'setInterval', 'clearInterval'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const { input, handle, rest } = setUp();
+  input.write(`${read(1, 'test://big')}\n`);
+  await nextTurn();
+  const closed = handle.close();
+  vi.advanceTimersByTime(4999);
+  expect((await rest()).map(({ id }) => id)).toEqual([1]);
+  await closed;
+});
+
+test.each([
+  ['is idle', 0, 600_000],
+  ['does not read', 1000, 20],
+])('close() frees the socket of a client that %s', async (_name, reads, closeTimeoutMs) => {
+  const { server } = setUp();
+  const listener = createServer({ allowHalfOpen: true }).listen(0, '127.0.0.1');
+  await once(listener, 'listening');
+  const client = connect({ port: listener.address().port, host: '127.0.0.1', allowHalfOpen: true });
+  onTestFinished(() => void client.destroy());
+  client.on('error', () => {}).write(`\n${`${read(1, 'test://big')}\n`.repeat(reads)}`);
+  const [socket] = await once(listener, 'connection');
+  const handle = serveStdio(server, { input: socket, output: socket, closeTimeoutMs });
+  await once(socket, 'data');
+  await handle.close();
+  await once(listener.close(), 'close');
+  expect(socket.destroyed).toBe(true);
+});
+
+test.each([-1, Number.NaN, '5'])('refuses %o as closeTimeoutMs', (closeTimeoutMs) => {
+  expect(() => setUp(undefined, { closeTimeoutMs })).toThrow('closeTimeoutMs');
 });
 
 test('ends at once on a server that is closed', async () => {
