@@ -30,3 +30,4 @@ export type {
 } from './resources/definition.ts';
 export type { Schema } from './schema.ts';
 export type { ToolDefinition, ToolResult, ToolReturn } from './tools/definition.ts';
+export { InsufficientScopeError } from './transport/gate-oauth.ts';

@@ -1,5 +1,5 @@
 export { createGate, type Denial, type Gate, type GateOptions } from './transport/gate.ts';
-export { InsufficientScopeError, type ProtectedResource } from './transport/gate-oauth.ts';
+export type { ProtectedResource } from './transport/gate-oauth.ts';
 export type {
   Caller,
   Channel,

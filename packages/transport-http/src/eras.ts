@@ -1,11 +1,23 @@
 import { LEGACY_REVISIONS, MODERN_REVISION } from '@mcp-resources/protocol/constants';
 import type { Caller, Endpoint } from '@mcp-resources/server/transport';
 import type { Exchange } from './exchange.ts';
-import { checkParamHeader, checkStandardHeaders } from './mirrored-headers.ts';
+import {
+  checkInitializeHeaders,
+  checkParamHeader,
+  checkStandardHeaders,
+} from './mirrored-headers.ts';
 import { type Outline, outline } from './outline.ts';
-import { headerMismatch, MISSING_SESSION, unsupportedVersion, WRONG_METHOD } from './problems.ts';
+import {
+  headerMismatch,
+  MISSING_SESSION,
+  MODERN_IN_BATCH,
+  MODERN_RESPONSE,
+  unsupportedVersion,
+  WRONG_METHOD,
+} from './problems.ts';
 
 const LEGACY: readonly string[] = LEGACY_REVISIONS;
+const DATE = /^\d{4}-\d\d-\d\d$/;
 
 /** Hands a posted message to the server, in the era that it belongs to. */
 export function serveMessage(
@@ -15,22 +27,21 @@ export function serveMessage(
   message: unknown,
 ): void {
   const body = outline(message);
-  const { sessions } = endpoint;
   exchange.id = body.id;
 
   if (body.method === 'initialize' && body.version === undefined) {
-    const announce = (id: string) => {
-      exchange.newSessionId = id;
-    };
-    exchange.attach(sessions.open(message, exchange, caller, announce));
+    openSession(endpoint, exchange, caller, message);
   } else if (
     body.version !== undefined ||
     exchange.wire.header('mcp-protocol-version') === MODERN_REVISION
   ) {
     serveModern(endpoint, exchange, caller, message, body);
+  } else if (Array.isArray(message) && message.some(namesRevision)) {
+    // The session would serve it as modern, and no header can mirror a part of a batch.
+    exchange.refuse(MODERN_IN_BATCH);
   } else {
     const id = requireSession(exchange);
-    if (id) exchange.attach(sessions.exchange(id, message, exchange, caller));
+    if (id) exchange.attach(endpoint.sessions.exchange(id, message, exchange, caller));
   }
 }
 
@@ -49,6 +60,23 @@ export function serveSession({ sessions }: Endpoint, exchange: Exchange, caller:
   );
 }
 
+function openSession(
+  { sessions }: Endpoint,
+  exchange: Exchange,
+  caller: Caller,
+  message: unknown,
+): void {
+  const version = exchange.wire.header('mcp-protocol-version');
+  const mismatch = checkInitializeHeaders(exchange.wire);
+  const announce = (id: string) => {
+    exchange.newSessionId = id;
+  };
+  // Any date will do, since the revision is yet to be agreed on.
+  if (version !== undefined && !DATE.test(version)) exchange.refuse(unsupportedVersion(version));
+  else if (mismatch) exchange.refuse(headerMismatch(mismatch));
+  else exchange.attach(sessions.open(message, exchange, caller, announce));
+}
+
 function serveModern(
   endpoint: Endpoint,
   exchange: Exchange,
@@ -58,8 +86,8 @@ function serveModern(
 ): void {
   const { wire } = exchange;
   const mismatch = checkStandardHeaders(wire, body);
-  if (mismatch) {
-    exchange.refuse(headerMismatch(mismatch));
+  if (mismatch || body.isResponse) {
+    exchange.refuse(mismatch ? headerMismatch(mismatch) : MODERN_RESPONSE);
     return;
   }
   exchange.kind = body.method === 'subscriptions/listen' ? 'listen' : 'modern';
@@ -69,6 +97,10 @@ function serveModern(
       checkMirroredParam: (name, value) => checkParamHeader(wire, name, value),
     }),
   );
+}
+
+function namesRevision(message: unknown): boolean {
+  return outline(message).version !== undefined;
 }
 
 /** The session that a legacy request names. Without one, the request is refused. */

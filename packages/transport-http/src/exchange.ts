@@ -23,10 +23,15 @@ const STATUSES: Record<Exclude<Refusal, 'expired'>, number> = {
 
 const COMMENT = ':\n\n';
 
+/** Has a legacy client open its GET stream again, well within the session's grace. */
+const RETRY = 'retry: 1000\n\n';
+
 /** What all the exchanges of one handler share. */
 export interface ExchangeHost {
   readonly gate: Gate;
   readonly timing: Timing;
+  /** The endpoint's path, unless someone else does the routing. */
+  readonly path: string | undefined;
   forget(exchange: Exchange): void;
 }
 
@@ -109,7 +114,7 @@ export class Exchange implements StreamChannel, WireObserver {
 
   reply(json: string, refusal?: Refusal): void {
     if (this.#state === 'streaming') this.#endStream(event(json));
-    else if (refusal === 'expired') this.close('expired');
+    else if (refusal === 'expired') this.#refuseToken();
     else if (refusal === 'unknown-method' && this.kind === 'legacy') this.respond(200, json);
     else this.respond(refusal ? STATUSES[refusal] : 200, json);
   }
@@ -117,11 +122,11 @@ export class Exchange implements StreamChannel, WireObserver {
   close(reason: CloseReason): void {
     // A request must get JSON or a stream, and only a stream can be empty.
     if (reason === 'cancelled') this.open();
-    const { wire } = this;
-    if (this.#state === 'streaming') this.#endStream('');
+    const { method } = this.wire;
+    if (this.#state === 'streaming') this.#endStream(method === 'GET' ? RETRY : '');
+    else if (reason === 'finished') this.respond(method === 'DELETE' ? 204 : 202);
     else if (reason === 'shutdown') this.refuse(SHUTTING_DOWN);
-    else if (reason === 'finished') this.respond(wire.method === 'DELETE' ? 204 : 202);
-    else this.deny(this.#host.gate.refuseToken(wire.header('host') ?? '', wire.path));
+    else if (reason === 'expired') this.#refuseToken();
   }
 
   drained(): void {
@@ -135,6 +140,11 @@ export class Exchange implements StreamChannel, WireObserver {
     this.#stop();
     link?.abort();
     this.#host.forget(this);
+  }
+
+  #refuseToken(): void {
+    const { gate, path = this.wire.path } = this.#host;
+    this.deny(gate.refuseToken(this.wire.header('host') ?? '', path));
   }
 
   /** A client that takes only JSON loses progress and logs, but not a question that it must answer. */
@@ -154,7 +164,10 @@ export class Exchange implements StreamChannel, WireObserver {
     // Each stream has its own timers, because on workerd a timer dies with the request that set it.
     const { keepAliveMs, streamLifetimeMs } = this.#host.timing;
     this.#keepAlive = setInterval(() => this.#congested || this.#write(COMMENT), keepAliveMs);
-    if (streamLifetimeMs) this.#lifetime = setTimeout(() => this.windDown(), streamLifetimeMs);
+    // Any other stream is a request's, and ends with its answer.
+    if (streamLifetimeMs && (this.kind === 'listen' || this.wire.method === 'GET')) {
+      this.#lifetime = setTimeout(() => this.windDown(), streamLifetimeMs);
+    }
     this.wire.startStream(
       this.#complete({
         'content-type': 'text/event-stream',

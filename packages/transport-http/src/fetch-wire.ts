@@ -1,3 +1,4 @@
+import { Collector } from './collector.ts';
 import {
   type Body,
   type HeaderMap,
@@ -47,7 +48,7 @@ export class FetchWire implements Wire {
 
   readBody(limit: number, done: (body: Body) => void): void {
     const { body, bodyUsed } = this.#request;
-    if (bodyUsed) done({ fault: 'consumed' });
+    if (bodyUsed || body?.locked) done({ fault: 'consumed' });
     else if (!body) done('');
     else collect(body, limit, this.#bodyTimeoutMs).then(done, () => this.destroy());
   }
@@ -102,8 +103,7 @@ async function collect(
   timeoutMs: number,
 ): Promise<Body> {
   const reader = body.getReader();
-  const chunks: Uint8Array[] = [];
-  let size = 0;
+  const collector = new Collector(limit);
   let late = false;
   // Letting go fails the pending read. Cancelling would make some hosts drop the connection unanswered.
   const deadline = setTimeout(() => {
@@ -112,25 +112,13 @@ async function collect(
   }, timeoutMs);
   try {
     for (let read = await reader.read(); !read.done; read = await reader.read()) {
-      size += read.value.byteLength;
-      if (size > limit) return { fault: 'too-large' };
-      chunks.push(read.value);
+      if (!collector.add(read.value)) return { fault: 'too-large' };
     }
-    return concat(chunks, size);
+    return collector.take();
   } catch (error) {
     if (late) return { fault: 'too-slow' };
     throw error;
   } finally {
     clearTimeout(deadline);
   }
-}
-
-function concat(chunks: readonly Uint8Array[], size: number): Uint8Array {
-  const bytes = new Uint8Array(size);
-  let offset = 0;
-  for (const chunk of chunks) {
-    bytes.set(chunk, offset);
-    offset += chunk.byteLength;
-  }
-  return bytes;
 }

@@ -1,5 +1,5 @@
-import type { Auth } from '@mcp-resources/server';
-import { InsufficientScopeError, type ProtectedResource } from '@mcp-resources/server/transport';
+import { type Auth, InsufficientScopeError } from '@mcp-resources/server';
+import type { ProtectedResource } from '@mcp-resources/server/transport';
 import { createRemoteJWKSet, errors, type JWTPayload, jwtVerify } from 'jose';
 
 /** The options of `jwtAuthenticator`. */

@@ -30,6 +30,14 @@ export function checkStandardHeaders(request: Headers, body: Outline): string | 
   return compare('Mcp-Name', request.header('mcp-name'), body.name);
 }
 
+/** `initialize` needs no `Mcp-Method`, but one that it has must be true: a gateway may trust it. */
+export function checkInitializeHeaders(request: Headers): string | undefined {
+  const method = request.header('mcp-method');
+  return method === undefined || method === 'initialize'
+    ? undefined
+    : mismatch('Mcp-Method', method);
+}
+
 /** Says how `Mcp-Param-{name}` differs from the tool argument that it mirrors, if it does. */
 export function checkParamHeader(
   request: Headers,

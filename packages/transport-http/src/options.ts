@@ -4,7 +4,7 @@ import type { GateOptions } from '@mcp-resources/server/transport';
 export interface HandlerOptions extends GateOptions {
   /** The time between keep-alive comments on a stream. Default: 15 seconds. */
   readonly keepAliveMs?: number;
-  /** Ends each subscription stream gracefully after this long. Default: never. */
+  /** Ends each listen stream and legacy GET stream gracefully after this long. Default: never. */
   readonly streamLifetimeMs?: number;
   /** How long a request's body may take to arrive. Default: 15 seconds. */
   readonly bodyTimeoutMs?: number;

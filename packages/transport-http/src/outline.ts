@@ -2,7 +2,9 @@ import { MetaKey } from '@mcp-resources/protocol/constants';
 
 /** The few parts of a message that HTTP cares about. The server validates the whole. */
 export interface Outline {
+  /** The id of a request. */
   readonly id: string | number | undefined;
+  readonly isResponse: boolean;
   readonly method: string | undefined;
   /** The revision that `_meta` names. */
   readonly version: string | undefined;
@@ -13,6 +15,8 @@ export interface Outline {
 interface Unchecked {
   id?: unknown;
   method?: unknown;
+  result?: unknown;
+  error?: unknown;
   params?: { name?: unknown; uri?: unknown; _meta?: Record<string, unknown> };
 }
 
@@ -27,12 +31,23 @@ export const NAMED_BY: ReadonlyMap<unknown, 'name' | 'uri'> = new Map([
 export function outline(message: unknown): Outline {
   const { id, method, params } = (message ?? {}) as Unchecked;
   const namedBy = NAMED_BY.get(method);
+  const isResponse = method === undefined && hasOutcome(message);
   return {
-    id: Number.isInteger(id) ? (id as number) : asText(id),
+    id: isResponse ? undefined : asId(id),
+    isResponse,
     method: asText(method),
     version: asText(params?._meta?.[MetaKey.ProtocolVersion]),
     name: namedBy && asText(params?.[namedBy]),
   };
+}
+
+function hasOutcome(message: unknown): boolean {
+  const { result, error } = (message ?? {}) as Unchecked;
+  return result !== undefined || error !== undefined;
+}
+
+function asId(value: unknown): string | number | undefined {
+  return Number.isInteger(value) ? (value as number) : asText(value);
 }
 
 function asText(value: unknown): string | undefined {

@@ -16,6 +16,14 @@ export const MISSING_SESSION = invalid(
   400,
   'The Mcp-Session-Id header is missing. POST `initialize` to get one, or use revision 2026-07-28.',
 );
+export const MODERN_IN_BATCH = invalid(
+  400,
+  'A message that names its revision in _meta cannot be part of a batch. POST it alone.',
+);
+export const MODERN_RESPONSE = invalid(
+  400,
+  'Revision 2026-07-28 takes requests and notifications, but no responses',
+);
 export const WRONG_METHOD = invalid(405, 'Send messages with POST');
 export const TOO_SLOW = invalid(408, 'The body did not arrive within bodyTimeoutMs');
 export const WRONG_TYPE = invalid(415, 'The Content-Type must be application/json');

@@ -22,20 +22,20 @@ const ANONYMOUS: Caller = {};
 /** The MCP endpoint on any runtime: takes each request from its headers to the server. */
 export class Service implements ExchangeHost {
   readonly endpoint: Endpoint;
-  readonly gate: Gate;
+  /** `serveHttp` replaces it once it knows the address that it is bound to. */
+  gate: Gate;
   readonly timing: Timing;
-  readonly #path: string | undefined;
+  readonly path: string | undefined;
   readonly #exchanges = new Roster<Exchange>();
   readonly #unregister: () => void;
   #closed: Promise<void> | undefined;
   #onIdle: (() => void) | undefined;
 
-  /** `path` is the endpoint's, unless someone else does the routing. */
   constructor(endpoint: Endpoint, options: HandlerOptions, path?: string) {
     this.endpoint = endpoint;
     this.gate = createGate(endpoint, options);
     this.timing = timingOf(options);
-    this.#path = path;
+    this.path = path;
     this.#unregister = endpoint.onClose(() => this.close());
   }
 
@@ -86,14 +86,13 @@ export class Service implements ExchangeHost {
   #authenticate(exchange: Exchange, host: string): void {
     const { wire } = exchange;
     const { path } = wire;
-    const metadata = this.gate.metadata(host, path, this.#path);
-    if (metadata !== undefined) {
-      if (wire.method === 'GET') exchange.respond(200, metadata);
+    if (this.gate.hasMetadata(path, this.path)) {
+      if (wire.method === 'GET') exchange.respond(200, this.gate.metadata(host, path, this.path));
       else exchange.refuse({ ...WRONG_METHOD, message: 'Use GET' }, { allow: 'GET' });
       return;
     }
     this.gate
-      .identify(wire.header('authorization'), host, path)
+      .identify(wire.header('authorization'), host, this.path ?? path)
       .then((found) => ('status' in found ? exchange.deny(found) : this.#dispatch(exchange, found)))
       .catch((error) => exchange.refuse(this.#internal(error)));
   }

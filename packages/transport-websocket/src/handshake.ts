@@ -5,8 +5,9 @@ import type { Denial } from '@mcp-resources/server/transport';
 export const SUBPROTOCOL = 'mcp';
 const TOKEN_PREFIX = 'bearer.';
 
-/** The path of a request, without the query. */
+/** The path of a request's target, which may be a whole URL. */
 export function pathOf({ url = '' }: IncomingMessage): string {
+  if (URL.canParse(url)) return new URL(url).pathname;
   return url.split('?', 1)[0] ?? '';
 }
 

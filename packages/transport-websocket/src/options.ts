@@ -3,7 +3,10 @@ import type { GateOptions } from '@mcp-resources/server/transport';
 
 /** The options of `serveWebSocket`. Give either `httpServer` or `port`. */
 export interface ServeWebSocketOptions extends GateOptions {
-  /** An HTTP or HTTPS server to share. */
+  /**
+   * An HTTP or HTTPS server to share. If it is from `serveHttp`, the `allowedHosts`,
+   * `allowedOrigins` and `protectedResource` given there are the defaults here.
+   */
   readonly httpServer?: Server;
   /** A port of its own to listen on, or 0 for any free one. */
   readonly port?: number;

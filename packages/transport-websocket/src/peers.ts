@@ -2,14 +2,13 @@ import type { IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import type { Endpoint, Gate } from '@mcp-resources/server/transport';
 import { WebSocketServer } from 'ws';
-import { authorizationOf, denial, pathOf, SUBPROTOCOL, turnAway } from './handshake.ts';
+import { authorizationOf, denial, SUBPROTOCOL, turnAway } from './handshake.ts';
 import type { Settings } from './options.ts';
 import { Peer } from './peer.ts';
 
 /** The clients of one listener: admits them, checks that they live, and sees them off. */
 export class Peers {
   readonly #endpoint: Endpoint;
-  readonly #gate: Gate;
   readonly #settings: Settings;
   readonly #upgrader: WebSocketServer;
   readonly #heartbeat: NodeJS.Timeout;
@@ -18,9 +17,8 @@ export class Peers {
   readonly #peers = new Set<Peer>();
   #onEmpty: (() => void) | undefined;
 
-  constructor(endpoint: Endpoint, gate: Gate, settings: Settings) {
+  constructor(endpoint: Endpoint, settings: Settings) {
     this.#endpoint = endpoint;
-    this.#gate = gate;
     this.#settings = settings;
     this.#upgrader = new WebSocketServer({
       noServer: true,
@@ -33,14 +31,14 @@ export class Peers {
     this.#heartbeat.unref();
   }
 
-  async admit(request: IncomingMessage, socket: Socket, head: Buffer): Promise<void> {
+  async admit(gate: Gate, request: IncomingMessage, socket: Socket, head: Buffer): Promise<void> {
     // Node has taken its own listener off, and `ws` has yet to add one.
     socket.on('error', () => socket.destroy());
     const { host = '', origin } = request.headers;
     this.#applicants.add(socket);
     const found =
-      this.#gate.checkSource(host, origin) ??
-      (await this.#gate.identify(authorizationOf(request), host, pathOf(request)));
+      gate.checkSource(host, origin) ??
+      (await gate.identify(authorizationOf(request), host, this.#settings.path));
     if (!this.#applicants.delete(socket)) return;
     if ('status' in found) {
       turnAway(socket, found);

@@ -5,6 +5,9 @@ import { asksForWebSocket, denial, SUBPROTOCOL, speaksMcp, turnAway } from './ha
 
 type OnUpgrade = (request: IncomingMessage, socket: Socket, head: Buffer) => void;
 
+/** How many headers Node keeps of a request, unless `maxHeadersCount` says otherwise. */
+const MOST_HEADERS = 1000;
+
 /** The path that each of our `upgrade` listeners serves. */
 const paths = new WeakMap<object, string>();
 
@@ -20,19 +23,36 @@ export function claimUpgrades(httpServer: Server, path: string, accept: OnUpgrad
 
   const listener: OnUpgrade = (request, socket, head) => {
     if (asksForWebSocket(request, path) && speaksMcp(request)) {
-      accept(request, socket, head);
+      if (isSound(httpServer, request, socket)) accept(request, socket, head);
       return;
     }
     // Node leaves an upgrade to its listeners. If all are ours, one must see to it, or it would hang.
     const ours = claimed();
     if (!ours.every((other) => other !== undefined)) return;
     const owner = ours.find((other) => asksForWebSocket(request, other));
-    if (owner === path) turnAway(socket, denial(400, `Offer the subprotocol "${SUBPROTOCOL}"`));
-    else if (!owner && ours[0] === path) serveAsRequest(httpServer, request, socket, head);
+    if ((owner ?? ours[0]) !== path || !isSound(httpServer, request, socket)) return;
+    if (owner) turnAway(socket, denial(400, `Offer the subprotocol "${SUBPROTOCOL}"`));
+    else serveAsRequest(httpServer, request, socket, head);
   };
   paths.set(listener, path);
   httpServer.on('upgrade', listener);
   return () => httpServer.off('upgrade', listener);
+}
+
+/** Whether an upgrade can be served safely. If not, this disposes of its socket. */
+function isSound(httpServer: Server, request: IncomingMessage, socket: Socket): boolean {
+  // Node hands over a pipelined upgrade out of turn, and stops tending the response before it.
+  if ((socket as { _httpMessage?: unknown })._httpMessage) {
+    socket.destroy();
+    return false;
+  }
+  // Node drops further headers silently, and they may hold the origin or the length of a body.
+  const most = httpServer.maxHeadersCount ?? MOST_HEADERS;
+  if (most > 0 && request.rawHeaders.length >= 2 * most) {
+    turnAway(socket, denial(431, `An upgrade must have fewer than ${most} headers`));
+    return false;
+  }
+  return true;
 }
 
 /**
@@ -45,9 +65,9 @@ function serveAsRequest(
   socket: Socket,
   head: Buffer,
 ): void {
-  const lines = Object.entries(request.headersDistinct)
-    .filter(([name]) => name !== 'upgrade')
-    .flatMap(([name, values = []]) => values.map((value) => `${name}: ${value}\r\n`));
+  const lines = request.rawHeaders.map((name, index, all) =>
+    index % 2 === 0 && name.toLowerCase() !== 'upgrade' ? `${name}: ${all[index + 1]}\r\n` : '',
+  );
   const text = `${request.method} ${request.url} HTTP/${request.httpVersion}\r\n${lines.join('')}\r\n`;
   socket.unshift(Buffer.concat([Buffer.from(text, 'latin1'), head]));
   httpServer.emit(httpServer instanceof TlsServer ? 'secureConnection' : 'connection', socket);

@@ -1,7 +1,8 @@
+import { EventEmitter, once } from 'node:events';
 import { describe, expect, test } from 'vitest';
-import { openSession, post, send } from './client.fixture.ts';
+import { openSession, post, rawPost, rawSocket, send } from './client.fixture.ts';
 import { HOSTS } from './hosts.fixture.ts';
-import { legacy, listen, read, textOf } from './messages.fixture.ts';
+import { initialize, legacy, listen, read, textOf } from './messages.fixture.ts';
 import { authenticate, testServer } from './server.fixture.ts';
 
 const whoAmI = read('who://me');
@@ -109,5 +110,26 @@ describe.each(HOSTS)('access through $name', ({ serve }) => {
     const { status, headers } = await pending;
     expect(status).toBe(401);
     expect(headers['www-authenticate']).toContain('invalid_token');
+  });
+
+  test.each([
+    ['a modern request', whoAmI],
+    ['initialize', initialize()],
+    ["a session's request", legacy('resources/read', { uri: 'who://me' })],
+  ])('refuses %s whose token expires while its body arrives', async (_name, message) => {
+    const auth = { subject: 'alice', scopes: [], expiresAt: Date.now() + 600_000 };
+    const events = new EventEmitter();
+    const admit = () => {
+      setImmediate(() => events.emit('admitted'));
+      return auth;
+    };
+    const { url } = await setUp({}, { authenticate: admit });
+    const request = rawPost(message, await openSession(url, bearer('alice')));
+    const { socket, until } = await rawSocket(url);
+    socket.write(request.slice(0, -1));
+    await once(events, 'admitted');
+    auth.expiresAt = Date.now();
+    socket.write(request.slice(-1));
+    expect(await until('\r\n\r\n')).toMatch(/^HTTP\/1.1 401.*invalid_token/s);
   });
 });

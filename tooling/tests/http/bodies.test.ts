@@ -79,6 +79,14 @@ describe.each(HOSTS)('bodies through $name', ({ serve }) => {
     },
   );
 
+  test('may come a byte to a chunk', async () => {
+    const { socket, until } = await rawSocket((await setUp()).url);
+    const chunks = `${[...json].map((byte) => `1\r\n${byte}\r\n`).join('')}0\r\n\r\n`;
+    const request = rawPost(message, {}, chunks);
+    socket.write(request.replace(/content-length: \d+/, 'transfer-encoding: chunked'));
+    expect(await until('jsonrpc')).toContain('"text":"hi"');
+  });
+
   test('get 413 before any of them is sent', async () => {
     const { socket, until } = await rawSocket((await setUp()).url);
     socket.write(rawPost(message, { 'content-length': 1e9 }, ''));

@@ -48,6 +48,12 @@ export async function openSession(url: string, headers = {}, version?: string) {
   return session;
 }
 
+/** Fetches the protected-resource metadata that a 401 points to. */
+export async function followChallenge({ headers }) {
+  const [, url] = /resource_metadata="(.*)"/.exec(headers['www-authenticate']);
+  return (await send(url, 'GET')).json();
+}
+
 /** A bare connection. `received` is all that the server sent before it closed. */
 export async function rawSocket(url: string) {
   const socket = connect(Number(new URL(url).port), '127.0.0.1');

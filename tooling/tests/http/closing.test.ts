@@ -72,12 +72,8 @@ test.each(['http', 'server'])('a process ends by itself after %s.close()', async
   const program = `
     import { once } from 'node:events';
     import { connect } from 'node:net';
-    import { ResourceServer } from '@mcp-resources/server';
-    import { serveHttp } from '@mcp-resources/transport-http/node';
-    import { serveWebSocket } from '@mcp-resources/transport-websocket';
     import { WebSocket } from 'ws';
 
-    const server = new ResourceServer({ name: 'test', version: '1.0.0' });
     server.resource('live://1', { name: 'Live', read: () => '' });
     const options = { closeTimeoutMs: ${NEVER} };
     const http = await serveHttp(server, { ...options, port: 0, streamLifetimeMs: ${NEVER} });
@@ -91,13 +87,31 @@ test.each(['http', 'server'])('a process ends by itself after %s.close()', async
     await ${closed}.close();
     await stream.text();
   `;
-  const output = await promisify(execFile)(
-    process.execPath,
-    ['--input-type=module', '-e', program],
-    {
-      cwd: import.meta.dirname,
-      timeout: 25_000,
-    },
-  );
-  expect(output).toEqual({ stdout: '1001\n', stderr: '' });
+  expect(await run(program)).toEqual({ stdout: '1001\n', stderr: '' });
 });
+
+test.each([
+  ['serveHttp', 'await server.close(); const starting = serveHttp(server, { port: 0 })'],
+  ['serveHttp', 'const starting = serveHttp(server, { port: 0 }); server.close()'],
+  ['serveWebSocket', 'await server.close(); const starting = serveWebSocket(server, { port: 0 })'],
+  ['serveWebSocket', 'const starting = serveWebSocket(server, { port: 0 }); server.close()'],
+])('%s leaves no port open after `%s`', async (_name, steps) => {
+  const { stdout } = await run(
+    `${steps}; await starting.catch((error) => console.log(error.message));`,
+  );
+  expect(stdout).toContain('The server was closed before');
+});
+
+/** Runs a program that has a `server`, and fails unless it ends by itself. */
+function run(steps: string) {
+  const program = `
+    import { ResourceServer } from '@mcp-resources/server';
+    import { serveHttp } from '@mcp-resources/transport-http/node';
+    import { serveWebSocket } from '@mcp-resources/transport-websocket';
+
+    const server = new ResourceServer({ name: 'test', version: '1.0.0' });
+    ${steps}
+  `;
+  const options = { cwd: import.meta.dirname, timeout: 25_000 };
+  return promisify(execFile)(process.execPath, ['--input-type=module', '-e', program], options);
+}

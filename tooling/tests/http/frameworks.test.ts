@@ -8,7 +8,7 @@ import express from 'express';
 import Fastify from 'fastify';
 import { Hono } from 'hono';
 import { describe, expect, test } from 'vitest';
-import { post, send, start } from './client.fixture.ts';
+import { followChallenge, post, start } from './client.fixture.ts';
 import { listening } from './hosts.fixture.ts';
 import { headersFor, listen, read, textOf } from './messages.fixture.ts';
 import { ERAS, expectReadAndUpdate } from './official-clients.fixture.ts';
@@ -56,9 +56,16 @@ test('the challenge names the whole path of a handler in a router', async () => 
   const handler = createNodeHandler(testServer({ authenticate }).server);
   const app = express().use(['/api/mcp', '/.well-known/oauth-protected-resource'], handler);
   const url = await listening(createServer(app), '/api/mcp');
-  const { headers } = await post(url, read('echo://a'));
-  const [, metadataUrl] = /resource_metadata="(.*)"/.exec(headers['www-authenticate']);
-  expect(await (await send(metadataUrl, 'GET')).json()).toMatchObject({ resource: url });
+  expect(await followChallenge(await post(url, read('echo://a')))).toMatchObject({ resource: url });
+});
+
+test.each(['text', 'raw'])('a body from express.%s is held to the limit', async (parser) => {
+  const { server } = testServer({ limits: { messageSize: 1000 } });
+  const url = await listening(inExpress(express[parser]({ type: '*/*' }))(server));
+  const padded = (length) => read('echo://a', { padding: 'é'.repeat(length) });
+  const chunked = { 'transfer-encoding': 'chunked' };
+  expect((await post(url, padded(100), chunked)).status).toBe(200);
+  expect((await post(url, padded(500), chunked)).status).toBe(413);
 });
 
 test('a body that was read and not handed over is reported', async () => {
@@ -67,10 +74,12 @@ test('a body that was read and not handed over is reported', async () => {
   const url = await listening(inExpress(swallow)(server));
   expect((await post(url, read('echo://a'))).status).toBe(500);
 
-  const request = new Request(url, { method: 'POST', headers: headersFor({}), body: '{}' });
-  await request.json();
-  expect((await createFetchHandler(server)(request)).status).toBe(500);
-  expect(errors.map(String)).toEqual(Array(2).fill(expect.stringContaining('body was read')));
+  for (const take of [(request) => request.json(), (request) => request.body.getReader()]) {
+    const request = new Request(url, { method: 'POST', headers: headersFor({}), body: '{}' });
+    await take(request);
+    expect((await createFetchHandler(server)(request)).status).toBe(500);
+  }
+  expect(errors.map(String)).toEqual(Array(3).fill(expect.stringContaining('body was read')));
 });
 
 test('nothing starts for a client that left while a middleware was busy', async () => {

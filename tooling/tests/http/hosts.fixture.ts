@@ -17,6 +17,9 @@ export async function listening(httpServer: Server, path = '/mcp') {
   return `http://127.0.0.1:${(httpServer.address() as AddressInfo).port}${path}`;
 }
 
+/** An address of the loopback interface that the default rule for hosts does not know. */
+export const UNLISTED_ADDRESS = '::ffff:127.0.0.1';
+
 /** Both ways to serve HTTP, each on a real socket. */
 export const HOSTS = [
   {

@@ -3,7 +3,15 @@ import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/
 import { describe, expect, test } from 'vitest';
 import { openSession, post, send, start } from './client.fixture.ts';
 import { HOSTS } from './hosts.fixture.ts';
-import { headersFor, INITIALIZED, initialize, legacy, textOf } from './messages.fixture.ts';
+import {
+  headersFor,
+  INITIALIZED,
+  initialize,
+  legacy,
+  MODERN,
+  modern,
+  textOf,
+} from './messages.fixture.ts';
 import { testServer } from './server.fixture.ts';
 
 const read = (uri: string, id = 1) => legacy('resources/read', { uri }, id);
@@ -33,6 +41,32 @@ describe.each(HOSTS)('legacy sessions through $name', ({ serve }) => {
     const response = await post(url, legacy('initialize'));
     expect(response.headers['mcp-session-id']).toBeUndefined();
     expect((await response.json()).error.code).toBe(-32602);
+  });
+
+  test.each([
+    [{ 'mcp-protocol-version': MODERN, 'mcp-method': 'initialize' }, 200, undefined],
+    [{ 'mcp-protocol-version': '2099-01-01' }, 200, undefined],
+    [{ 'mcp-protocol-version': 'latest' }, 400, -32022],
+    [{ 'mcp-method': 'resources/read' }, 400, -32020],
+  ])('are answered, when they initialize with %o, with %i', async (headers, status, code) => {
+    const response = await post((await setUp()).url, initialize(), headers);
+    expect([response.status, (await response.json()).error?.code]).toEqual([status, code]);
+    expect('mcp-session-id' in response.headers).toBe(status === 200);
+  });
+
+  test('carry no modern request past the check of its headers', async () => {
+    const { url, counts } = await setUp();
+    const session = await openSession(url, {}, '2025-03-26');
+    const headers = { ...session, 'mcp-name': 'echo://other' };
+    const request = modern('resources/read', { uri: 'big://text' }, {}, 2);
+    for (const [message, code] of [
+      [request, -32020],
+      [[legacy('ping'), request], -32600],
+    ]) {
+      const response = await post(url, message, headers);
+      expect([response.status, (await response.json()).error.code]).toEqual([400, code]);
+    }
+    expect(counts.bigReads).toBe(0);
   });
 
   test.each(['POST', 'GET', 'DELETE'])('check the headers of %s', async (method) => {
@@ -129,8 +163,17 @@ describe.each(HOSTS)('legacy sessions through $name', ({ serve }) => {
 
   test('outlive a stream that has lived long enough', async () => {
     const { url, session } = await setUp({}, { streamLifetimeMs: 20 });
-    expect(await (await send(url, 'GET', session)).message()).toBeUndefined();
+    expect(await (await send(url, 'GET', session)).text()).toMatch(/\nretry: 1000\n\n$/);
     expect((await post(url, legacy('ping'), session)).status).toBe(200);
+  });
+
+  test('may take longer over a question than a subscription stream lives', async () => {
+    const { url, session } = await setUp({}, { streamLifetimeMs: 20 });
+    const stream = await post(url, read('ask://name'), session);
+    const { id } = await stream.message();
+    await (await send(url, 'GET', session)).text();
+    await post(url, { jsonrpc: '2.0', id, result: { action: 'decline' } }, session);
+    expect(textOf(await stream.message())).toBe('decline');
   });
 
   test('are spared by the cap while they are active', async () => {

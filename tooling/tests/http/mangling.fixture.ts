@@ -4,7 +4,7 @@ import { INITIALIZED, initialize, legacy, listen, modern, read } from './message
 export const SEED = 20260728;
 
 /** Sound messages of both eras, which between them start every kind of work. */
-export const soundMessage = fc.constantFrom(
+const soundMessage = fc.constantFrom(
   read('echo://a'),
   read('slow://read'),
   read('progress://read', { progressToken: 1 }),

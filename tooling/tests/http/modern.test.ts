@@ -107,6 +107,14 @@ describe.each(HOSTS)('modern requests through $name', ({ serve }) => {
     expect([response.status, (await response.json()).error.code]).toEqual([status, code]);
   });
 
+  test('get 400, and no id, for a response', async () => {
+    const { url } = await setUp();
+    const message = { jsonrpc: '2.0', id: 1, result: {} };
+    const response = await post(url, message, { 'mcp-protocol-version': MODERN });
+    const { id, error } = await response.json();
+    expect([response.status, id, error.code]).toEqual([400, undefined, -32600]);
+  });
+
   test('get 429 past the limit on requests', async () => {
     const { url, next } = await setUp({}, { limits: { statelessRequests: 1 } });
     const reading = next('reading');

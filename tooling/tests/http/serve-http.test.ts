@@ -1,8 +1,9 @@
 import { serveHttp } from '@mcp-resources/transport-http/node';
 import { describe, expect, test } from 'vitest';
-import { post, rawPost, rawSocket, send } from './client.fixture.ts';
+import { followChallenge, post, rawPost, rawSocket, send } from './client.fixture.ts';
+import { UNLISTED_ADDRESS } from './hosts.fixture.ts';
 import { listen, read, textOf } from './messages.fixture.ts';
-import { testServer } from './server.fixture.ts';
+import { authenticate, testServer } from './server.fixture.ts';
 
 async function setUp(options = {}, serverOptions = {}) {
   const fixture = testServer(serverOptions);
@@ -22,6 +23,45 @@ describe('serveHttp', () => {
       expect((await post(url + suffix, read('echo://a'))).status).toBe(200);
     }
     expect((await post(`${url}x`, read('echo://a'))).status).toBe(404);
+  });
+
+  test('admits the address that it is bound to', async () => {
+    const { url } = await setUp({ host: UNLISTED_ADDRESS });
+    expect((await post(url, read('echo://a'))).status).toBe(200);
+    expect((await post(url, read('echo://a'), { host: 'mcp.example' })).status).toBe(403);
+  });
+
+  test('takes a whole URL as the target', async () => {
+    const { socket, until } = await rawSocket((await setUp()).url);
+    socket.write(rawPost(read('echo://a')).replace('/mcp', 'http://localhost/mcp?a=1'));
+    expect(await until('\r\n\r\n')).toMatch(/^HTTP\/1.1 200/);
+  });
+
+  test.each([{}, { authorization: 'Bearer brief-300' }])(
+    'points to its metadata from a path that ends in a slash, given %o',
+    async (headers) => {
+      const { url } = await setUp({}, { authenticate });
+      const refused = await post(`${url}/`, read('slow://read'), headers);
+      expect(await followChallenge(refused)).toMatchObject({ resource: url });
+    },
+  );
+
+  test.each([
+    ['/mcp', 1000, 100],
+    ['/mcp', 1001, 413],
+    ['/other', 1001, 100],
+  ])('answers Expect on %s for %i bytes with %i', async (path, length, status) => {
+    const { url } = await setUp({}, { limits: { messageSize: 1000 } });
+    const { socket, until } = await rawSocket(url);
+    const headers = { expect: '100-continue', 'content-length': length };
+    socket.write(rawPost(read('echo://a'), headers, '').replace('/mcp', path));
+    expect((await until('\r\n\r\n')).split(' ')[1]).toBe(String(status));
+  });
+
+  test('serves the body that follows a 100', async () => {
+    const { url } = await setUp();
+    const response = await post(url, read('echo://a'), { expect: '100-continue' });
+    expect(textOf(await response.json())).toBe('a');
   });
 
   test('hands other paths to the fallback, and survives its failure', async () => {
@@ -49,6 +89,8 @@ describe('serveHttp', () => {
 
   test.each([
     { path: 'mcp' },
+    { host: '' },
+    { host: null },
     { keepAliveMs: 0 },
     { streamLifetimeMs: Number.POSITIVE_INFINITY },
     { bodyTimeoutMs: '5' },

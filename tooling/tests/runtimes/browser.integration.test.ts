@@ -24,7 +24,7 @@ async function setUp(allowed: boolean) {
   const allowedOrigins = allowed ? [origin] : [];
   const { server } = testServer({ authenticate });
   const http = await serveHttp(server, { port: 0, allowedOrigins });
-  const ws = await serveWebSocket(server, { httpServer: http.httpServer, allowedOrigins });
+  const ws = await serveWebSocket(server, { httpServer: http.httpServer });
   const page = await browser.newPage();
   await page.goto(origin);
 

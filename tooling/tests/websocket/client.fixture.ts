@@ -30,3 +30,16 @@ export async function refusal(url: string, protocols = ['mcp'], options = {}) {
   const [, response] = await once(new WebSocket(url, protocols, options), 'unexpected-response');
   return { status: response.statusCode, headers: response.headers, body: await text(response) };
 }
+
+/** A handshake as it goes over the wire. */
+export function rawUpgrade(target = '/mcp') {
+  const lines = [
+    `GET ${target} HTTP/1.1`,
+    'host: localhost',
+    'connection: Upgrade',
+    'upgrade: websocket',
+    'sec-websocket-version: 13',
+    `sec-websocket-key: ${Buffer.alloc(16).toString('base64')}`,
+  ];
+  return `${lines.join('\r\n')}\r\n\r\n`;
+}

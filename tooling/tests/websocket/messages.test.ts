@@ -31,6 +31,18 @@ test('answers a frame that is not JSON, and carries on', async () => {
   expect(textOf(await ask(read('echo://a')))).toBe('a');
 });
 
+test('serves a message that begins with a byte order mark', async () => {
+  const { socket, receive } = await connect((await setUp()).url);
+  socket.send(`\uFEFF${JSON.stringify(read('echo://a'))}`);
+  expect(textOf(await receive())).toBe('a');
+});
+
+test('closes with 1008 on a message in too many fragments', async () => {
+  const { socket, closed } = await connect((await setUp()).url);
+  for (let count = 0; count <= 16_384; count++) socket.send(' ', { fin: false });
+  expect(await closed).toBe(1008);
+});
+
 test('takes a message of the largest size, in fragments', async () => {
   const { url } = await setUp({}, { limits: { messageSize: 1000 } });
   const { socket, receive } = await connect(url);

@@ -11,6 +11,8 @@ import { Quota } from '../requests/quota.ts';
 import { Line } from './line.ts';
 import type { Channel, Connection } from './seam.ts';
 
+const BYTE_ORDER_MARK = 0xfeff;
+
 /** A two-way line. It serves modern requests at any time, and legacy ones after `initialize`. */
 export class ConnectionLine extends Line implements Connection {
   readonly #peer: Peer;
@@ -32,7 +34,7 @@ export class ConnectionLine extends Line implements Connection {
     if (this.closed) return;
     let message: unknown;
     try {
-      message = JSON.parse(json);
+      message = JSON.parse(json.charCodeAt(0) === BYTE_ORDER_MARK ? json.slice(1) : json);
     } catch (error) {
       const problem = `Parse error: ${(error as Error).message}`;
       this.#peer.refuse(

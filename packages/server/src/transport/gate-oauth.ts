@@ -5,7 +5,7 @@ const SCOPE = /^[!#-[\]-~]+$/;
 
 /** What clients are told so that they can get a token (RFC 9728). */
 export interface ProtectedResource {
-  /** The issuers of the tokens that the server takes. */
+  /** The issuers of the tokens that the server takes. Without one, OAuth clients cannot sign in. */
   readonly authorizationServers?: readonly string[];
   /** The scopes that a client should ask for. */
   readonly scopes?: readonly string[];
@@ -54,24 +54,27 @@ export function challenge(
   return `Bearer ${given.map(([name, value]) => `${name}="${value}"`).join(', ')}`.trim();
 }
 
-/**
- * The metadata document at `path`, if that is where one belongs. Where the endpoint's own path is
- * not known, any path under the well-known one describes the endpoint that it names.
- */
+/** Where the endpoint's own path is not known, any path under the well-known one may name it. */
+export function isMetadataPath(
+  described: ProtectedResource,
+  path: string,
+  endpointPath?: string,
+): boolean {
+  if (path !== WELL_KNOWN && !path.startsWith(`${WELL_KNOWN}/`)) return false;
+  const named = path.slice(WELL_KNOWN.length);
+  const publicPath = described.resource && new URL(described.resource).pathname;
+  return endpointPath === undefined || ['', endpointPath, publicPath].includes(named);
+}
+
+/** The metadata document at `path`. */
 export function metadataAt(
   described: ProtectedResource,
   host: string,
   path: string,
-  endpointPath?: string,
-): string | undefined {
-  if (path !== WELL_KNOWN && !path.startsWith(`${WELL_KNOWN}/`)) return undefined;
-  const named = path.slice(WELL_KNOWN.length);
-  const publicPath = described.resource && new URL(described.resource).pathname;
-  if (endpointPath !== undefined && !['', endpointPath, publicPath].includes(named)) {
-    return undefined;
-  }
+  endpointPath = path.slice(WELL_KNOWN.length),
+): string {
   return JSON.stringify({
-    resource: described.resource ?? urlOf(host, endpointPath ?? named),
+    resource: described.resource ?? urlOf(host, endpointPath),
     authorization_servers: described.authorizationServers,
     scopes_supported: described.scopes,
     bearer_methods_supported: ['header'],

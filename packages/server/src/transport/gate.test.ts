@@ -121,11 +121,12 @@ describe('protected-resource metadata', () => {
       `resource_metadata="https://a.example${WELL_KNOWN}/public/mcp"`,
     );
     for (const path of ['', '/mcp', '/public/mcp']) {
+      expect(gate.hasMetadata(WELL_KNOWN + path, '/mcp')).toBe(true);
       expect(JSON.parse(gate.metadata('localhost', WELL_KNOWN + path, '/mcp')).resource).toBe(
         resource,
       );
     }
-    expect(gate.metadata('localhost', `${WELL_KNOWN}/other`, '/mcp')).toBeUndefined();
+    expect(gate.hasMetadata(`${WELL_KNOWN}/other`, '/mcp')).toBe(false);
   });
 
   test('takes a host that is not loopback to be behind TLS', () => {
@@ -139,7 +140,7 @@ describe('protected-resource metadata', () => {
   });
 
   test('does not exist without authenticate', () => {
-    expect(gateWith().metadata('localhost', WELL_KNOWN)).toBeUndefined();
+    expect(gateWith().hasMetadata(WELL_KNOWN)).toBe(false);
     expect(() => gateWith({ protectedResource: {} })).toThrow('authenticate');
   });
 

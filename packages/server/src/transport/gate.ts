@@ -4,6 +4,7 @@ import {
   challenge,
   checkProtectedResource,
   InsufficientScopeError,
+  isMetadataPath,
   metadataAt,
   type ProtectedResource,
 } from './gate-oauth.ts';
@@ -43,12 +44,14 @@ export interface Denial {
 export interface Gate {
   /** Checks the `Host` and `Origin` headers. Call it first: the other methods trust their `host`. */
   checkSource(host: string | undefined, origin: string | undefined): Denial | undefined;
-  /** Finds the caller from the `Authorization` header. It never rejects. */
+  /** Finds the caller of the endpoint at `path` from the `Authorization` header. It never rejects. */
   identify(authorization: string | undefined, host: string, path: string): Promise<Caller | Denial>;
   /** The answer for a token that is invalid, or has expired since `identify` took it. */
   refuseToken(host: string, path: string): Denial;
-  /** The protected-resource metadata as JSON, if the server has it at `path`. */
-  metadata(host: string, path: string, endpointPath?: string): string | undefined;
+  /** Whether protected-resource metadata belongs at `path`: for `endpointPath`, or for any endpoint. */
+  hasMetadata(path: string, endpointPath?: string): boolean;
+  /** The metadata as JSON, for paths that `hasMetadata` accepts. */
+  metadata(host: string, path: string, endpointPath?: string): string;
 }
 
 const BEARER = /^Bearer +(\S+)$/i;
@@ -100,8 +103,9 @@ export function createGate(endpoint: Endpoint, options: GateOptions = {}): Gate 
     },
 
     refuseToken,
-    metadata: (host, path, endpointPath) =>
-      authenticate && metadataAt(described, host, path, endpointPath),
+    hasMetadata: (path, endpointPath) =>
+      authenticate !== undefined && isMetadataPath(described, path, endpointPath),
+    metadata: (host, path, endpointPath) => metadataAt(described, host, path, endpointPath),
   };
 }
 

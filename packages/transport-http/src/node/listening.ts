@@ -4,8 +4,10 @@ import { type AddressInfo, isIPv6, type Socket } from 'node:net';
 
 const IDLE_CHECK_MS = 20;
 
-/** Starts listening, and gives the origin at which this machine reaches the server. */
+/** Starts listening, and gives the host and port at which this machine reaches the server. */
 export async function listen(httpServer: Server, port: number, host: string): Promise<string> {
+  // Node would take it to mean every address, which an unset variable should not bring about.
+  if (!host) throw new TypeError('host must be an address, like 127.0.0.1, or 0.0.0.0 for all');
   try {
     await once(httpServer.listen(port, host), 'listening');
   } catch (cause) {
@@ -16,7 +18,8 @@ export async function listen(httpServer: Server, port: number, host: string): Pr
   }
   const bound = httpServer.address() as AddressInfo;
   const address = ['0.0.0.0', '::'].includes(bound.address) ? '127.0.0.1' : bound.address;
-  return `http://${isIPv6(address) ? `[${address}]` : address}:${bound.port}`;
+  // A URL has no place for the zone of an IPv6 address.
+  return `${isIPv6(address) ? `[${address.split('%')[0]}]` : address}:${bound.port}`;
 }
 
 /** Watches a server's connections. Returns the function that closes it, and them, within `timeoutMs`. */

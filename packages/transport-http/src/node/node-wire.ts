@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { Collector } from '../collector.ts';
 import {
   type Body,
   type HeaderMap,
@@ -11,8 +12,9 @@ import type { Deadline, Deadlines, Waiter } from './deadlines.ts';
 /** A request with what Express and its kin add to it. */
 type FrameworkRequest = IncomingMessage & { body?: unknown; originalUrl?: string };
 
-/** The path of a request's target. */
+/** The path of a request's target, which may be a whole URL. */
 export function pathOf(url = ''): string {
+  if (url[0] !== '/' && URL.canParse(url)) return new URL(url).pathname;
   const query = url.indexOf('?');
   return query < 0 ? url : url.slice(0, query);
 }
@@ -63,25 +65,19 @@ export class NodeWire implements Wire, Waiter {
   readBody(limit: number, done: (body: Body) => void): void {
     const request = this.#request;
     if (request.readableEnded) {
-      done(asBody(this.#parsedBody));
+      done(asBody(this.#parsedBody, limit));
       return;
     }
-    let chunks: Buffer[] = [];
-    let size = 0;
+    const collector = new Collector(limit);
     this.#onBody = done;
     this.#deadline ??= this.#deadlines.start(this);
     request.on('data', (chunk: Buffer | string) => {
       const bytes = typeof chunk === 'string' ? Buffer.from(chunk) : chunk;
-      size += bytes.length;
-      if (size > limit) this.#deliver({ fault: 'too-large' });
-      if (this.#onBody) chunks.push(bytes);
+      if (this.#onBody && !collector.add(bytes)) this.#deliver({ fault: 'too-large' });
     });
     request.on('end', () => {
-      const bytes = chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
-      // These listeners live as long as a stream does, and its body should not.
-      chunks = [];
       this.#deadlines.cancel(this.#deadline);
-      this.#deliver(bytes);
+      this.#deliver(collector.take());
     });
   }
 
@@ -143,7 +139,8 @@ export class NodeWire implements Wire, Waiter {
   }
 }
 
-function asBody(parsed: unknown): Body {
+function asBody(parsed: unknown, limit: number): Body {
   if (parsed === undefined) return { fault: 'consumed' };
-  return typeof parsed === 'string' || parsed instanceof Uint8Array ? parsed : { parsed };
+  if (typeof parsed !== 'string' && !(parsed instanceof Uint8Array)) return { parsed };
+  return Buffer.byteLength(parsed) > limit ? { fault: 'too-large' } : parsed;
 }

@@ -6,11 +6,13 @@ import {
   type ServerResponse,
 } from 'node:http';
 import type { ResourceServer } from '@mcp-resources/server';
+import { createGate } from '@mcp-resources/server/transport';
 import type { HandlerOptions } from '../options.ts';
 import { Service } from '../service.ts';
 import { listen, prepareToStop } from './listening.ts';
 import { handlerFor } from './node-handler.ts';
 import { pathOf } from './node-wire.ts';
+import { share } from './sharing.ts';
 
 /** The options of `serveHttp`. */
 export interface ServeHttpOptions extends HandlerOptions {
@@ -28,7 +30,7 @@ export interface ServeHttpOptions extends HandlerOptions {
 export interface HttpListener {
   /** The URL of the endpoint. */
   readonly url: string;
-  /** The Node server. It emits `closing` when `close` begins, for whatever else shares it. */
+  /** The Node server, which `serveWebSocket` can share. */
   readonly httpServer: Server;
   /** Stops listening, ends subscriptions gracefully, and waits for requests in flight. */
   close(): Promise<void>;
@@ -56,27 +58,35 @@ export async function serveHttp(
       else say(response, 500, 'Internal error');
     }
   };
-  const isOurs = (target: string) =>
-    target === path || target === `${path}/` || service.gate.metadata('', target, path);
+  const route = (request: IncomingMessage) => {
+    const target = pathOf(request.url);
+    const isOurs =
+      target === path || target === `${path}/` || service.gate.hasMetadata(target, path);
+    if (isOurs) return handler;
+    return [...guests].find((guest) => guest.hasMetadata(target))?.answer ?? fallBack;
+  };
 
   const httpServer = createServer(
     {
       // `Mcp-Name` repeats the URI, and in base64 a character takes up to four bytes.
       maxHeaderSize: maxHeaderSize + 4 * endpoint.limits.uriLength,
     },
-    (request, response) => (isOurs(pathOf(request.url)) ? handler : fallBack)(request, response),
+    (request, response) => route(request)(request, response),
   );
-  const stop = prepareToStop(httpServer, service.timing.closeTimeoutMs);
-  const origin = await listen(httpServer, port, host).catch(async (error) => {
-    await service.close();
-    throw error;
+  // Left to itself, Node would ask even for a body that is about to be refused for its size.
+  httpServer.on('checkContinue', (request, response) => {
+    const isTooLarge = Number(request.headers['content-length']) > endpoint.limits.messageSize;
+    if (!isTooLarge || route(request) !== handler) response.writeContinue();
+    httpServer.emit('request', request, response);
   });
-  httpServer.on('error', (error) => endpoint.report(error));
+  const guests = share(httpServer, options);
+  const stop = prepareToStop(httpServer, service.timing.closeTimeoutMs);
+  const starting = listen(httpServer, port, host);
 
   let closed: Promise<void> | undefined;
   const shutDown = async () => {
-    httpServer.emit('closing');
-    await Promise.all([service.close(), stop()]);
+    if (!httpServer.listening) await Promise.allSettled([starting]);
+    await Promise.all([...[...guests].map((guest) => guest.close()), service.close(), stop()]);
     unregister();
   };
   const close = () => {
@@ -84,7 +94,18 @@ export async function serveHttp(
     return closed;
   };
   const unregister = endpoint.onClose(close);
-  return { url: origin + path, httpServer, close };
+
+  try {
+    const address = await starting;
+    if (closed) throw new Error('The server was closed before HTTP could start');
+    httpServer.on('error', (error) => endpoint.report(error));
+    const allowedHosts = [...(options.allowedHosts ?? []), address];
+    service.gate = createGate(endpoint, { ...options, allowedHosts });
+    return { url: `http://${address}${path}`, httpServer, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
 }
 
 /** The path as clients will spell it, without a slash at the end. */
