@@ -1,0 +1,32 @@
+import { large } from './large.ts';
+import { memory } from './memory.ts';
+import { folderPages, staticPages } from './pages.ts';
+import { HTTP, reads, STDIO, WEBSOCKET } from './reads.ts';
+import type { Section } from './section.ts';
+import { soak } from './soak.ts';
+import { start } from './start.ts';
+import { templateCount } from './template-count.ts';
+import { fanOut, oneSubscriber } from './updates.ts';
+import { uriTemplates } from './uri-templates.ts';
+
+/** By the name that each has on the command line and in the docs. */
+export const SECTIONS = new Map<string, Section>([
+  ['stdio', reads('modern', STDIO)],
+  ['http', reads('modern', HTTP)],
+  ['memory', memory],
+  ['start', start],
+  ['websocket', reads('modern', ...WEBSOCKET)],
+  ['legacy-stdio', reads('legacy', STDIO)],
+  ['legacy-http', reads('legacy', HTTP)],
+  ['legacy-websocket', reads('legacy', ...WEBSOCKET)],
+  ['template-count', templateCount],
+  ['fan-out', fanOut],
+  ['one-subscriber', oneSubscriber],
+  ['static-pages', staticPages],
+  ['folder-pages', folderPages],
+  ['large-stdio', large('stdio')],
+  ['large-http', large('http')],
+  ['large-websocket', large('websocket')],
+  ['soak', soak],
+  ['uri-templates', uriTemplates],
+]);

@@ -1,0 +1,33 @@
+import { ResourceServer } from '@mcp-resources/server';
+import {
+  givenWorkload,
+  itemName,
+  LARGE_URI,
+  largeContent,
+  rowText,
+  SERVER_INFO,
+  tablesOf,
+  templateOf,
+} from '../workload.ts';
+
+const workload = givenWorkload();
+
+export const server = new ResourceServer(SERVER_INFO);
+
+for (const table of tablesOf(workload))
+  server.resource(templateOf(table), { name: table, read: ({ id }) => rowText(table, id) });
+
+for (let n = 0; n < (workload.statics ?? 0); n++) {
+  const name = itemName(n);
+  server.resource(`file:///${name}`, { name, read: () => name });
+}
+
+if (workload.folder) {
+  const { directory } = await import('@mcp-resources/files');
+  server.resource('file:///{+path}', directory(workload.folder));
+}
+
+if (workload.large) {
+  const content = largeContent(workload.large);
+  server.resource(LARGE_URI, { name: 'Large', read: () => content });
+}
