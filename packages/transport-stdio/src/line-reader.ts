@@ -5,7 +5,9 @@ export const OVERSIZED = Symbol('oversized');
 /** Stands for a line in another encoding. */
 export const NOT_UTF8 = Symbol('not UTF-8');
 
-type Line = string | typeof OVERSIZED | typeof NOT_UTF8;
+// Decoding never gives a lone surrogate, so these can hold the place of a line that is refused.
+const OVERSIZED_MARK = '\uD800';
+const NOT_UTF8_MARK = '\uD801';
 
 const NEWLINE = 0x0a;
 const EMPTY = Buffer.alloc(0);
@@ -16,8 +18,9 @@ const FRAMING_BYTES = 4;
 /** Cuts a stream into lines, which are taken one at a time so that the reader can stop between any two. */
 export class LineReader {
   readonly #maxBytes: number;
-  #lines: Line[] = [];
-  #taken = 0;
+  /** Whole lines that have been decoded, and how far they have been taken. */
+  #text = '';
+  #offset = 0;
   /** Holds the start of a line whose end has not come yet. */
   #partial = EMPTY;
   #partialBytes = 0;
@@ -29,52 +32,49 @@ export class LineReader {
 
   push(chunk: Uint8Array | string): void {
     const bytes = Buffer.isBuffer(chunk) ? chunk : Buffer.from(chunk);
-    const last = bytes.lastIndexOf(NEWLINE);
+    const whole =
+      bytes[bytes.length - 1] === NEWLINE ? bytes.length : bytes.lastIndexOf(NEWLINE) + 1;
     let start = 0;
-    if (last >= 0 && (this.#partialBytes > 0 || this.#skipping)) {
+    if (whole > 0 && (this.#partialBytes > 0 || this.#skipping)) {
       start = bytes.indexOf(NEWLINE) + 1;
       this.#keep(bytes.subarray(0, start - 1));
       this.end();
     }
-    if (start < last) this.#decode(bytes.subarray(start, last));
-    if (last + 1 < bytes.length) this.#keep(bytes.subarray(last + 1));
+    this.#append(decode(bytes, start, whole));
+    if (whole < bytes.length) this.#keep(bytes.subarray(whole));
   }
 
   /** Completes the line that has begun, as at the end of input. */
   end(): void {
-    if (!this.#skipping) this.#decode(this.#partial.subarray(0, this.#partialBytes));
+    if (!this.#skipping) this.#append(`${decode(this.#partial, 0, this.#partialBytes)}\n`);
     this.#partial = EMPTY;
     this.#partialBytes = 0;
     this.#skipping = false;
   }
 
   /** The next line that is not blank, or `undefined` when more input is needed. */
-  next(): Line | undefined {
-    if (this.#taken < this.#lines.length) return this.#lines[this.#taken++];
-    this.#lines = [];
-    this.#taken = 0;
+  next(): string | typeof OVERSIZED | typeof NOT_UTF8 | undefined {
+    while (this.#offset < this.#text.length) {
+      const end = this.#text.indexOf('\n', this.#offset);
+      // `trim` also removes a byte order mark.
+      const line = this.#text.slice(this.#offset, end).trim();
+      this.#offset = end + 1;
+      if (line === NOT_UTF8_MARK) return NOT_UTF8;
+      if (line) return line !== OVERSIZED_MARK && this.#fits(line) ? line : OVERSIZED;
+    }
+    this.#text = '';
+    this.#offset = 0;
     return undefined;
   }
 
-  /** Decodes whole lines together, and takes them apart as bytes only to find the one at fault. */
-  #decode(bytes: Buffer): void {
-    if (isUtf8(bytes)) {
-      for (const text of bytes.toString().split('\n')) this.#add(text);
-      return;
-    }
-    for (const raw of bytes.toString('latin1').split('\n')) {
-      const line = Buffer.from(raw, 'latin1');
-      if (isUtf8(line)) this.#add(line.toString());
-      else this.#lines.push(NOT_UTF8);
-    }
+  #append(lines: string): void {
+    this.#text = this.#text.slice(this.#offset) + lines;
+    this.#offset = 0;
   }
 
-  #add(text: string): void {
-    // `trim` also removes a byte order mark.
-    const line = text.trim();
-    // A UTF-16 unit takes three bytes at most, so most lines need no counting.
-    const fits = line.length * 3 <= this.#maxBytes || Buffer.byteLength(line) <= this.#maxBytes;
-    if (line) this.#lines.push(fits ? line : OVERSIZED);
+  /** A UTF-16 unit takes three bytes at most, so most lines need no counting. */
+  #fits(line: string): boolean {
+    return line.length * 3 <= this.#maxBytes || Buffer.byteLength(line) <= this.#maxBytes;
   }
 
   /** Refuses a line as soon as it is too long, and keeps nothing of it from then on. */
@@ -84,7 +84,7 @@ export class LineReader {
     if (size > this.#maxBytes + FRAMING_BYTES) {
       this.#partial = EMPTY;
       this.#skipping = true;
-      this.#lines.push(OVERSIZED);
+      this.#append(`${OVERSIZED_MARK}\n`);
       return;
     }
     // Doubling keeps time and memory linear, however small the chunks are.
@@ -92,4 +92,16 @@ export class LineReader {
     this.#partial.set(bytes, this.#partialBytes);
     this.#partialBytes = size;
   }
+}
+
+/** Decodes lines together. Only a replacement character, which is rare, makes it check each. */
+function decode(bytes: Buffer, start: number, end: number): string {
+  const text = bytes.toString(undefined, start, end);
+  if (!text.includes('\uFFFD')) return text;
+  return bytes
+    .toString('latin1', start, end)
+    .split('\n')
+    .map((raw) => Buffer.from(raw, 'latin1'))
+    .map((line) => (isUtf8(line) ? line.toString() : NOT_UTF8_MARK))
+    .join('\n');
 }
