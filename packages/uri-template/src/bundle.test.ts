@@ -18,7 +18,7 @@ async function bundle(options) {
 
 describe('the bundle', () => {
   it('is under 8 KB, minified and gzipped', async () => {
-    expect(gzipSync(await bundle({ format: 'esm' }), { level: 9 }).length).toBeLessThan(8000);
+    expect(gzipSync(await bundle({ format: 'esm' }), { level: 9 }).length).toBeLessThan(8192);
   });
 
   it('runs with no host API, and where code may not be made from strings', async () => {

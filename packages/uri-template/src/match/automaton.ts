@@ -1,4 +1,4 @@
-import { leadOf, type Slot } from '../parse.ts';
+import { isSlot, leadOf, type Slot } from '../parse.ts';
 import { charactersOf, normalize, normalizeEscapes } from '../percent-encoding.ts';
 import type { Field, Group, Piece } from './parameters.ts';
 import type { Fences } from './repeats.ts';
@@ -26,6 +26,16 @@ export interface State {
   /** What the text that this state reads belongs to. */
   readonly owner?: Slot | Field;
   readonly isKey?: boolean;
+}
+
+/**
+ * Normalizes text that follows a value. Escaped, a reserved character is part of the value (RFC 3986,
+ * section 2.2), so one that ends it gets a spelling that no normalized URI has.
+ */
+function asSeparator(text: string): string {
+  return normalizeEscapes(text).replace(/^[!$'-,:@[\]]/, (mark) =>
+    text[0] === mark ? '%41' : mark,
+  );
 }
 
 /**
@@ -120,14 +130,15 @@ export function createAutomaton(
     let next = end;
     for (const [index, item] of [...items.entries()].reverse()) {
       if (typeof item === 'string') {
-        next = literal(item, next, 0, items === pieces && !index ? normalize : normalizeEscapes);
+        const spell = items === pieces && !index ? normalize : normalizeEscapes;
+        next = literal(item, next, 0, isSlot(items[index - 1]) ? asSeparator : spell);
       } else if ('members' in item) {
         next = group(item, next);
       } else {
         const entry = variable(item, afterValue);
         next = exact || leadOf(item) ? state([literal(item.lead, entry), next]) : entry;
         if (!item.first) {
-          afterValue = state([literal(item.separator, entry), afterValue]);
+          afterValue = state([literal(item.separator, entry, 0, asSeparator), afterValue]);
           continue;
         }
       }

@@ -17,6 +17,29 @@ describe('Router', () => {
     expect(found.template).toBe(template);
   });
 
+  it.each([...":@!$'()*+,[]"])('takes an escaped %s as part of a value', (mark) => {
+    const whole = new UriTemplate('db://{name}');
+    const router = routerOf([whole.source, `db://{table}${mark}{id}`]);
+    const name = `a${mark}b`;
+    expect(router.match(whole.expand({ name })).params).toEqual({ name });
+    expect(router.match(`db://${name}`).params).toEqual({ table: 'a', id: 'b' });
+  });
+
+  it('tells escaped braces from a variable', () => {
+    const router = routerOf(['x/%7Ba%7D', 'x/{a}']);
+    expect(router.match('x/%7ba%7d').value).toBe('x/%7Ba%7D');
+    expect(router.match('x/1').value).toBe('x/{a}');
+  });
+
+  it('routes among thousands that each differ in one character', () => {
+    const names = Array.from({ length: 3000 }, (_, i) => String.fromCodePoint(0x4e00 + i));
+    const router = routerOf([...names.map((name) => `x/${name}/{a}`), 'x/{b}/{a}']);
+    for (const name of names.slice(0, 1000)) router.remove(`x/${name}/{a}`);
+    expect([...names, '\0'].map((name) => router.match(`x/${name}/1`).value)).toEqual(
+      [...names, ''].map((name, i) => (name && i >= 1000 ? `x/${name}/{a}` : 'x/{b}/{a}')),
+    );
+  });
+
   it.each([
     ['x/me', 'x/me', 'x/{a}'],
     ['x/me', 'x/me', 'x/me{?q}'],

@@ -77,7 +77,11 @@ export class Router<V> {
     const parsed = typeof template === 'string' ? new UriTemplate(template) : template;
     const { source } = parsed;
     const identity = options?.prefix || source.includes('{') ? undefined : identityOf(source);
-    if (this.#routes.has(source) || this.#statics.has(identity ?? source)) {
+    if (
+      this.#routes.has(source) ||
+      this.#hasStatic(source) ||
+      (identity && this.#statics.has(identity))
+    ) {
       throw new UriTemplateError('The template has already been added', source, 0);
     }
 
@@ -106,7 +110,7 @@ export class Router<V> {
       this.#update(route, (routes) => routes.splice(routes.indexOf(route), 1));
       return this.#routes.delete(source);
     }
-    if (this.#statics.get(source)?.template.source !== source) return false;
+    if (!this.#hasStatic(source)) return false;
     this.#statics.delete(source);
     this.#statics.delete(identityOf(source));
     return true;
@@ -135,6 +139,11 @@ export class Router<V> {
     if (plain) find(this.#trie, uri, uri.length, consider);
     else this.#search(uri, consider);
     return best ? { value: best.value, params: params ?? {}, template: best.template } : null;
+  }
+
+  /** An identity can look like a template: that of `%7Ba%7D` is `{a}`. */
+  #hasStatic(source: string): boolean {
+    return this.#statics.get(source)?.template.source === source;
   }
 
   /** Offers lists, each best first, that between them hold every route that could match. */

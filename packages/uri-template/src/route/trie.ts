@@ -9,12 +9,14 @@ export const PATH = '\x01';
 export const ANYWHERE = '\x02';
 
 const LAST_GAP = 2;
+/** Past this many children, as among Chinese names, a native search beats a loop. */
+const FEW_CHILDREN = 64;
 
 /** A radix tree of outlines. It narrows any number of templates to the few that a URI could match. */
 export interface Trie<Item> {
   /** The literal text or the one gap that leads here. */
   text: string;
-  /** In order, so that gaps come first. */
+  /** Gaps come first. */
   children: Trie<Item>[];
   /** The first character of each child's text. */
   initials: string;
@@ -27,11 +29,11 @@ export interface Trie<Item> {
   reached: number;
 }
 
-export function createTrie<Item>(text = '', children: Trie<Item>[] = []): Trie<Item> {
+export function createTrie<Item>(text = '', child?: Trie<Item>): Trie<Item> {
   return {
     text,
-    children,
-    initials: initialsOf(children),
+    children: child ? [child] : [],
+    initials: child?.text[0] ?? '',
     items: undefined,
     visitedIn: 0,
     crossedIn: 0,
@@ -52,28 +54,32 @@ export function update<Item>(
     return;
   }
 
-  const index = node.initials.indexOf(outline.charAt(0));
-  const existing = node.children[index];
+  const { children, initials } = node;
+  const initial = outline.charAt(0);
+  const index = initials.indexOf(initial);
+  const existing = children[index];
   let child = existing ?? createTrie(/\P{Cc}+|./u.exec(outline)?.[0]);
   let shared = 1;
   while (child.text[shared] && child.text[shared] === outline[shared]) shared++;
   if (child.text[shared]) {
     child.text = child.text.slice(shared);
-    child = createTrie(outline.slice(0, shared), [child]);
+    child = createTrie(outline.slice(0, shared), child);
   }
   update(child, outline.slice(shared), change);
 
   const isBare = !child.items && !child.initials;
-  if (child === existing && !isBare) return;
-  node.children = node.children
-    .filter((_, other) => other !== index)
-    .concat(isBare ? [] : child)
-    .sort((a, b) => (a.text < b.text ? -1 : 1));
-  node.initials = initialsOf(node.children);
-}
-
-function initialsOf(children: readonly Trie<unknown>[]): string {
-  return children.map(({ text }) => text[0]).join('');
+  if (isBare) {
+    if (existing) children.splice(index, 1);
+    node.initials = initials.replace(initial, '');
+  } else if (existing) {
+    children[index] = child;
+  } else if (initial > ANYWHERE) {
+    children.push(child);
+    node.initials = [initials, initial].join('');
+  } else {
+    children.unshift(child);
+    node.initials = [initial, initials].join('');
+  }
 }
 
 /** Is given the items of an outline, and where each of its gaps starts and ends in the URI. */
@@ -111,6 +117,10 @@ function walk<Item>(start: Trie<Item>, from: number, depth: number, search: Sear
     const code = at < uri.length ? uri.charCodeAt(at) : -1;
     let next: Trie<Item> | undefined;
     for (let index = 0; index < initials.length && !next; index++) {
+      if (index > FEW_CHILDREN) {
+        if (code > LAST_GAP) next = node.children[initials.indexOf(uri.charAt(at))];
+        break;
+      }
       const initial = initials.charCodeAt(index);
       const child = node.children[index] as Trie<Item>;
       if (initial > LAST_GAP) next = initial === code ? child : undefined;
