@@ -1,29 +1,29 @@
-/** A client made by `createClient` of the package `redis` or `@redis/client`. */
+/** A client made by `createClient` of the package `redis` or `@redis/client`, version 4 or later. */
 export interface RedisClientLike {
   /** Tells a single client from a cluster, a pool or another library's. */
   readonly isPubSubActive: boolean;
-  /** Makes a client with the same settings. */
-  duplicate(): unknown;
+  /** The settings that it was made with. */
+  readonly options: object | undefined;
 }
 
 /** The options of `redisBackplane`. Give either `url` or `client`. */
 export interface RedisBackplaneOptions {
   /** `redis://user:password@host:6379/0`, `rediss://` for TLS, or `unix:///path`. */
-  readonly url?: string;
+  readonly url?: string | undefined;
   /**
    * Your own client, for its address, TLS settings, credentials and `keyPrefix`. The backplane
-   * opens a duplicate, and never uses or closes the original.
+   * opens a connection of its own with them, and never uses or closes your client.
    */
-  readonly client?: RedisClientLike;
+  readonly client?: RedisClientLike | undefined;
   /** Starts every key and channel. Replicas of one server share it. Default: `mcp-resources`. */
-  readonly prefix?: string;
+  readonly prefix?: string | undefined;
   /** How long Redis may leave a command unanswered before it counts as away. Default: 2 seconds. */
-  readonly timeoutMs?: number;
+  readonly timeoutMs?: number | undefined;
   /**
    * Bytes of changes held while Redis is away. Past it they are dropped, and every subscriber is
    * told of everything instead. Default: 4 MiB.
    */
-  readonly maxHeldSize?: number;
+  readonly maxHeldSize?: number | undefined;
 }
 
 export interface Settings {

@@ -60,7 +60,9 @@ class RedisBackplane implements Backplane {
         this.#report(error);
       },
     });
-    this.sessions = new RedisSessionStore(this.#link.send, target.keyPrefix);
+    this.sessions = new RedisSessionStore(this.#link.send, target.keyPrefix, () =>
+      this.#renewSecrets(),
+    );
   }
 
   get secrets(): readonly string[] {
@@ -125,7 +127,7 @@ class RedisBackplane implements Backplane {
     await connection.subscribe(this.#messageChannel, (message) => {
       for (const listener of this.#listeners) listener.message(message);
     });
-    await this.#secrets.merge(connection.send);
+    const emptied = await this.#secrets.merge(connection.send);
     await connection.send(['PUBLISH', this.#controlChannel, encodeSignal('secrets')]);
 
     // An access list may well forbid INFO, and all else works without it.
@@ -133,6 +135,8 @@ class RedisBackplane implements Backplane {
     const runId = /run_id:(\w+)/.exec(info)?.[1];
     const mayHaveRestarted = runId === undefined || runId !== this.#runId;
     if (!isFirst) this.sessions.recover(this.#recoveryMs, mayHaveRestarted);
+    // With the secrets put back, replicas that stayed connected could never notice a flush.
+    if (!isFirst && emptied && runId === this.#runId) await this.#outbox.add(GAP);
     this.#runId = runId;
   }
 
@@ -151,22 +155,29 @@ class RedisBackplane implements Backplane {
 
   #obey(text: string, connection: Connection): void {
     const signal = decodeSignal(text);
-    if (signal === 'gap') this.#gap();
-    else if (signal === 'secrets') this.#renewSecrets(connection);
-    else
+    if (signal === 'gap') {
+      this.sessions.expectRestores(this.#recoveryMs);
+      this.#gap();
+    } else if (signal === 'secrets') {
+      void this.#renewSecrets(connection);
+    } else {
       this.#report(new Error(`Skipped a foreign or malformed message on ${this.#controlChannel}`));
+    }
   }
 
   /** If Redis lacks a secret that it had, it was emptied, and so the sessions are gone too. */
-  #renewSecrets({ send }: Pick<Link, 'send'> = this.#link): void {
-    this.#secrets
-      .merge(send)
-      .then(async (emptied) => {
-        if (!emptied) return;
-        await send(['PUBLISH', this.#controlChannel, encodeSignal('secrets')]);
-        await this.#outbox.add(GAP);
-      })
-      .catch((error) => this.#link.reset(error));
+  async #renewSecrets({ send }: Pick<Link, 'send'> = this.#link): Promise<void> {
+    try {
+      const emptied = await this.#secrets.merge(send);
+      if (!emptied) return;
+      this.sessions.expectRestores(this.#recoveryMs);
+      await Promise.all([
+        this.#outbox.add(GAP),
+        send(['PUBLISH', this.#controlChannel, encodeSignal('secrets')]),
+      ]);
+    } catch (error) {
+      this.#link.reset(error);
+    }
   }
 
   #gap(): void {

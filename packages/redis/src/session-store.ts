@@ -8,14 +8,22 @@ const RECOVERY_POLL_MS = 100;
 export class RedisSessionStore implements SessionStore {
   readonly #send: Send;
   readonly #keyPrefix: string;
+  readonly #checkIfEmptied: () => Promise<void>;
   #recoveryEnds = 0;
   #mayBeStale = false;
   /** Whether the link broke again before the sessions from an old snapshot had been mended. */
   #leftStale = false;
 
-  constructor(send: Send, keyPrefix: string) {
+  /** `checkIfEmptied` calls `expectRestores` if Redis has lost its data with no disconnection. */
+  constructor(send: Send, keyPrefix: string, checkIfEmptied: () => Promise<void>) {
     this.#send = send;
     this.#keyPrefix = keyPrefix;
+    this.#checkIfEmptied = checkIfEmptied;
+  }
+
+  /** Says that replicas may put lost sessions back for the next `ms`. */
+  expectRestores(ms: number): void {
+    this.#recoveryEnds = performance.now() + ms;
   }
 
   /**
@@ -23,7 +31,7 @@ export class RedisSessionStore implements SessionStore {
    * next `ms`, and even a session that it still has may come from an old snapshot.
    */
   recover(ms: number, restarted: boolean): void {
-    if (restarted) this.#recoveryEnds = performance.now() + ms;
+    if (restarted) this.expectRestores(ms);
     this.#mayBeStale = restarted || this.#leftStale;
     this.#leftStale = false;
   }
@@ -33,11 +41,13 @@ export class RedisSessionStore implements SessionStore {
   }
 
   async hold(id: string, holder: string, ms: number): Promise<StoredSession | undefined> {
-    for (;;) {
+    for (let isFirst = true; ; isFirst = false) {
       const found = await this.#run<[string, string[]] | null>(HOLD, id, [holder, ms]);
       if (found) return { record: found[0], holders: found[1] };
+      if (ms === 0) return undefined;
       // A client that hears "unknown session" gives it up for good, so do not say it too early.
-      if (ms === 0 || performance.now() >= this.#recoveryEnds) return undefined;
+      if (isFirst) await this.#checkIfEmptied();
+      if (performance.now() >= this.#recoveryEnds) return undefined;
       await sleep(RECOVERY_POLL_MS);
     }
   }

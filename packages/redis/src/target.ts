@@ -1,4 +1,4 @@
-import { createClient, type RedisClientType } from '@redis/client';
+import { createClient, type RedisClientOptions, type RedisClientType } from '@redis/client';
 import type { RedisBackplaneOptions, Settings } from './options.ts';
 
 /** The version of the keys and of what they hold. */
@@ -17,8 +17,9 @@ export interface Target {
 }
 
 export function findTarget(options: RedisBackplaneOptions, settings: Settings): Target {
-  const model = modelClient(options);
-  const { socket, database = 0, keyPrefix = '' } = model.options;
+  const given = connectionOptions(options);
+  const { socket, username, password, credentialsProvider, name } = given;
+  const { database = 0, keyPrefix = '' } = given;
   const { path, host = 'localhost', port = 6379 } = (socket ?? {}) as Record<string, unknown>;
   const prefix = `${keyPrefix}${settings.prefix}`;
 
@@ -27,8 +28,14 @@ export function findTarget(options: RedisBackplaneOptions, settings: Settings): 
     keyPrefix: `${prefix}${FORMAT}:`,
     // Channels, unlike keys, are common to all databases.
     channelPrefix: `${prefix}db${database}:`,
+    // Not `duplicate`: the user's client may be of a version that behaves otherwise at a fault.
     createClient: () =>
-      model.duplicate({
+      createClient({
+        username,
+        password,
+        credentialsProvider,
+        name,
+        database,
         // Version 3 of the protocol lets one connection both subscribe and send commands.
         RESP: 3,
         // Nothing may reconnect, move or queue behind our back: that would hide a gap.
@@ -39,28 +46,25 @@ export function findTarget(options: RedisBackplaneOptions, settings: Settings): 
           socketTimeout: 0,
         },
         maintNotifications: 'disabled',
-        commandsQueueMaxLength: undefined,
         commandOptions: { timeout: undefined },
-        clientSideCache: undefined,
-        pingInterval: undefined,
       }),
   };
 }
 
-function modelClient({ url, client }: RedisBackplaneOptions): RedisClientType {
+function connectionOptions({ url, client }: RedisBackplaneOptions): RedisClientOptions {
   if ((url === undefined) === (client === undefined)) {
     throw new TypeError('redisBackplane needs either a url or a client, and not both');
   }
-  if (url !== undefined) return clientFromUrl(url);
+  if (url !== undefined) return optionsFromUrl(url);
   if (typeof client?.isPubSubActive !== 'boolean') {
     throw new TypeError(
       'client must come from createClient of the package "redis". Clusters, sentinels, pools and other libraries are not supported.',
     );
   }
-  return client as RedisClientType;
+  return client.options ?? {};
 }
 
-function clientFromUrl(given: string): RedisClientType {
+function optionsFromUrl(given: string): RedisClientOptions {
   try {
     const url = given.trim();
     const { protocol, hostname, pathname, search, hash } = new URL(
@@ -70,7 +74,7 @@ function clientFromUrl(given: string): RedisClientType {
     if (protocol === 'unix:' || (hostname && !`${pathname}${search}${hash}`.includes('@'))) {
       const client: RedisClientType = createClient({ url });
       client.destroy();
-      return client;
+      return client.options;
     }
   } catch {
     // The parser's error quotes the URL, password and all.

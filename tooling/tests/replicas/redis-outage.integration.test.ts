@@ -187,6 +187,25 @@ test('a session that is about to be put back is waited for, and one that is not 
   expect(await lost).toBeUndefined();
 });
 
+test('a request for a session that was flushed has it put back, and waits for that', async () => {
+  const { redis, near, far } = await pair();
+  await far.sessions.create('s', 'record', POLICY);
+  const gap = () => far.sessions.restore('s', 'record', SUBSCRIPTIONS, POLICY);
+  far.listen({ gap, message() {}, error() {} });
+  await redis.command('FLUSHALL');
+  expect(await near.sessions.hold('s', 'a', 60_000)).toEqual({ record: 'record', holders: ['a'] });
+});
+
+test('a replica that reconnects to a flushed Redis tells those that stayed connected', async () => {
+  const { redis, near, far } = await pair();
+  // The second call follows the renewal of the secrets that `far` set off by joining.
+  for (const id of ['a', 'b']) await near.sessions.subscriptions(id);
+  far.cable.set('cut');
+  await redis.command('FLUSHALL');
+  far.cable.set('whole');
+  await recovered(near);
+});
+
 test('restore adds subscriptions to a session from an old snapshot', async () => {
   const { redis, near } = await pair();
   await near.sessions.create('s', 'record', POLICY);

@@ -116,6 +116,14 @@ test('takes the settings of the user’s client, and leaves the client as it was
   expect(await client.ping()).toBe('PONG');
 });
 
+test('needs only the settings of a client, as one of an older version has no more to give', async () => {
+  const redis = await startRedis('--user', 'mcp', 'on', `>${PASSWORD}`, '~*', '&*', '+@all');
+  const socket = { host: '127.0.0.1', port: redis.port, keepAlive: 5000 };
+  const options = { socket, username: 'mcp', password: PASSWORD, database: 2, name: 'shop' };
+  await join({ client: { isPubSubActive: false, options } });
+  expect(await redis.command('CLIENT', 'LIST')).toMatch(/name=shop .* db=2 .* user=mcp/);
+});
+
 test('connects through a Unix socket', async () => {
   const redis = await startRedis('--unixsocket', 'redis.sock');
   const { dir } = await redis.command('CONFIG', 'GET', 'dir');
