@@ -9,6 +9,7 @@ export const PATH = '\x01';
 export const ANYWHERE = '\x02';
 
 const LAST_GAP = 2;
+const KINDS_OF_GAP = 3;
 /** Past this many children, as among Chinese names, a native search beats a loop. */
 const FEW_CHILDREN = 64;
 
@@ -116,17 +117,16 @@ function walk<Item>(start: Trie<Item>, from: number, depth: number, search: Sear
 
     const code = at < uri.length ? uri.charCodeAt(at) : -1;
     let next: Trie<Item> | undefined;
-    for (let index = 0; index < initials.length && !next; index++) {
-      if (index > FEW_CHILDREN) {
-        if (code > LAST_GAP) next = node.children[initials.indexOf(uri.charAt(at))];
-        break;
-      }
+    let count = initials.length;
+    if (count > FEW_CHILDREN && code > LAST_GAP) count = KINDS_OF_GAP;
+    for (let index = 0; index < count && !next; index++) {
       const initial = initials.charCodeAt(index);
       const child = node.children[index] as Trie<Item>;
       if (initial > LAST_GAP) next = initial === code ? child : undefined;
       else if (initial < LAST_GAP) cross(child, at, depth, search);
       else if (isEnd) cross(child, 0, -1, search);
     }
+    if (count < initials.length) next = node.children[initials.indexOf(uri.charAt(at))];
     if (!next) return;
 
     node = next;
