@@ -1,4 +1,5 @@
-const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
+/** A timer that is set for longer fires at once. */
+export const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 
 /**
  * Calls `ring` after `ms`, however long that is, without keeping the process alive.

@@ -1,3 +1,5 @@
+import { LONGEST_TIMEOUT_MS } from './alarm.ts';
+
 /** A value, or a promise of one. */
 export type Awaitable<T> = T | PromiseLike<T>;
 
@@ -43,7 +45,7 @@ export function every<T>(
 /** Waits for `work` to settle, but no longer than `ms`. Tells whether it was in time. */
 export function within(ms: number, work: PromiseLike<unknown>): Promise<boolean> {
   return new Promise((resolve) => {
-    const timer = setTimeout(resolve, ms, false);
+    const timer = setTimeout(resolve, Math.min(ms, LONGEST_TIMEOUT_MS), false);
     const settled = () => {
       clearTimeout(timer);
       resolve(true);

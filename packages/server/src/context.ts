@@ -36,8 +36,9 @@ export interface Context {
   /** Reports progress, if the client asked for it. A value that is no increase is dropped. */
   readonly progress: (progress: number, total?: number, message?: string) => void;
   /**
-   * Asks the user. `key` names the question within this request. On revision 2026-07-28 the handler
-   * runs again from its start once the answer is there, so put side effects after the last ask.
+   * Asks the user. `key` names the question within this request, and asking again under one key is a
+   * new question. On revision 2026-07-28 the handler runs again from its start once the answer is
+   * there, so put side effects after the last ask.
    */
   readonly elicit: (key: string, request: Frozen<ElicitRequestParams>) => Promise<ElicitResult>;
   /** Asks the client's model, in the same way as `elicit`. */

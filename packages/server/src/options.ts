@@ -39,6 +39,8 @@ export interface Timeouts {
   readonly sessionIdleMs: number;
   /** Before an HTTP session with no stream stops counting as a subscriber. Default: 3 seconds. */
   readonly sessionGraceMs: number;
+  /** For a `watch` to start, before its subscribers are accepted anyway. Default: 5 seconds. */
+  readonly watchStartMs: number;
 }
 
 /** One client's subscription to one URI. */
@@ -113,6 +115,7 @@ export const DEFAULT_TIMEOUTS: Timeouts = {
   answerMs: 10 * 60_000,
   sessionIdleMs: 30 * 60_000,
   sessionGraceMs: 3000,
+  watchStartMs: 5000,
 };
 
 /** Lays the user's numbers over the defaults. A misspelt name must not leave a default in force. */

@@ -99,6 +99,22 @@ everywhere(({ start, isModern }) => {
     expect(await ann.read('ask://a')).toBe('WHO');
   });
 
+  test('a handler that falls back on another question still reaches its finally block', async () => {
+    const runs = { begun: 0, ended: 0 };
+    const { ann } = await setUp(async ({ elicit }) => {
+      runs.begun++;
+      try {
+        const fallback = () => elicit('else', form('else'));
+        return (await elicit('who', form('who')).catch(fallback)).content.name;
+      } finally {
+        runs.ended++;
+      }
+    }, shouting);
+
+    expect(await ann.read('ask://a')).toBe('WHO');
+    expect(runs).toEqual(isModern ? { begun: 2, ended: 2 } : { begun: 1, ended: 1 });
+  });
+
   test.each([
     ['in the same words', () => 'Password?'],
     ['in other words', (attempt) => `Password, attempt ${attempt}?`],
@@ -168,6 +184,23 @@ everywhere(({ start, isModern }) => {
       { timeouts: { answerMs: 10 } },
     );
     expect((await ann.ask(...READ)).error.message).toMatch(/did not answer/);
+    const question = ann.wire.received.find(({ method }) => method === 'roots/list');
+    expect(ann.wire.paramsOf('notifications/cancelled')).toMatchObject([
+      { requestId: question.id },
+    ]);
+  });
+
+  test('a question is withdrawn when the request that asked is cancelled', async () => {
+    const cancelling = new AbortController();
+    const { ann } = await setUp(({ roots }) => roots(), {
+      roots() {
+        cancelling.abort();
+        return gate().opened;
+      },
+    });
+    ann.client.readResource({ uri: 'ask://a' }, { signal: cancelling.signal }).catch(() => {});
+    await ann.wire.until(() => ann.wire.paramsOf('notifications/cancelled').length > 0);
+
     const question = ann.wire.received.find(({ method }) => method === 'roots/list');
     expect(ann.wire.paramsOf('notifications/cancelled')).toMatchObject([
       { requestId: question.id },

@@ -5,8 +5,8 @@ import { everywhere } from './suite.fixture.ts';
 import { aborted, eventually, gate } from './waiting.fixture.ts';
 
 everywhere((setting) => {
-  async function setUp(definition) {
-    const live = await startLive(setting);
+  async function setUp(definition, options?) {
+    const live = await startLive(setting, options);
     live.server.resource('live://{id}', resource(definition));
     return { ...live, ann: await live.join('ann'), bob: await live.join('bob') };
   }
@@ -74,6 +74,38 @@ everywhere((setting) => {
 
     expect(order).toEqual(['watching', 'subscribed', 'subscribed']);
     expect(await ann.heard()).toEqual(['live://a']);
+  });
+
+  test('one that is slow to return holds nobody up, and subscribers hear when it has', async () => {
+    const started = gate();
+    const { ann, bob, takeErrors } = await setUp(
+      { watch: () => started.opened },
+      { timeouts: { watchStartMs: 1 } },
+    );
+    expect((await ann.subscribe('live://a')).accepted).toEqual(['live://a']);
+    expect((await bob.subscribe('live://a')).accepted).toEqual(['live://a']);
+    expect(takeErrors()).toEqual([expect.stringContaining('timeouts.watchStartMs')]);
+    expect(await ann.heard()).toEqual([]);
+
+    started.open();
+    expect([await ann.heard(), await bob.heard()]).toEqual([['live://a'], ['live://a']]);
+  });
+
+  test('one that fails after the wait is reported, and the next subscriber tries again', async () => {
+    const failed = gate();
+    const { watch, log } = recordedWatch();
+    const watches = [() => failed.opened.then(() => Promise.reject(new Error('Late'))), watch];
+    const { ann, bob, takeErrors } = await setUp(
+      { watch: (...args) => watches.shift()(...args) },
+      { timeouts: { watchStartMs: 1 } },
+    );
+    await ann.subscribe('live://a');
+    failed.open();
+    expect(await ann.heard()).toEqual([]);
+    await bob.subscribe('live://a');
+
+    expect(takeErrors()).toEqual([expect.stringContaining('timeouts.watchStartMs'), 'Late']);
+    expect(log).toEqual(['start live://a']);
   });
 
   test('when the last subscriber leaves while it starts, it is aborted and then cleaned up', async () => {

@@ -1,3 +1,4 @@
+import { LONGEST_TIMEOUT_MS } from '../alarm.ts';
 import { ResourceError } from '../errors.ts';
 import { isObject, type JsonObject, stringify } from '../json.ts';
 import type { Call } from '../requests/call.ts';
@@ -6,7 +7,7 @@ import type { Question } from './question.ts';
 
 /**
  * Sends a question to a legacy client as a request of our own, and gives its result unchecked.
- * It rejects when `giveUp` aborts, when the call ends, and after the time-out.
+ * When `giveUp` aborts, and after the time-out, it withdraws the question and rejects.
  */
 export async function requestFromClient(
   key: string,
@@ -25,16 +26,18 @@ export async function requestFromClient(
   try {
     giveUp.throwIfAborted();
     const { result, error } = await new Promise<JsonObject>((resolve, reject) => {
-      abandon = () => reject(giveUp.reason);
+      const withdraw = (reason: string, error: unknown) => {
+        line.send(notification('notifications/cancelled', { requestId: id, reason }));
+        reject(error);
+      };
+      abandon = () => withdraw('The request that asked has ended', giveUp.reason);
       giveUp.addEventListener('abort', abandon);
       timer = setTimeout(
         () => {
-          line.send(
-            notification('notifications/cancelled', { requestId: id, reason: 'Timed out' }),
-          );
-          reject(new ResourceError(`The client did not answer "${key}" within ${answerMs} ms`));
+          const problem = `The client did not answer "${key}" within ${answerMs} ms`;
+          withdraw('Timed out', new ResourceError(problem));
         },
-        Math.min(answerMs, 2 ** 31 - 1),
+        Math.min(answerMs, LONGEST_TIMEOUT_MS),
       );
       peer.questions ??= new Map();
       peer.questions.set(id, resolve);

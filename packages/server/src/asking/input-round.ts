@@ -15,6 +15,9 @@ export interface InputRequired {
   readonly requestState: string;
 }
 
+/** How many asks reject after a round has ended. Later ones never settle. */
+const MOST_LATE_ASKS = 100;
+
 /**
  * One run of a handler that asks, on the modern revision. It answers from what the request brought,
  * and gathers the rest into one input-required result.
@@ -31,6 +34,7 @@ export class InputRound {
   #looking = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #over = false;
+  #lateAsks = 0;
 
   /** `subject` is what the request is about: its state is good for nothing else. */
   constructor(call: Call, subject: unknown, finish: (result: InputRequired) => void) {
@@ -47,8 +51,7 @@ export class InputRound {
 
   async ask(key: string, question: Question): Promise<unknown> {
     // A handler that catches and asks again in a loop would otherwise spin for ever.
-    if (this.#over) return new Promise(() => {});
-    const { signal } = this.#call;
+    if (this.#over) return ++this.#lateAsks > MOST_LATE_ASKS ? new Promise(() => {}) : this.#fail();
     const name = this.#nameFor(key);
     this.#looking++;
     try {
@@ -60,8 +63,12 @@ export class InputRound {
       this.#looking--;
       this.#endSoon();
     }
-    // Rejecting, once the result is out, lets the handler's `finally` blocks run.
-    signal.throwIfAborted();
+    return this.#fail();
+  }
+
+  /** Rejects once the result is out, which lets the handler's `finally` blocks run. */
+  #fail(): Promise<never> {
+    const { signal } = this.#call;
     return new Promise((_, reject) => this.#call.defer(() => reject(signal.reason)));
   }
 

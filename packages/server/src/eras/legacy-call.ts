@@ -33,6 +33,14 @@ export class LegacyCall extends Call {
     this.#stopAsking(new ResourceError('The connection is ending, so the client cannot answer'));
   }
 
+  override interrupt(why: string, respond: () => void): void {
+    super.interrupt(why, () => {
+      // Over HTTP the response closes the line, so open questions are withdrawn before it.
+      this.#stopAsking(new DOMException(why, 'AbortError'));
+      respond();
+    });
+  }
+
   protected get logLevel(): LoggingLevel | undefined {
     return this.request.peer.session?.state.logLevel;
   }

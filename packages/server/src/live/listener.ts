@@ -111,6 +111,12 @@ export class Listener {
     }
   }
 
+  /** Tells of a change that the access rules have already allowed. */
+  changedAndCleared(subscription: Subscription): void {
+    subscription.clearance = 'granted';
+    this.changed(subscription);
+  }
+
   /** Sends on `line` from now on, or holds notifications if there is none. */
   attach(line: Line | undefined): void {
     this.#line?.stopWaiting(this);
@@ -184,8 +190,9 @@ export class Listener {
     subscription.clearance = 'asking';
     verdict.then((allowed) => {
       if (subscription.clearance !== 'asking') return;
-      subscription.clearance = allowed ? 'granted' : undefined;
-      if (allowed || subscription.missed) this.changed(subscription);
+      subscription.clearance = undefined;
+      if (allowed) this.changedAndCleared(subscription);
+      else if (subscription.missed) this.changed(subscription);
     });
     return false;
   }

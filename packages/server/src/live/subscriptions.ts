@@ -1,5 +1,5 @@
 import type { Auth } from '../auth.ts';
-import { attempt } from '../awaitable.ts';
+import { attempt, within } from '../awaitable.ts';
 import type { Core } from '../core.ts';
 import { mask, notFound } from '../errors.ts';
 import type { ResourceEntry, Values } from '../resources/entry.ts';
@@ -115,10 +115,8 @@ export class Subscriptions {
       former && topic && this.#core.access.allows(former, listener.auth, topic.params);
     this.#leave(subscription);
     this.#unrouted.add(subscription);
-    if ((await this.#settle(subscription, route)) || (await sawFormer)) {
-      subscription.clearance = 'granted';
-      listener.changed(subscription);
-    }
+    if ((await this.#settle(subscription, route)) || (await sawFormer))
+      listener.changedAndCleared(subscription);
   }
 
   /** Puts an unrouted subscription under `route`, if its values fit. Tells whether its subscriber may see it. */
@@ -171,11 +169,25 @@ export class Subscriptions {
         (context) => definition.watch?.(topic.params as never, { ...context, uri }),
         () => announce(topic),
       );
-      topic.watch.starting?.catch(() => {
-        topic.watch = undefined;
-      });
+      topic.ready = topic.watch.starting && this.#awaitStart(topic, topic.watch.starting);
     }
-    return topic.watch?.starting;
+    return topic.ready;
+  }
+
+  /** A watch that never returns, such as a loop, must not keep its subscribers waiting for ever. */
+  async #awaitStart(topic: Topic, starting: Promise<void>): Promise<void> {
+    const { report, timeouts } = this.#core;
+    starting.catch(() => {
+      topic.watch = undefined;
+    });
+    if (await within(timeouts.watchStartMs, starting)) return starting;
+    // Subscribers may read before the watch can see, so they are told to look again.
+    starting.then(() => announce(topic), report);
+    report(
+      new Error(
+        `The watch of ${topic.route.uri} did not return within timeouts.watchStartMs of ${timeouts.watchStartMs}, so its subscribers were accepted without it. A watch returns once it has started.`,
+      ),
+    );
   }
 
   #activate(subscription: Subscription): void {

@@ -16,6 +16,8 @@ export interface Topic {
   readonly terms: readonly string[];
   readonly subscriptions: Set<Subscription>;
   watch: Watch | undefined;
+  /** Settles when subscribers need not wait for the watch any longer. */
+  ready: Promise<void> | undefined;
 }
 
 interface Index {
@@ -60,6 +62,7 @@ export class Topics {
       terms: termsOf(params),
       subscriptions: new Set(),
       watch: undefined,
+      ready: undefined,
     };
     const index: Index = this.#indexes.get(route.entry) ?? { byKey: new Map(), byTerm: new Map() };
     this.#indexes.set(route.entry, index);

@@ -1,6 +1,6 @@
 import * as protocol from '@mcp-resources/protocol';
 import { expect, test } from 'vitest';
-import { legacy, modernMeta, serve } from '../server.fixture.ts';
+import { connect, legacy, modernMeta, serve } from '../server.fixture.ts';
 
 const clientInfo = { name: 'a', version: '1' };
 
@@ -54,7 +54,7 @@ test.each(REQUESTS.map(([schema, method, params]) => ({ schema, method, params }
       .resource('x://a', { name: 'A', read: () => '' })
       .tool('t', { call: () => '' })
       .prompt('p', { get: () => '' });
-    const peer = await legacy(server);
+    const peer = params._meta ? connect(server) : await legacy(server);
 
     for (const mutated of [params, ...mutations(params)]) {
       const message = JSON.parse(

@@ -36,7 +36,9 @@ describe('the envelope', () => {
     expect(peer.received).toEqual([
       { jsonrpc: '2.0', id, error: { code, message: expect.any(String) } },
     ]);
-    expect(await peer.request('ping')).toEqual({});
+    expect(await peer.request('resources/list', { _meta: modernMeta })).toMatchObject({
+      resources: [],
+    });
   });
 
   test('notifications and stray responses get no answer', () => {

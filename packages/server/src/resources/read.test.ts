@@ -128,7 +128,6 @@ describe('dot segments', () => {
     'any://a/%2e%2e/b',
     'any://a/..?x',
     'any://a/%2e%2e%2f%ff',
-    'any://a/.\t./b',
   ];
   const withAll = (options = {}) =>
     serve()
@@ -143,6 +142,13 @@ describe('dot segments', () => {
       message: expect.stringContaining('path segment'),
     });
     await expect(reader(withAll({ allowDotSegments: true }))(uri)).resolves.toBeTypeOf('string');
+  });
+
+  test('a tab, which URL drops, does not hide one', async () => {
+    await expect(reader(withAll())('any://a/.\t./b')).rejects.toMatchObject({
+      code: -32602,
+      message: expect.stringContaining('path segment'),
+    });
   });
 
   test.each(['.env', 'a..b', '.../x', '%252E%252E/a'])('%s is an ordinary name', async (path) => {

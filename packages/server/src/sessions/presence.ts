@@ -94,8 +94,8 @@ export class Presence {
   async adopt(uri: string): Promise<void> {
     const subscription = await this.listener.adopt(uri);
     // No rule can be asked about a resource that has gone, and its going is a change.
-    if (!subscription.route) subscription.clearance = 'granted';
-    this.listener.changed(subscription);
+    if (subscription.route) this.listener.changed(subscription);
+    else this.listener.changedAndCleared(subscription);
   }
 
   close(): void {

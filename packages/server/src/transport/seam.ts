@@ -111,6 +111,9 @@ export interface Endpoint {
   exchange(message: unknown, channel: ReplyChannel, options?: ExchangeOptions): Link;
   /** Hands an error to the server's `onError`. */
   report(error: unknown): void;
-  /** Calls `listener` when the server closes, and waits for it. Returns the function that undoes this. */
+  /**
+   * Calls `listener` when the server closes, and waits for it. If the server is closed already, it
+   * is called soon after. Returns the function that undoes this.
+   */
   onClose(listener: () => unknown): () => void;
 }
