@@ -34,6 +34,8 @@ async function describe(tree: Tree, entry: Entry): Promise<Description | undefin
   if (entry.isFolder) return { path: `${path}/`, mimeType: FOLDER_TYPE };
   const stats = await lstat(tree.hostPath(entry)).catch(skipUnreachable);
   if (!stats?.isFile()) return undefined;
-  const lastModified = stats.mtime.toISOString();
+  // Clients refuse a whole list over one year that is not of four digits.
+  const year = stats.mtime.getUTCFullYear();
+  const lastModified = year >= 0 && year <= 9999 ? stats.mtime.toISOString() : undefined;
   return { path, mimeType: mediaTypeOf(path), size: stats.size, lastModified };
 }

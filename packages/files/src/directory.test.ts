@@ -1,6 +1,8 @@
+import { chmodSync } from 'node:fs';
+import { dirname, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { makeFolder, NOT_FOUND, serveDefinition } from './folder.fixture.ts';
+import { asOrdinaryUser, makeFolder, NOT_FOUND, serveDefinition } from './folder.fixture.ts';
 import { directory } from './index.ts';
 
 test('a root that is no folder is an error at once', () => {
@@ -11,9 +13,28 @@ test('a root that is no folder is an error at once', () => {
   expect(() => directory(undefined)).toThrow('Name the folder to serve');
 });
 
-test('the root may be a file URL', async () => {
-  const { at } = makeFolder({ 'a b/c': '' });
-  expect(await serveDefinition(directory(pathToFileURL(at('a b')))).names()).toEqual(['c']);
+test('so is a root that may not be read', async () => {
+  const { root } = makeFolder();
+  chmodSync(dirname(root), 0o755);
+  chmodSync(root, 0o111);
+  await asOrdinaryUser(() => expect(() => directory(root)).toThrow('no permission to read it'));
+  chmodSync(root, 0o755);
+});
+
+test('the root may be a file URL, or the text of one', async () => {
+  const url = pathToFileURL(makeFolder({ 'a b/c': '' }).at('a b'));
+  expect(await serveDefinition(directory(url)).names()).toEqual(['c']);
+  expect(await serveDefinition(directory(url.href)).names()).toEqual(['c']);
+});
+
+test('a glob that starts with the root’s own path is refused, unless that is also inside it', () => {
+  const { root, at, write } = makeFolder();
+  const message = "leave the folder's own path out";
+  expect(() => directory(relative('.', root), { exclude: [at('drafts')] })).toThrow(message);
+  const here = relative('.', import.meta.dirname);
+  expect(() => directory(`./${here}/`, { exclude: [`${here}/drafts`] })).toThrow(message);
+  write(`${root}/`, '');
+  expect(() => directory(root, { exclude: [at('drafts')] })).not.toThrow();
 });
 
 test('a root that disappears serves nothing', async () => {

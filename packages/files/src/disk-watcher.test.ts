@@ -82,10 +82,10 @@ test('a .gitignore that changes during the first scan is heeded', async () => {
   await until(() => expect(watched()).toEqual(['', 'a', 'b']));
 });
 
-test('a watcher’s error is reported, and the rest goes on', async () => {
-  const { root, server, write, errors } = serve({ 'd/a': '', b: '' });
+test('a watcher’s error is reported once, and the rest goes on', async () => {
+  const { root, server, write, errors } = serve({ 'c/a': '', 'd/a': '', b: '' });
   trackWatches(root, (path) => {
-    if (path === 'd') throw Object.assign(new Error('Too many watches'), { code: 'ENOSPC' });
+    if (path !== '') throw Object.assign(new Error('Too many watches'), { code: 'ENOSPC' });
   });
   const { after } = await listen(server, ['b']);
   expect(errors).toMatchObject([{ code: 'ENOSPC' }]);

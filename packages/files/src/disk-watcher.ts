@@ -2,6 +2,7 @@ import { existsSync, type Stats } from 'node:fs';
 import { basename, join } from 'node:path';
 import { type FSWatcher, watch } from 'chokidar';
 import { Burst } from './burst.ts';
+import { codeOf } from './faults.ts';
 import { GITIGNORE } from './gitignore.ts';
 import type { Settings } from './options.ts';
 import { nameOf, parentOf, pathWithin } from './paths.ts';
@@ -25,6 +26,7 @@ export class DiskWatcher {
   readonly #settings: Settings;
   readonly #events: DiskEvents;
   readonly #rescans = new Burst(() => this.#queueRescan(), { pauseMs: 50, longestMs: 1000 });
+  readonly #failures = new Set<string>();
   #current: { watcher: FSWatcher; stopWaiting: () => void } | undefined;
   #lastScan: Promise<void>;
   #isRescanQueued = false;
@@ -47,11 +49,15 @@ export class DiskWatcher {
     const { root } = this.#settings;
     const visibility = new Visibility(this.#settings);
     const identities = new Map<string, Identity>();
+    let rootInode: number | undefined;
 
     const admits = (hostPath: string, stats: Stats) => {
       const path = pathWithin(root, hostPath);
       if (path === undefined) return false;
-      if (isReplacedUnnoticed(hostPath, stats, identities.get(path))) {
+      if (path === '') rootInode ??= stats.ino;
+      // Chokidar would stay with the old root, wherever that was moved to.
+      const isNewRoot = path === '' && stats.ino !== rootInode;
+      if (isNewRoot || isReplacedUnnoticed(hostPath, stats, identities.get(path))) {
         this.#rescans.trigger();
       }
       const isWatched = this.#isWatched(visibility, path, stats);
@@ -69,7 +75,7 @@ export class DiskWatcher {
       // Chokidar asks again with the stats before it watches or reports anything.
       ignored: (hostPath, stats) => !!stats && !admits(hostPath, stats),
     });
-    watcher.on('error', (error) => this.#events.failed(error));
+    watcher.on('error', (error) => this.#failOnce(error));
     watcher.on('all', (event, hostPath, stats) => {
       const path = pathWithin(root, hostPath);
       if (path === undefined) return;
@@ -85,6 +91,13 @@ export class DiskWatcher {
     });
     // A change during the scan is not reported, and one to the rules would go unheeded for good.
     if (!this.#isClosed && visibility.isOutdated()) this.#rescans.trigger();
+  }
+
+  /** Past the system's limit on watches, every further folder fails in the same way. */
+  #failOnce(error: unknown): void {
+    const code = codeOf(error);
+    if (!this.#failures.has(code)) this.#events.failed(error);
+    if (code) this.#failures.add(code);
   }
 
   #queueRescan(): void {

@@ -17,6 +17,6 @@ export function skipUnreachable(error: unknown): undefined {
   throw error;
 }
 
-function codeOf(error: unknown): string {
+export function codeOf(error: unknown): string {
   return (error as NodeJS.ErrnoException | undefined)?.code ?? '';
 }

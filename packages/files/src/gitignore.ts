@@ -1,6 +1,7 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
+import { markedEncoding } from './encodings.ts';
 import { isAbsent, isDenied } from './faults.ts';
 
 export const GITIGNORE = '.gitignore';
@@ -54,7 +55,9 @@ export function readGitignore(root: string, folder: string): string | undefined 
   try {
     // Like Git, follow no link here: it could lead outside.
     if (!lstatSync(file, { throwIfNoEntry: false })?.isFile()) return undefined;
-    return readFileSync(file, 'utf8');
+    // Windows PowerShell's `>` writes UTF-16.
+    const bytes = readFileSync(file);
+    return new TextDecoder(markedEncoding(bytes)).decode(bytes);
   } catch (error) {
     if (isAbsent(error)) return undefined;
     // Rules that cannot be read might hide anything.

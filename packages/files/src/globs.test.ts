@@ -10,6 +10,11 @@ test.each([
   ['*.pem', '.hidden/.pem'],
   ['*.pem', 'line\nbreak/line\nbreak.pem'],
   ['*.{js,ts}', 'a.ts'],
+  [' *.{ js, ts } ', 'a.ts'],
+  ['{a b,c} d', 'a b d'],
+  ['a//b/./c', 'a/b/c'],
+  ['a\\[', 'a['],
+  ['*(1).pdf', 'a (1).pdf'],
   ['drafts', 'a/drafts/b/c'],
   ['drafts/', 'drafts/c'],
   ['./drafts', 'drafts/c'],
@@ -60,6 +65,10 @@ test.each([
   expect(globs(pattern).reachesInto(folder)).toBe(expected);
 });
 
-test.each(['', '/', '!a', '../a', 'C:\\a'])('%j is refused', (pattern) => {
+test.each(['', '/', '!a', '../a', '~/a', 'C:\\a'])('%j is refused', (pattern) => {
   expect(() => globs(pattern, win32)).toThrow('exclude takes globs for paths inside the folder');
+});
+
+test.each(['*.{pem', '[a', '[z-a]', '*.@(pem|key)'])('%j is malformed', (pattern) => {
+  expect(() => globs(pattern)).toThrow('exclude takes globs made of');
 });

@@ -1,5 +1,17 @@
-import nativePath, { type PlatformPath } from 'node:path';
+import nativePath, { type PlatformPath, posix } from 'node:path';
 import picomatch from 'picomatch';
+
+const NOT_INSIDE = /^!|^(?:[a-z]:|~)\/|(?:^|\/)\.\.(?:\/|$)/i;
+const EXTENDED_GLOB = /[@+?*!]\([^)]*\|/;
+// With `s`, a line break in a name cannot slip past `**`. The last two make mistakes throw.
+const SYNTAX = {
+  dot: true,
+  posix: true,
+  flags: 'is',
+  windows: false,
+  strictBrackets: true,
+  debug: true,
+};
 
 /** The patterns of one option. They disregard letter case and Unicode form. */
 export class Globs {
@@ -7,15 +19,21 @@ export class Globs {
 
   constructor(option: string, patterns: readonly string[], platform: PlatformPath = nativePath) {
     this.#matchers = patterns.map((pattern) => {
-      const written = pattern.normalize().replaceAll(platform.sep, '/');
+      const written = withoutPadding(pattern.normalize().replaceAll(platform.sep, '/'));
       const glob = anchor(written);
-      if (glob === '' || /^!|^[a-z]:\/|(?:^|\/)\.\.(?:\/|$)/i.test(written)) {
+      if (glob === '' || NOT_INSIDE.test(written)) {
         throw new TypeError(
           `${option} takes globs for paths inside the folder, without "!", not "${pattern}"`,
         );
       }
+      const whole = compile(glob);
+      if (!whole) {
+        throw new TypeError(
+          `${option} takes globs made of *, **, ?, [a-z] and {a,b}, not "${pattern}"`,
+        );
+      }
       return {
-        whole: compile(glob),
+        whole,
         foldersOnly: written.endsWith('/'),
         base: asPrefix(picomatch.scan(glob, { unescape: true }).base),
       };
@@ -45,18 +63,27 @@ export class Globs {
   }
 }
 
-/** As in `.gitignore`, a pattern holds at any depth unless a slash comes before its end. */
-function anchor(pattern: string): string {
-  const trimmed = pattern.replace(/\/+$/, '');
-  if (trimmed === '' || trimmed === '.') return '';
-  return trimmed.includes('/') ? trimmed.replace(/^\.?\/+/, '') : `**/${trimmed}`;
+/** Spaces around a pattern or its alternatives, as in `*.{js, ts}`, are no part of a name. */
+function withoutPadding(pattern: string): string {
+  return pattern.trim().replace(/\{.*?\}/g, (choice) => choice.replace(/\s*([{,}])\s*/g, '$1'));
 }
 
-function compile(glob: string): RegExp {
+/** As in `.gitignore`, a pattern holds at any depth unless a slash comes before its end. */
+function anchor(pattern: string): string {
+  const path = posix.join('/', pattern).replace(/^\/|\/$/g, '');
+  return path === '' || /\/[^/]/.test(pattern) ? path : `**/${path}`;
+}
+
+/** Gives `undefined` for a malformed glob, which would otherwise hide nothing and say nothing. */
+function compile(glob: string): RegExp | undefined {
+  if (EXTENDED_GLOB.test(glob)) return undefined;
   // Picomatch would read these as a regular expression, and so miss `report (1).pdf`.
   const literal = glob.replace(/\\.|[()|+"]/g, (text) => (text.length === 1 ? `\\${text}` : text));
-  // With `s`, a line break in a name cannot slip past `**`.
-  return picomatch.makeRe(literal, { dot: true, posix: true, flags: 'is', windows: false });
+  try {
+    return picomatch.makeRe(literal, SYNTAX);
+  } catch {
+    return undefined;
+  }
 }
 
 function asPrefix(folder: string): string {

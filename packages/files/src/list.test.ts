@@ -1,4 +1,4 @@
-import { utimesSync } from 'node:fs';
+import { existsSync, utimesSync } from 'node:fs';
 import { lstat, readdir } from 'node:fs/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { link, makeFolder, serve } from './folder.fixture.ts';
@@ -22,6 +22,15 @@ test('a file is listed with its size, MIME type and time', async () => {
       annotations: { lastModified: '2025-01-02T03:04:05.000Z' },
     },
   ]);
+});
+
+// Most disks cannot hold such a time, but Linux's memory can.
+test.runIf(existsSync('/dev/shm')).each([3e11, 9e12])('the time %d is left out', async (time) => {
+  vi.stubEnv('TMPDIR', '/dev/shm');
+  const { at, list } = serve({ a: '' });
+  vi.unstubAllEnvs();
+  utimesSync(at('a'), 0, time);
+  expect((await list()).map(({ annotations }) => annotations)).toEqual([{}]);
 });
 
 test.each([1, 2, 3, 7, 8])('the order is the same in pages of %i', async (pageSize) => {

@@ -71,10 +71,15 @@ test('a folder that becomes a link tells of its files', async () => {
   await after(() => [remove('d'), write('d', link('d'))], 'd/e/a', LIST);
 });
 
-test('a folder that is swapped for another tells of its files', async () => {
-  const { server, at, write } = serve({ 'd/a': 'old', '../next/a': 'newer' });
+test.each(['d', ''])('the folder %j may be swapped for another', async (folder) => {
+  const { server, root, at, write } = serve({
+    'd/a': 'old',
+    '../next/a': 'newer',
+    '../next/d/a': 'newer',
+  });
   const { after } = await listen(server, ['d/a']);
-  await after(() => [renameSync(at('d'), at('../old')), renameSync(at('../next'), at('d'))], 'd/a');
+  const swap = () => [renameSync(at(folder), `${root}.old`), renameSync(at('../next'), at(folder))];
+  await after(swap, 'd/a');
   await after(() => write('d/a', 'and edited'), 'd/a');
 });
 

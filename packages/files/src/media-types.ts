@@ -7,7 +7,7 @@ export const FOLDER_TYPE = 'inode/directory';
 const LANGUAGES: Record<string, string> = {
   'text/javascript': 'cjs',
   'text/x-typescript': 'ts tsx mts cts',
-  'text/x-c': 'hpp hxx ino cu',
+  'text/x-c': 'hpp hxx ipp tpp cppm ixx ino cu cuh',
   'text/x-clojure': 'clj cljs cljc edn',
   'text/x-csharp': 'cs csx',
   'text/x-dart': 'dart',
@@ -19,19 +19,22 @@ const LANGUAGES: Record<string, string> = {
   'text/x-kotlin': 'kt kts',
   'text/x-lisp': 'lisp el scm rkt',
   'text/x-perl': 'pl pm',
-  'text/x-php': 'php',
-  'text/x-python': 'py pyi pyx',
+  'text/x-php': 'php phtml',
+  'text/x-python': 'py pyi pyw pyx pxd',
   'text/x-rst': 'rst',
-  'text/x-ruby': 'rb rake gemspec erb',
+  'text/x-ruby': 'rb rbs ru rake gemspec erb',
   'text/x-rust': 'rs',
   'text/x-scala': 'scala sc sbt',
-  'text/x-shellscript': 'sh bash zsh fish csh',
+  'text/x-shellscript': 'sh bash zsh fish csh ksh',
   'text/x-sql': 'sql',
   'text/x-swift': 'swift',
   'text/x-tex': 'tex latex bib sty',
-  'text/plain': `adoc astro bat bzl cfg cmake cmd cr d elm env fs fsx gql gradle graphql groovy hcl
-    jl lock m mk ml mli mm mod nim nix org prisma properties proto ps1 psm1 r sol sum sv svelte tcl
-    tf tfvars v vb vhdl vim vue zig`,
+  'text/plain': `ac adb adoc ads am astro awk bat bazel bicep bzl cabal cbl cfg cmake cmd cob cr
+    cshtml csproj cue d dockerfile dts dtsi eex ejs elm env f95 frag fs fsx gd gleam glsl gql
+    gradle graphql groovy haml hcl heex hlsl hx j2 jinja jl jsonc jsonl jsonnet jsp liquid lock m
+    m4 mk ml mli mm mod ndjson nim nix njk org po pot prisma properties proto ps1 psd1 psm1 pug
+    purs r razor rego res rmd sln sml sol st sum sv svelte tcl tf tfvars thrift tmpl tpl twig v vb
+    vbs vert vhd vhdl vim vue wat zig`,
 };
 
 const SOURCE_TYPES = new Map<string, string>(

@@ -1,8 +1,8 @@
-import { realpathSync, statSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { existsSync, opendirSync, realpathSync } from 'node:fs';
+import { join, normalize, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { TextDecoder } from 'node:util';
-import { isAbsent } from './faults.ts';
+import { codeOf, isAbsent, isDenied } from './faults.ts';
 import { Globs } from './globs.ts';
 
 /** The options of `directory`. */
@@ -15,7 +15,7 @@ export interface DirectoryOptions {
   readonly dotfiles?: boolean;
   /** Hides `.git` and whatever the folder's `.gitignore` files ignore. Default: `true`. */
   readonly gitignore?: boolean;
-  /** The largest file that may be read, in bytes. Default: 10 MiB. */
+  /** The largest file that may be read, in bytes. Default: 7 MiB. */
   readonly maxFileSize?: number;
   /** The encoding of text files, by any label that `TextDecoder` knows. Default: `utf-8`. */
   readonly encoding?: string;
@@ -38,7 +38,8 @@ export function settle(root: string | URL, options: DirectoryOptions): Settings 
     exclude = [],
     dotfiles = false,
     gitignore = true,
-    maxFileSize = 10 * 1024 * 1024,
+    // In base64 this stays under the 10 MiB at which the official clients drop a stdio connection.
+    maxFileSize = 7 * 1024 * 1024,
     encoding = 'utf-8',
     ...unknown
   } = options;
@@ -52,22 +53,36 @@ export function settle(root: string | URL, options: DirectoryOptions): Settings 
   if (!Number.isSafeInteger(maxFileSize) || maxFileSize < 0) {
     throw new RangeError(`maxFileSize must be a whole number of bytes, not ${String(maxFileSize)}`);
   }
+  const folder = toPath(root);
   return {
-    include: toGlobs('include', include),
-    exclude: toGlobs('exclude', exclude),
+    include: toGlobs('include', include, folder),
+    exclude: toGlobs('exclude', exclude, folder),
     dotfiles: toBoolean('dotfiles', dotfiles),
     gitignore: toBoolean('gitignore', gitignore),
     maxFileSize,
     encoding: new TextDecoder(encoding).encoding,
-    root: locate(root instanceof URL ? fileURLToPath(root) : root),
+    root: locate(folder),
   };
 }
 
-function toGlobs(option: string, patterns: unknown): Globs {
+function toGlobs(option: string, patterns: unknown, root: string): Globs {
   if (!Array.isArray(patterns) || patterns.some((pattern) => typeof pattern !== 'string')) {
     throw new TypeError(`${option} must be an array of globs`);
   }
+  const misplaced = patterns.find((pattern) => startsWithRoot(pattern, root));
+  if (misplaced !== undefined) {
+    throw new TypeError(
+      `${option} takes globs that start inside the folder, so leave the folder's own path out of "${misplaced}"`,
+    );
+  }
   return new Globs(option, patterns);
+}
+
+/** A shell completes `docs/drafts` for the `drafts` in `docs`, and that would match nothing. */
+function startsWithRoot(pattern: string, root: string): boolean {
+  return [join(root, sep), join(resolve(root), sep)].some(
+    (start) => normalize(pattern).startsWith(start) && !existsSync(join(root, start)),
+  );
 }
 
 function toBoolean(option: string, value: unknown): boolean {
@@ -75,18 +90,27 @@ function toBoolean(option: string, value: unknown): boolean {
   return value;
 }
 
-function locate(root: string): string {
+function toPath(root: string | URL): string {
+  if (root instanceof URL || /^file:\/\//.test(root)) return fileURLToPath(root);
   // An unset variable must not serve the working directory.
   if (typeof root !== 'string' || root === '') {
     throw new TypeError('Name the folder to serve. The working directory is "."');
   }
-  let real: string;
+  return root;
+}
+
+function locate(root: string): string {
   try {
-    real = realpathSync.native(resolve(root));
+    const real = realpathSync.native(resolve(root));
+    opendirSync(real).closeSync();
+    return real;
   } catch (cause) {
-    const reason = isAbsent(cause) ? 'there is no such folder' : 'it cannot be opened';
-    throw new Error(`Cannot serve "${root}": ${reason}`, { cause });
+    throw new Error(`Cannot serve "${root}": ${reasonFor(cause)}`, { cause });
   }
-  if (!statSync(real).isDirectory()) throw new Error(`Cannot serve "${root}": it is not a folder`);
-  return real;
+}
+
+function reasonFor(error: unknown): string {
+  if (codeOf(error) === 'ENOTDIR') return 'it is not a folder';
+  if (isAbsent(error)) return 'there is no such folder';
+  return isDenied(error) ? 'no permission to read it' : 'it cannot be opened';
 }

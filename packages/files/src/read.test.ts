@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, truncateSync, utimesSync, writeFileSync } from 'node:fs';
+import { chmodSync, linkSync, truncateSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
@@ -55,6 +55,14 @@ describe('names', () => {
     expect((await read('an\u0303o/cafe\u0301')).text).toBe('found');
   });
 
+  test('so does a request for a name that is in neither form', async () => {
+    const name = 'an\u0303o caf\u00e9';
+    const { read } = serve({ [name]: 'found', [`.${name}`]: 'hidden' });
+    expect((await read(name.normalize('NFC'))).text).toBe('found');
+    expect((await read(name.normalize('NFD'))).text).toBe('found');
+    await expect(read(`.${name.normalize()}`)).rejects.toMatchObject(NOT_FOUND);
+  });
+
   test('a name that is not Unicode is left out everywhere', async () => {
     const { root, names, entries, complete } = serve({ a: '' });
     writeFileSync(Buffer.concat([Buffer.from(`${root}/caf`), Buffer.from([0xe9])]), '');
@@ -97,6 +105,14 @@ describe('content', () => {
     expect((await serve({ a: Buffer.from(bytes) }, { encoding }).read('a')).text).toBe(text);
   });
 
+  test.each([
+    ['latin1', Buffer.from('\uFEFFaño')],
+    ['latin1', Buffer.from('\uFEFF日本', 'utf16le')],
+    ['utf-16', Buffer.from('\uFEFFaño', 'utf16le').swap16()],
+  ])('under %s, a file with another encoding’s mark is a blob', async (encoding, bytes) => {
+    expect((await serve({ a: bytes }, { encoding }).read('a')).blob).toBe(bytes.toString('base64'));
+  });
+
   const BINARY = Buffer.from([0x47, 0xff, 0]);
   test.each([
     ['a.md', '', 'text/markdown', 'text/markdown'],
@@ -104,6 +120,7 @@ describe('content', () => {
     ['a.ts', '', 'text/x-typescript', 'text/x-typescript'],
     ['a.rs', '', 'text/x-rust', 'text/x-rust'],
     ['a.PY', '', 'text/x-python', 'text/x-python'],
+    ['board.dts', '', 'text/plain', 'text/plain'],
     ['Makefile', '', 'text/plain', 'text/plain'],
     ['png', '', 'text/plain', 'text/plain'],
     ['video.ts', BINARY, 'text/x-typescript', 'video/mp2t'],
@@ -145,6 +162,14 @@ test('a file over the limit gets an error with both sizes', async () => {
   // Sparse, and too large for any buffer, so an attempt to read it would fail in another way.
   truncateSync(at('huge'), 2 ** 36);
   await expect(read('huge')).rejects.toThrow('it has 68719476736 bytes');
+});
+
+test('a folder of too many entries gets an error', async () => {
+  const { at, read } = serve({ a: '' });
+  for (let index = 0; index < 25_000; index++) linkSync(at('a'), at(`${index}`));
+  await expect(read('')).rejects.toThrow(
+    'file:/// is too large to read: it has over 25000 entries',
+  );
 });
 
 test('pipes and devices are not served', async () => {

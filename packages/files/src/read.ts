@@ -1,6 +1,5 @@
 import { constants, type FileHandle, open, readlink, realpath } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { TextDecoder } from 'node:util';
 import {
   blob,
   type Content,
@@ -10,6 +9,7 @@ import {
   text,
 } from '@mcp-resources/server';
 import { describeAll } from './describe.ts';
+import { decode } from './encodings.ts';
 import { isAbsent, isDenied } from './faults.ts';
 import { mediaTypeOf } from './media-types.ts';
 import type { Settings } from './options.ts';
@@ -19,6 +19,8 @@ type Context = ReadContext<{ path: string }>;
 
 // Should the file have just become a link or a pipe, neither follow it nor wait for a writer.
 const OPEN_FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+// Many more would pass the 10 MiB at which the official clients drop a stdio connection.
+const MOST_ENTRIES = 25_000;
 
 /** A file's content or a folder's entries; `undefined` where nothing is served. */
 export async function readPath(
@@ -42,7 +44,13 @@ export async function readPath(
 
 async function readFolder(tree: Tree, folder: Entry, context: Context): Promise<Content> {
   const entries: Entry[] = [];
-  for await (const entry of tree.children(folder)) entries.push(entry);
+  for await (const entry of tree.children(folder)) {
+    if (entries.push(entry) > MOST_ENTRIES) {
+      throw new ResourceError(
+        `${context.uri} is too large to read: it has over ${MOST_ENTRIES} entries. List its files instead.`,
+      );
+    }
+  }
   const nameStart = folder.path === '' ? 0 : folder.path.length + 1;
   const shown = [];
   for (const { path, ...facts } of await describeAll(tree, entries, context.signal)) {
@@ -106,17 +114,4 @@ async function readUpTo(handle: FileHandle, size: number): Promise<Buffer> {
     length += bytesRead;
   }
   return bytes.subarray(0, length);
-}
-
-/** The text that the bytes spell, if they do. No text holds a NUL. */
-function decode(bytes: Buffer, encoding: string): string | undefined {
-  try {
-    // Node's fast path, which streaming avoids, mistakes this encoding for Latin-1 and loses `€`.
-    const stream = encoding === 'windows-1252';
-    const decoded = new TextDecoder(encoding, { fatal: true }).decode(bytes, { stream });
-    return decoded.includes('\0') ? undefined : decoded;
-  } catch (error) {
-    if (error instanceof TypeError) return undefined;
-    throw error;
-  }
 }

@@ -64,11 +64,16 @@ export class Tree {
   }
 
   async #findInAnyForm(folder: Entry, name: string): Promise<Entry | undefined> {
-    for (const form of new Set([name, name.normalize('NFC'), name.normalize('NFD')])) {
+    const composed = name.normalize('NFC');
+    for (const form of new Set([name, composed, name.normalize('NFD')])) {
       const entry = await this.#follow(folder, form);
       if (entry) return entry;
     }
-    return undefined;
+    if (/^\p{ASCII}*$/u.test(name)) return undefined;
+    // The name on disk may be in neither form, as when one accent was typed and another pasted.
+    const dirents = await this.#folders.read(this.hostPath(folder)).catch(skipUnreachable);
+    const mixed = dirents?.find((dirent) => dirent.name.normalize('NFC') === composed);
+    return mixed && this.#follow(folder, mixed.name);
   }
 
   /** The real path also undoes another letter case, and a short name on Windows. */

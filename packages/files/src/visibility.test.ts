@@ -82,7 +82,11 @@ test.each([
 });
 
 describe('.gitignore', () => {
-  test.each(['\uFEFFa\r\n\r\n# c\r\nb  \r\n', 'a\rb\r'])('may be saved as %j', async (text) => {
+  test.each([
+    ['CRLF and a mark', '\uFEFFa\r\n\r\n# c\r\nb  \r\n'],
+    ['CR', 'a\rb\r'],
+    ['UTF-16', Buffer.from('\uFEFFa\r\nb\r\n', 'utf16le')],
+  ])('may be saved with %s', async (_name, text) => {
     expect(await serve({ '.gitignore': text, ...empty('a', 'b', 'c') }).names()).toEqual(['c']);
   });
 
