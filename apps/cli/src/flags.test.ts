@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseSize } from './flags.ts';
+import { collectGlob, parseSize } from './flags.ts';
 
 test.each([
   ['2048', 2048],
@@ -13,4 +13,8 @@ test.each([
 
 test.each(['', '-1', '1,5MB', '1.000', 'MB', '1TB', '9'.repeat(30)])('%j is no size', (text) => {
   expect(() => parseSize(text)).toThrow('A size looks like');
+});
+
+test.each(['*.{a,{b,c},d}', 'Smith[,] J*', 'a\\,b', '-a', "it's"])('%s is one glob', (glob) => {
+  expect(collectGlob(glob, ['a'])).toEqual(['a', glob]);
 });

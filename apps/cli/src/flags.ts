@@ -1,6 +1,8 @@
+import { isIPv6 } from 'node:net';
 import { InvalidArgumentError } from 'commander';
 
 export const TOKEN_VARIABLE = 'MCP_RESOURCES_TOKEN';
+export const DEFAULT_HOST = '127.0.0.1';
 export const DEFAULT_PORT = 3000;
 
 /** The flags of `serve`, once parsed. */
@@ -25,6 +27,17 @@ export function parsePort(text: string): number {
   throw new InvalidArgumentError('A port is a number up to 65535. The folder goes before --http.');
 }
 
+export function parseHost(text: string): string {
+  const host = text
+    .trim()
+    .toLowerCase()
+    .replace(/^\[(.*)\]$/, '$1');
+  if (isIPv6(host) || /^[\w.-]+$/.test(host)) return host;
+  throw new InvalidArgumentError(
+    'An address looks like 0.0.0.0 or ::1. The port goes after --http.',
+  );
+}
+
 export function parseSize(text: string): number {
   const [, amount, prefix, binary] =
     /^(\d+(?:\.\d+)?) *(?:([kmg])(i)?)?b?$/i.exec(text.trim()) ?? [];
@@ -37,12 +50,17 @@ export function parseSize(text: string): number {
   return Math.round(bytes);
 }
 
-/** For a flag that may be repeated. */
-export function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
+/** For a flag that may be repeated. It refuses the slips that would match nothing, and say nothing. */
+export function collectGlob(glob: string, earlier: string[] = []): string[] {
+  if (glob.startsWith('--')) throw new InvalidArgumentError('The glob is missing.');
+  if (/^(['"]).*\1$/.test(glob)) throw new InvalidArgumentError('Leave out the quotes.');
+  if (glob.replace(/\\,|\[.*?\]|\{.*\}/g, '').includes(',')) {
+    throw new InvalidArgumentError('Repeat the flag for each glob. A comma in a name is [,].');
+  }
+  return [...earlier, glob];
 }
 
-/** Likewise, where no value has a comma, so that one can also separate them. */
+/** For a flag that may be repeated, and whose values may also be separated by commas. */
 export function collectList(values: string, earlier: string[] = []): string[] {
   return [...earlier, ...values.split(/[\s,]+/).filter(Boolean)];
 }

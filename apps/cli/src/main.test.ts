@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import manifest from '../package.json' with { type: 'json' };
-import { makeFolder, run } from './command.fixture.ts';
+import { makeFolder, run, start } from './command.fixture.ts';
 
 test.each([
   [['--version'], manifest.version],
@@ -34,16 +34,22 @@ test.each([
   [['expand', 'x/{a}', 'b=1'], 2, 'no variable "b". It has: a'],
   [['expand', 'x/{a}', 'a'], 2, 'not of the form name=value'],
   [['expand', 'x/{a}', 'a=1', 'a[k]=2'], 2, 'both with a [key] and without'],
+  [['expand', 'x/{a*}', 'a[k]=1', 'a[k]=2'], 2, 'a[k] is given twice'],
   [['serv'], 2, 'Did you mean serve?'],
   [['serve'], 2, "missing required argument 'folder'"],
   [['serve', 'missing'], 1, 'Cannot serve "missing": there is no such folder'],
   [['serve', '.', '--exclude', 'a.pem', 'b.pem'], 2, 'too many arguments'],
   [['serve', '.', '--exlude', 'a'], 2, 'Did you mean'],
   [['serve', '.', '--include', '!a'], 2, 'include takes globs'],
+  [['serve', '.', '--exclude', '--tools'], 2, 'The glob is missing'],
+  [['serve', '.', '--exclude', '*.pem,*.key'], 2, 'Repeat the flag'],
+  [['serve', '.', '--exclude', "'*.pem'"], 2, 'Leave out the quotes'],
   [['serve', '.', '--encoding', 'klingon'], 2, 'klingon'],
   [['serve', '.', '--max-file-size', 'big'], 2, 'A size looks like'],
   [['serve', '--http', 'docs'], 2, 'The folder goes before --http'],
   [['serve', '.', '--http', '65536'], 2, 'A port is a number'],
+  [['serve', '.', '--http', '0', '--host', '127.0.0.1:80'], 2, 'The port goes after --http'],
+  [['serve', '.', '--host', ''], 2, 'An address looks like'],
   [['serve', '.', '--host', 'localhost'], 2, 'need --http'],
   [['serve', '.', '--http', '0', '--host', '0.0.0.0'], 2, 'Set MCP_RESOURCES_TOKEN'],
   [['serve', '.', '--http', '0', '--allowed-origin', 'example.com'], 2, 'takes origins like'],
@@ -52,6 +58,15 @@ test.each([
   const result = run(args);
   expect(result).toEqual({ status, stdout: '', stderr: expect.stringMatching(/^error: .+\n$/) });
   expect(result.stderr).toContain(message);
+});
+
+test.each([
+  ['stdout', '--help', 0],
+  ['stderr', '--nonsense', 2],
+])('a closed %s changes no exit code', async (stream, flag, status) => {
+  const { child, exited } = start([flag]);
+  child[stream].destroy();
+  expect(await exited).toEqual([status, null]);
 });
 
 test('an unreachable Redis is an error that keeps the password to itself', () => {

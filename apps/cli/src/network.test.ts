@@ -3,6 +3,7 @@ import { request as httpRequest } from 'node:http';
 import { expect, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { makeFolder, request, run, startHttp } from './command.fixture.ts';
+import { parseHost } from './flags.ts';
 import { authenticator } from './network.ts';
 
 const URI = 'file:///a.md';
@@ -63,10 +64,10 @@ test('a port in use is one line of error', async () => {
 });
 
 test.each([undefined, '127.8.0.1', 'LocalHost', '::1', '[::1]'])('%s needs no token', (host) => {
-  expect(authenticator({ host }, {})).toBeUndefined();
+  expect(authenticator({ host: host && parseHost(host) }, {})).toBeUndefined();
 });
 
-test.each(['0.0.0.0', '::', '', '0', '192.0.2.1', '127.0.0.1.test', 'localhost.test'])(
+test.each(['0.0.0.0', '::', '0', '192.0.2.1', '127.0.0.1.test', 'localhost.test'])(
   '%j needs a token, or the flag',
   (host) => {
     expect(() => authenticator({ host }, {})).toThrow('--allow-unauthenticated');

@@ -3,14 +3,14 @@ import { BlockList, isIPv6 } from 'node:net';
 import type { Authenticate, ResourceServer } from '@mcp-resources/server';
 import { serveHttp } from '@mcp-resources/transport-http/node';
 import { serveWebSocket } from '@mcp-resources/transport-websocket';
-import { type ServeFlags, TOKEN_VARIABLE } from './flags.ts';
+import { DEFAULT_HOST, type ServeFlags, TOKEN_VARIABLE } from './flags.ts';
 import { say, UsageError } from './messages.ts';
 
 /** Checks callers against the environment's token. Throws rather than expose a folder by accident. */
 export function authenticator(flags: ServeFlags, env: NodeJS.ProcessEnv): Authenticate | undefined {
   const token = env[TOKEN_VARIABLE]?.trim();
   if (token === undefined) {
-    const host = hostOf(flags);
+    const { host = DEFAULT_HOST } = flags;
     if (isLoopback(host) || flags.allowUnauthenticated) return undefined;
     throw new UsageError(
       `Anyone who can reach "${host}" could read the folder. Set ${TOKEN_VARIABLE}, or pass --allow-unauthenticated.`,
@@ -26,26 +26,16 @@ export function authenticator(flags: ServeFlags, env: NodeJS.ProcessEnv): Authen
 
 /** Serves HTTP and WebSocket on one port, until the server closes. */
 export async function listen(server: ResourceServer, flags: ServeFlags): Promise<void> {
-  const host = hostOf(flags);
+  const { host = DEFAULT_HOST, http: port, allowedHost = [], allowedOrigin } = flags;
   const isEveryAddress = host === '0.0.0.0' || host === '::';
   const ownName = isIPv6(host) ? `[${host}]` : host;
-  const gate = {
-    allowedHosts: [...(flags.allowedHost ?? []), ...(isEveryAddress ? [] : [ownName])],
-    allowedOrigins: flags.allowedOrigin,
-  };
-  const http = await serveHttp(server, { ...gate, host, port: flags.http });
-  const webSocket = await serveWebSocket(server, { ...gate, httpServer: http.httpServer });
+  const allowedHosts = isEveryAddress ? allowedHost : [...allowedHost, ownName];
+  const http = await serveHttp(server, { host, port, allowedHosts, allowedOrigins: allowedOrigin });
+  const webSocket = await serveWebSocket(server, { httpServer: http.httpServer });
   say(`Serving at ${http.url} and ${webSocket.url}`);
-  if (gate.allowedHosts.length === 0) {
+  if (allowedHosts.length === 0) {
     say('warning: Other machines are refused until --allowed-host names what they call this one.');
   }
-}
-
-function hostOf({ host = '127.0.0.1' }: ServeFlags): string {
-  return host
-    .trim()
-    .toLowerCase()
-    .replace(/^\[(.*)\]$/, '$1');
 }
 
 function isLoopback(host: string): boolean {

@@ -1,9 +1,11 @@
 import { Command, Option } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import {
-  collect,
+  collectGlob,
   collectList,
+  DEFAULT_HOST,
   DEFAULT_PORT,
+  parseHost,
   parsePort,
   parseSize,
   type ServeFlags,
@@ -26,11 +28,11 @@ export function createProgram(): Command {
     .usage('<folder> [options]')
     .argument('<folder>', 'the folder to serve')
     .optionsGroup('Files:')
-    .option('--include <glob>', 'serve only these files (repeatable)', collect)
-    .option('--exclude <glob>', 'hide these files and folders (repeatable)', collect)
+    .option('--include <glob>', 'serve only these files (repeatable)', collectGlob)
+    .option('--exclude <glob>', 'hide these files and folders (repeatable)', collectGlob)
     .option('--dotfiles', 'also serve names that start with a dot')
     .option('--no-gitignore', 'also serve what .gitignore files ignore')
-    .option('--max-file-size <size>', 'the largest file to read (default: 10MiB)', parseSize)
+    .option('--max-file-size <size>', 'the largest file to read (default: 7MiB)', parseSize)
     .option('--encoding <label>', 'the encoding of text files (default: utf-8)')
     .optionsGroup('Server:')
     .option('--tools', 'add the tools list_resources and read_resource')
@@ -45,7 +47,7 @@ export function createProgram(): Command {
         .preset(String(DEFAULT_PORT))
         .argParser(parsePort),
     )
-    .option('--host <address>', 'the address to listen on (default: 127.0.0.1)')
+    .option('--host <address>', `the address to listen on (default: ${DEFAULT_HOST})`, parseHost)
     .option('--allowed-host <name>', 'a name that clients reach it by (repeatable)', collectList)
     .option('--allowed-origin <origin>', 'a web origin that may call (repeatable)', collectList)
     .option('--allow-unauthenticated', 'listen beyond loopback without a token')

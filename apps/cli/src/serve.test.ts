@@ -68,6 +68,15 @@ describe.each(Object.entries(ERAS))('the official %s client', (_name, era) => {
     },
   );
 
+  test('takes the largest blob that is served by default', async () => {
+    const largest = 7 * 1024 * 1024;
+    const root = makeFolder({ fits: Buffer.alloc(largest), over: Buffer.alloc(largest + 1) });
+    const client = await connect(era, era.stdio(root));
+    await expect(client.readResource({ uri: 'file:///over' })).rejects.toThrow('too large');
+    const { contents } = await client.readResource({ uri: 'file:///fits' });
+    expect(Buffer.byteLength(contents[0].blob, 'base64')).toBe(largest);
+  });
+
   test('reads through a tool with --tools', async () => {
     const client = await connect(era, era.stdio(makeFolder(), '--tools'));
     const { tools } = await client.listTools();

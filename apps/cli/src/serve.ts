@@ -2,7 +2,8 @@ import { homedir } from 'node:os';
 import { directory } from '@mcp-resources/files';
 import { ResourceServer } from '@mcp-resources/server';
 import type { ServeFlags } from './flags.ts';
-import { say, UsageError } from './messages.ts';
+import { messageOf, say, UsageError } from './messages.ts';
+import { nextStopSignal } from './signals.ts';
 
 /** Serves a folder until a signal comes, or the client on stdio leaves. */
 export async function serve(
@@ -22,7 +23,7 @@ export async function serve(
     authenticate,
     resourceTools: flags.tools,
     backplane: flags.redis === undefined ? undefined : await connectToRedis(flags.redis),
-    onError: (error) => say(`warning: ${error instanceof Error ? error.message : error}`),
+    onError: (error) => say(`warning: ${messageOf(error)}`),
   }).resource('file:///{+path}', files);
 
   const signalled = nextStopSignal();
@@ -56,15 +57,4 @@ function expandHome(folder: string): string {
 async function connectToRedis(url: string) {
   const { redisBackplane } = await import('@mcp-resources/redis');
   return redisBackplane({ url });
-}
-
-/** Only the first signal is caught, so that a second one ends a slow stop at once. */
-function nextStopSignal(): Promise<void> {
-  return new Promise((resolve) => {
-    const stop = () => {
-      process.off('SIGINT', stop).off('SIGTERM', stop);
-      resolve();
-    };
-    process.on('SIGINT', stop).on('SIGTERM', stop);
-  });
 }

@@ -33,6 +33,9 @@ function parseAssignments(assignments: readonly string[]): Map<string, Value> {
       throw new UsageError(`"${assignment}" is not of the form name=value`);
     }
     const earlier = values.get(name);
+    if (key && earlier instanceof Map && earlier.has(key)) {
+      throw new UsageError(`${name}[${key}] is given twice`);
+    }
     if (key && (earlier === undefined || earlier instanceof Map)) {
       values.set(name, (earlier ?? new Map()).set(key, value));
     } else if (!key && !(earlier instanceof Map)) {
