@@ -38,6 +38,7 @@ const CLEAN_UP_MS = 5000;
 export class Core {
   readonly options: ServerOptions;
   readonly info: Implementation;
+  readonly infoJson: string;
   readonly limits: Limits;
   readonly timeouts: Timeouts;
   readonly pageSize: number;
@@ -74,6 +75,7 @@ export class Core {
       'websiteUrl',
       'icons',
     ]);
+    this.infoJson = JSON.stringify(this.info);
     this.limits = withDefaults('limits', DEFAULT_LIMITS, options.limits);
     this.timeouts = withDefaults('timeouts', DEFAULT_TIMEOUTS, options.timeouts);
     this.listenRequests = new Quota(this.limits, 'listenRequests');

@@ -65,7 +65,7 @@ function spells(text: string, value: unknown): boolean {
 
 function unwrap(header: string): string | undefined {
   if (!PLAIN.test(header)) return undefined;
-  const base64 = WRAPPED.exec(header)?.[1];
+  const base64 = header[0] === '=' ? WRAPPED.exec(header)?.[1] : undefined;
   if (base64 === undefined) return header;
   // `atob` alone forgives spaces and missing padding, which a gateway before us may read otherwise.
   if (base64.length % 4 !== 0 || !BASE64.test(base64)) return undefined;

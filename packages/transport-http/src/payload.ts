@@ -20,7 +20,7 @@ export function parseJson(body: string | Uint8Array): unknown {
 }
 
 export function isJsonType(contentType = ''): boolean {
-  return /^application\/json\s*(?:;|$)/i.test(contentType);
+  return contentType === 'application/json' || /^application\/json\s*(?:;|$)/i.test(contentType);
 }
 
 /** Whether an `Accept` header leaves room for an event stream. */

@@ -6,7 +6,7 @@ import type { Core } from '../core.ts';
 import { invalidRequest } from '../errors.ts';
 import type { JsonObject } from '../json.ts';
 import type { Call } from '../requests/call.ts';
-import { addressed, type Method, SHARED_METHODS } from '../requests/methods.ts';
+import { type Method, SHARED_METHODS } from '../requests/methods.ts';
 import * as is from '../requests/params.ts';
 import { miss } from '../resources/miss.ts';
 import type { Session } from './session.ts';
@@ -68,6 +68,6 @@ export const LEGACY_METHODS = new Map<string, Method>([
   ],
   ['ping', { check: is.object, run: () => ({}) }],
   ['logging/setLevel', { check: is.fields({ level: is.loggingLevel }), run: setLevel }],
-  ['resources/subscribe', { check: addressed, run: subscribe, offered }],
-  ['resources/unsubscribe', { check: addressed, run: unsubscribe, offered }],
+  ['resources/subscribe', { check: is.addressed, run: subscribe, offered }],
+  ['resources/unsubscribe', { check: is.addressed, run: unsubscribe, offered }],
 ]);

@@ -11,8 +11,9 @@ import { Call, type Incoming } from '../requests/call.ts';
 import { type Method, SHARED_METHODS } from '../requests/methods.ts';
 import { invoke } from '../requests/middleware.ts';
 import * as is from '../requests/params.ts';
-import { errorResponse, resultResponse } from '../requests/wire.ts';
+import { errorResponse } from '../requests/wire.ts';
 import { listen } from './listen.ts';
+import { modernResponse } from './modern-response.ts';
 
 function discover(_params: unknown, call: Call): object {
   const { core } = call;
@@ -27,12 +28,6 @@ const METHODS = new Map<string, Method>([
   ['subscriptions/listen', listen],
 ]);
 
-const checkMeta = is.fields({
-  [MetaKey.ClientCapabilities]: is.object,
-  [MetaKey.ClientInfo]: is.optional(is.implementation),
-  [MetaKey.LogLevel]: is.optional(is.loggingLevel),
-});
-
 const checkRetry = is.fields({
   inputResponses: is.optional(is.object),
   requestState: is.optional(is.string),
@@ -46,16 +41,21 @@ export class ModernCall extends Call {
   protected readonly logLevel: LoggingLevel | undefined;
   readonly #method: Method;
   #round: InputRound | undefined;
-  /** What the request is about, as JSON, from before middleware or a handler could change it. */
-  #subject: string | undefined;
+  /** What the request is about, from before middleware or a handler could change it. */
+  #subject: (() => unknown) | undefined;
   #isRetry = false;
 
   /** Throws for a request that cannot be served at all. */
   constructor(core: Core, request: Incoming, meta: JsonObject) {
     super(core, request);
     checkRevision(meta[MetaKey.ProtocolVersion]);
+    const capabilities = meta[MetaKey.ClientCapabilities] as ClientCapabilities;
+    const info = meta[MetaKey.ClientInfo] as Implementation | undefined;
+    const logLevel = meta[MetaKey.LogLevel] as LoggingLevel | undefined;
     try {
-      checkMeta(meta, '_meta', core.limits);
+      is.object(capabilities, MetaKey.ClientCapabilities, core.limits);
+      if (info !== undefined) is.implementation(info, MetaKey.ClientInfo, core.limits);
+      if (logLevel !== undefined) is.loggingLevel(logLevel, MetaKey.LogLevel, core.limits);
     } catch (error) {
       throw new RefusedError('bad-request', ErrorCode.InvalidParams, (error as Error).message);
     }
@@ -67,10 +67,8 @@ export class ModernCall extends Call {
         `Method not found: ${request.method}`,
       );
     }
-    const info = meta[MetaKey.ClientInfo] as Implementation | undefined;
-    const capabilities = meta[MetaKey.ClientCapabilities] as ClientCapabilities;
     this.client = { name: info?.name, version: info?.version, capabilities };
-    this.logLevel = meta[MetaKey.LogLevel] as LoggingLevel | undefined;
+    this.logLevel = logLevel;
     this.#method = method;
   }
 
@@ -96,15 +94,9 @@ export class ModernCall extends Call {
 
   protected sendResult(result: JsonObject): void {
     const { id, responder } = this.request;
-    const whole: JsonObject = { resultType: 'complete', ...result };
-    if (this.#method.cacheable) {
-      // The answers that a retry brings are no part of a cache's key.
-      const cache = this.#isRetry ? undefined : this.cache;
-      whole.ttlMs ??= cache?.ttlMs ?? 0;
-      whole.cacheScope ??= cache?.scope ?? 'private';
-    }
-    whole._meta = { ...(result._meta as JsonObject), [MetaKey.ServerInfo]: this.core.info };
-    responder.reply(resultResponse(id, whole));
+    // The answers that a retry brings are no part of a cache's key.
+    const cache = this.#isRetry ? {} : (this.cache ?? {});
+    responder.reply(modernResponse(id, result, this.core, this.#method.cacheable && cache));
   }
 
   protected sendError(error: ResourceError): void {
@@ -126,11 +118,10 @@ export class ModernCall extends Call {
   #inputRound(): InputRound {
     const { id, responder } = this.request;
     const finish = (required: InputRequired) => {
-      const _meta = { [MetaKey.ServerInfo]: this.core.info };
-      const json = resultResponse(id, { resultType: 'input_required', ...required, _meta });
+      const json = modernResponse(id, { resultType: 'input_required', ...required }, this.core);
       this.interrupt('The handler will run again with the answer', () => responder.reply(json));
     };
-    this.#round ??= new InputRound(this, JSON.parse(this.#subject ?? 'null'), finish);
+    this.#round ??= new InputRound(this, this.#subject?.() ?? null, finish);
     return this.#round;
   }
 }

@@ -17,9 +17,9 @@ export interface Method {
   /** Whether this server has the method at all. */
   offered?(core: Core): boolean;
   /** Whether its result carries cache hints. */
-  readonly cacheable?: boolean;
-  /** For a method that may ask the client: the parameters that an answer is bound to, as JSON. */
-  subject?(params: JsonObject): string;
+  readonly cacheable?: true;
+  /** For a method that may ask the client: a snapshot of the parameters that an answer is bound to. */
+  subject?(params: JsonObject): () => unknown;
 }
 
 interface CompleteParams {
@@ -30,11 +30,10 @@ interface CompleteParams {
 
 const referenceType = is.fields({ type: is.oneOf('ref/resource', 'ref/prompt') });
 const named = is.fields({ name: is.string });
-export const addressed = is.fields({ uri: is.uri });
 
 const reference: is.Check = (value, place, limits) => {
   referenceType(value, place, limits);
-  ((value as JsonObject).type === 'ref/prompt' ? named : addressed)(value, place, limits);
+  ((value as JsonObject).type === 'ref/prompt' ? named : is.addressed)(value, place, limits);
 };
 
 async function complete({ ref, argument, context }: CompleteParams, call: Call): Promise<object> {
@@ -49,17 +48,22 @@ async function complete({ ref, argument, context }: CompleteParams, call: Call):
 // Once offered, always offered: a client that was told of tools may list them after the last has gone.
 const hasTools = (core: Core) => core.tools.everUsed;
 const hasPrompts = (core: Core) => core.prompts.everUsed;
-const nameAndArguments = (params: JsonObject) =>
-  JSON.stringify([params.name, params.arguments ?? {}]);
+const nameAndArguments = (params: JsonObject) => {
+  const json = JSON.stringify([params.name, params.arguments ?? {}]);
+  return () => JSON.parse(json);
+};
 const strings = is.optional(is.recordOf(is.string));
 
 /** The methods that every revision has. */
 export const SHARED_METHODS: Readonly<Record<string, Method>> = {
   'resources/read': {
-    check: addressed,
+    check: is.addressed,
     run: read,
     cacheable: true,
-    subject: ({ uri }) => JSON.stringify(uri),
+    subject:
+      ({ uri }) =>
+      () =>
+        uri,
   },
   'resources/list': { check: is.paged, run: listResources, cacheable: true },
   'resources/templates/list': { check: is.paged, run: listTemplates, cacheable: true },

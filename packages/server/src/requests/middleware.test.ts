@@ -43,6 +43,39 @@ test('it sees the caller, and may change the parameters and the result', async (
   });
 });
 
+test('the fields that it sets itself stand, and appear once', async () => {
+  const { server } = withEcho();
+  server.use(async (_, next) => ({ ...(await next()), ttlMs: 5, _meta: { traced: true } }));
+  const message = { jsonrpc: '2.0', id: '"', method: 'resources/read' };
+  const json = await new Promise((reply) =>
+    server.endpoint.exchange(
+      { ...message, params: { uri: 'x://1', _meta: modernMeta } },
+      { reply },
+    ),
+  );
+
+  expect(JSON.parse(json)).toMatchObject({ id: '"', result: { ttlMs: 5, cacheScope: 'private' } });
+  expect(JSON.stringify(JSON.parse(json))).toBe(json);
+});
+
+test('an empty result of its own is still JSON', async () => {
+  const { server } = withEcho();
+  server.use(() => ({}));
+  const params = { uri: 'x://1', _meta: modernMeta };
+  const json = await new Promise((reply) =>
+    server.endpoint.exchange(
+      { jsonrpc: '2.0', id: 1, method: 'resources/read', params },
+      { reply },
+    ),
+  );
+  expect(Object.keys(JSON.parse(json).result)).toEqual([
+    'resultType',
+    'ttlMs',
+    'cacheScope',
+    '_meta',
+  ]);
+});
+
 test('a result of its own gets the fields that the era demands', async () => {
   const { server } = withEcho();
   server.use(() => ({ contents: [{ uri: 'x://1', text: 'cached' }] }));

@@ -16,19 +16,26 @@ export interface Paged {
   readonly cursor?: string | null;
 }
 
-function kind(expected: string, test: (value: unknown) => boolean): Check {
-  return (value, place) => {
-    if (!test(value)) throw invalidParams(`Invalid params: ${place} must be ${expected}`);
-  };
+function refuse(place: string, expected: string): never {
+  throw invalidParams(`Invalid params: ${place} must be ${expected}`);
 }
 
-export const string = kind('a string', (value) => typeof value === 'string');
-export const boolean = kind('true or false', (value) => typeof value === 'boolean');
-export const object = kind('an object', isObject);
-const array = kind('an array', Array.isArray);
+export const string: Check = (value, place) => {
+  if (typeof value !== 'string') refuse(place, 'a string');
+};
+
+export const boolean: Check = (value, place) => {
+  if (typeof value !== 'boolean') refuse(place, 'true or false');
+};
+
+export const object: Check = (value, place) => {
+  if (!isObject(value)) refuse(place, 'an object');
+};
 
 export function oneOf(...choices: readonly string[]): Check {
-  return kind(`one of ${choices.join(', ')}`, (value) => choices.includes(value as string));
+  return (value, place) => {
+    if (!choices.includes(value as string)) refuse(place, `one of ${choices.join(', ')}`);
+  };
 }
 
 export const loggingLevel = oneOf(...LOGGING_LEVELS);
@@ -61,9 +68,9 @@ export function optional(check: Check): Check {
 
 export function arrayOf(check: Check): Check {
   return (value, place, limits) => {
-    array(value, place, limits);
+    if (!Array.isArray(value)) refuse(place, 'an array');
     const inner = `each of ${place}`;
-    for (const item of value as unknown[]) check(item, inner, limits);
+    for (const item of value) check(item, inner, limits);
   };
 }
 
@@ -87,7 +94,17 @@ export const paged = fields({
   cursor: (value, place, limits) => string(value ?? '', place, limits),
 });
 
-export const implementation = fields({ name: string, version: string });
+// Every read passes these two, and `fields` is slow to look names up.
+export const addressed: Check = (value, place, limits) => {
+  object(value, place, limits);
+  uri((value as JsonObject).uri, 'uri', limits);
+};
+
+export const implementation: Check = (value, place, limits) => {
+  object(value, place, limits);
+  string((value as JsonObject).name, 'name', limits);
+  string((value as JsonObject).version, 'version', limits);
+};
 
 export function isId(value: unknown): value is string | number {
   return typeof value === 'string' || Number.isSafeInteger(value);

@@ -30,6 +30,9 @@ export const RESOURCE_FIELDS = [...TEMPLATE_FIELDS, 'size'] as const;
 const HAS_SCHEME = /^(?:[a-z][a-z\d+.-]*[:{]|\{)/i;
 const ENDS_IN_ONLY_EXPRESSION = /^([^{]*)\{[^{}]*\}$/;
 
+/** Shared, so that a read among thousands of templates has one less cold array to fetch. */
+const NONE = [] as const;
+
 /** A registered resource, with all that can be worked out before a request comes. */
 export class ResourceEntry implements Registered {
   readonly key: string;
@@ -64,7 +67,7 @@ export class ResourceEntry implements Registered {
       ([, schema]) => schema !== undefined,
     );
     this.#check(owner, schemas);
-    this.schemas = schemas.map(([name, schema]) => [name, validator(schema)]);
+    this.schemas = schemas[0] ? schemas.map(([name, schema]) => [name, validator(schema)]) : NONE;
     this.allowInstance = definition.allowInstance?.bind(definition);
     this.visibleTo = visibility(this, report);
   }

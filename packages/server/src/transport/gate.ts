@@ -67,14 +67,18 @@ export function createGate(endpoint: Endpoint, options: GateOptions = {}): Gate 
   const described = options.protectedResource ?? authenticate?.protectedResource ?? {};
   checkProtectedResource(described);
 
+  /** The last host that was admitted, which is nearly always the next one too. */
+  let lastHost: string | undefined;
+
   const refuseToken = (host: string, path: string) =>
     deny(401, 'The token is invalid or expired', challenge(described, host, path, 'invalid_token'));
 
   return {
     checkSource(host = '', origin) {
-      if (!hosts.test(host)) {
+      if (host !== lastHost && !hosts.test(host)) {
         return deny(403, `The host "${host}" is not allowed. Add it to allowedHosts to serve it.`);
       }
+      lastHost = host;
       if (origin !== undefined && !origins.test(origin)) {
         return deny(
           403,
