@@ -59,8 +59,7 @@ export class Connection {
     try {
       return await reply;
     } catch (error) {
-      // A primary that was demoted stays connected, but the address now leads to its successor.
-      if (describe(error).includes('READONLY')) this.drop(error);
+      if (isDemotion(error)) this.drop(error);
       throw (
         this.#fault ?? new Error(`Redis at ${this.#address} refused a command: ${describe(error)}`)
       );
@@ -80,9 +79,15 @@ export class Connection {
   }
 }
 
+/** A primary that was demoted stays connected, but the address now leads to its successor. */
+export function isDemotion(error: unknown): boolean {
+  return describe(error).includes('READONLY');
+}
+
 /** Redis quotes the arguments of a command that it does not know, and a password may be one. */
 function describe(cause: unknown): string {
   if (cause instanceof AggregateError) return describe(cause.errors[0]);
   const text = cause instanceof Error ? cause.message : String(cause);
+  if (/^(MOVED|CROSSSLOT|CLUSTERDOWN) /.test(text)) return 'Redis Cluster is not supported';
   return text.replace(/,? with args beginning with.*/s, '');
 }

@@ -2,7 +2,7 @@ const VERSION = 1;
 
 /** What backplanes tell each other, on a channel of their own. */
 export type Signal =
-  /** Changes or sessions were lost. */
+  /** Changes, sessions or secrets were lost. */
   | 'gap'
   /** The stored secrets may have changed. */
   | 'secrets';

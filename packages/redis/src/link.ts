@@ -31,6 +31,10 @@ export class Link {
     this.#events = events;
   }
 
+  get isUp(): boolean {
+    return !this.#fault;
+  }
+
   /** Connects, or rejects. From then on it reconnects by itself. */
   async connect(): Promise<void> {
     let lost: Error | undefined;

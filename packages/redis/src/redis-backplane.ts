@@ -1,5 +1,5 @@
 import type { Backplane, BackplaneListener } from '@mcp-resources/server/backplane';
-import type { Connection } from './connection.ts';
+import { type Connection, isDemotion } from './connection.ts';
 import { decodeSignal, encodeSignal } from './control.ts';
 import { Link, LONGEST_RETRY_MS } from './link.ts';
 import { type RedisBackplaneOptions, readSettings, type Settings } from './options.ts';
@@ -8,7 +8,7 @@ import { RedisSessionStore } from './session-store.ts';
 import { SharedSecrets } from './shared-secrets.ts';
 import { findTarget, type Target } from './target.ts';
 
-/** How often the secrets are renewed, which also shows whether Redis was emptied under us. */
+/** How often the secrets are renewed, which also shows whether Redis was emptied or demoted. */
 const RENEWAL_MS = 30_000;
 
 /**
@@ -42,10 +42,10 @@ class RedisBackplane implements Backplane {
   #closing: Promise<void> | undefined;
 
   constructor(target: Target, { timeoutMs, maxHeldSize }: Settings) {
-    this.#messageChannel = `${target.channelPrefix}messages`;
-    this.#controlChannel = `${target.channelPrefix}control`;
+    this.#messageChannel = target.messageChannel;
+    this.#controlChannel = target.controlChannel;
     this.#recoveryMs = timeoutMs + LONGEST_RETRY_MS;
-    this.#secrets = new SharedSecrets(target.keyPrefix);
+    this.#secrets = new SharedSecrets(target);
     this.#outbox = new Outbox(maxHeldSize, (message) => this.#transmit(message));
     this.#link = new Link(target, timeoutMs, {
       prepare: (connection) => this.#prepare(connection),
@@ -57,6 +57,8 @@ class RedisBackplane implements Backplane {
       },
       down: (error) => {
         this.#outbox.pause();
+        // It took our changes all the same, and passed none on to its successor.
+        if (isDemotion(error)) void this.#outbox.add(GAP);
         this.#report(error);
       },
     });
@@ -101,8 +103,8 @@ class RedisBackplane implements Backplane {
   async #shutDown(): Promise<void> {
     clearInterval(this.#renewal);
     clearTimeout(this.#lingering);
-    // Its reply comes after those of all the calls already made.
-    await this.#link.send(['PING']).catch(() => {});
+    // Its reply comes after those of all the calls already made, and shows a demotion.
+    await this.#renewSecrets();
     await this.#outbox.settled();
     if (this.#outbox.holding) {
       await new Promise<void>((resolve) => {
@@ -127,7 +129,8 @@ class RedisBackplane implements Backplane {
     await connection.subscribe(this.#messageChannel, (message) => {
       for (const listener of this.#listeners) listener.message(message);
     });
-    const emptied = await this.#secrets.merge(connection.send);
+    await this.sessions.probe(connection.send);
+    await this.#secrets.merge(connection.send);
     await connection.send(['PUBLISH', this.#controlChannel, encodeSignal('secrets')]);
 
     // An access list may well forbid INFO, and all else works without it.
@@ -135,8 +138,6 @@ class RedisBackplane implements Backplane {
     const runId = /run_id:(\w+)/.exec(info)?.[1];
     const mayHaveRestarted = runId === undefined || runId !== this.#runId;
     if (!isFirst) this.sessions.recover(this.#recoveryMs, mayHaveRestarted);
-    // With the secrets put back, replicas that stayed connected could never notice a flush.
-    if (!isFirst && emptied && runId === this.#runId) await this.#outbox.add(GAP);
     this.#runId = runId;
   }
 
@@ -155,26 +156,21 @@ class RedisBackplane implements Backplane {
 
   #obey(text: string, connection: Connection): void {
     const signal = decodeSignal(text);
-    if (signal === 'gap') {
-      this.sessions.expectRestores(this.#recoveryMs);
-      this.#gap();
-    } else if (signal === 'secrets') {
-      void this.#renewSecrets(connection);
-    } else {
+    if (!signal) {
       this.#report(new Error(`Skipped a foreign or malformed message on ${this.#controlChannel}`));
+      return;
     }
+    void this.#renewSecrets(connection);
+    if (signal !== 'gap') return;
+    this.sessions.expectRestores(this.#recoveryMs);
+    // A link that is still coming up can restore nothing, and brings a gap of its own.
+    if (this.#link.isUp) this.#gap();
   }
 
   /** If Redis lacks a secret that it had, it was emptied, and so the sessions are gone too. */
   async #renewSecrets({ send }: Pick<Link, 'send'> = this.#link): Promise<void> {
     try {
-      const emptied = await this.#secrets.merge(send);
-      if (!emptied) return;
-      this.sessions.expectRestores(this.#recoveryMs);
-      await Promise.all([
-        this.#outbox.add(GAP),
-        send(['PUBLISH', this.#controlChannel, encodeSignal('secrets')]),
-      ]);
+      if (await this.#secrets.merge(send)) this.sessions.expectRestores(this.#recoveryMs);
     } catch (error) {
       this.#link.reset(error);
     }

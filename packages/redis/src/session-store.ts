@@ -36,6 +36,11 @@ export class RedisSessionStore implements SessionStore {
     this.#leftStale = false;
   }
 
+  /** Rejects if Redis would refuse the scripts, as a cluster or a narrow access list does. */
+  async probe(send: Send): Promise<void> {
+    await this.#run(HOLD, 'probe', ['probe', 0], send);
+  }
+
   async create(id: string, record: string, { idleMs, max }: SessionPolicy): Promise<boolean> {
     return (await this.#run(CREATE, id, [record, idleMs, max])) === 1;
   }
@@ -97,7 +102,7 @@ export class RedisSessionStore implements SessionStore {
   }
 
   /** Sends the script itself: retrying one that Redis has forgotten would put calls out of order. */
-  #run<Reply>(script: string, id: string, args: (string | number | boolean)[]): Promise<Reply> {
+  #run<Reply>(script: string, id: string, args: unknown[], send = this.#send): Promise<Reply> {
     const prefix = this.#keyPrefix;
     const keys = [
       `${prefix}session:${id}`,
@@ -105,6 +110,6 @@ export class RedisSessionStore implements SessionStore {
       `${prefix}sessions`,
       `${prefix}ended`,
     ];
-    return this.#send(['EVAL', script, String(keys.length), ...keys, id, ...args.map(String)]);
+    return send(['EVAL', script, String(keys.length), ...keys, id, ...args.map(String)]);
   }
 }

@@ -1,17 +1,23 @@
 import { randomBytes } from 'node:crypto';
 import type { Send } from './connection.ts';
+import { encodeSignal } from './control.ts';
+import type { Target } from './target.ts';
 
 /** The secrets outlive the last replica by this long. */
 const LIFETIME_MS = 24 * 60 * 60_000;
 const MOST_SECRETS = 8;
 
+/**
+ * Putting a secret back hides that Redis was emptied, so the same script signals the gap: no
+ * replica can find the secrets whole and not have heard.
+ */
 const MERGE = `
-local key, candidate = KEYS[1], ARGV[1]
+local key, channel, candidate = KEYS[1], ARGV[1], ARGV[2]
 local added = {}
 local function add(secret)
   if redis.call('SISMEMBER', key, secret) == 0 then added[secret] = redis.call('SADD', key, secret) end
 end
-for i = 2, #ARGV do add(ARGV[i]) end
+for i = 3, #ARGV do add(ARGV[i]) end
 if redis.call('EXISTS', key) == 0 then add(candidate) end
 redis.call('PEXPIRE', key, ${LIFETIME_MS})
 
@@ -22,7 +28,9 @@ while #secrets > ${MOST_SECRETS} do
   redis.call('SREM', key, dropped)
   added[dropped] = nil
 end
-return {next(added) and 1 or 0, secrets}`;
+if not (ARGV[3] and next(added)) then return {0, secrets} end
+redis.call('PUBLISH', channel, '${encodeSignal('gap')}')
+return {1, secrets}`;
 
 /**
  * The secrets that all replicas know. Each replica puts back the ones that Redis has lost, so a
@@ -30,9 +38,11 @@ return {next(added) and 1 or 0, secrets}`;
  */
 export class SharedSecrets {
   readonly #key: string;
+  readonly #channel: string;
   #list: readonly string[] = [];
 
-  constructor(keyPrefix: string) {
+  constructor({ keyPrefix, controlChannel }: Target) {
+    this.#channel = controlChannel;
     this.#key = `${keyPrefix}secrets`;
   }
 
@@ -41,12 +51,12 @@ export class SharedSecrets {
     return this.#list;
   }
 
-  /** Makes the stored list and ours the same. Says whether Redis lacked any. */
+  /** Makes the stored list and ours the same. Says whether Redis had lost any of ours. */
   async merge(send: Send): Promise<boolean> {
     const candidate = `${Date.now()}.${randomBytes(32).toString('base64url')}`;
-    const command = ['EVAL', MERGE, '1', this.#key, candidate, ...this.#list];
-    const [added, list] = await send<[number, string[]]>(command);
+    const command = ['EVAL', MERGE, '1', this.#key, this.#channel, candidate, ...this.#list];
+    const [lost, list] = await send<[number, string[]]>(command);
     this.#list = list;
-    return added === 1;
+    return lost === 1;
   }
 }

@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import { createClient, type RedisClientOptions, type RedisClientType } from '@redis/client';
 import type { RedisBackplaneOptions, Settings } from './options.ts';
 
@@ -10,8 +11,9 @@ export interface Target {
   readonly address: string;
   /** The start of every key. */
   readonly keyPrefix: string;
-  /** The start of every channel. It has no version, so that a message in another format is noticed. */
-  readonly channelPrefix: string;
+  /** Channels have no version, so that a message in another format is noticed. */
+  readonly messageChannel: string;
+  readonly controlChannel: string;
   /** Makes a client that connects once, and is thrown away at its first fault. */
   createClient(): RedisClientType;
 }
@@ -27,7 +29,8 @@ export function findTarget(options: RedisBackplaneOptions, settings: Settings): 
     address: String(path ?? `${host}:${port}`),
     keyPrefix: `${prefix}${FORMAT}:`,
     // Channels, unlike keys, are common to all databases.
-    channelPrefix: `${prefix}db${database}:`,
+    messageChannel: `${prefix}db${database}:messages`,
+    controlChannel: `${prefix}db${database}:control`,
     // Not `duplicate`: the user's client may be of a version that behaves otherwise at a fault.
     createClient: () =>
       createClient({
@@ -40,6 +43,8 @@ export function findTarget(options: RedisBackplaneOptions, settings: Settings): 
         RESP: 3,
         // Nothing may reconnect, move or queue behind our back: that would hide a gap.
         socket: {
+          // Hosted services route TLS by the host's name, which Node does not send by itself.
+          ...(!isIP(String(host)) && { servername: String(host) }),
           ...socket,
           reconnectStrategy: false,
           connectTimeout: settings.timeoutMs,
@@ -64,7 +69,18 @@ function connectionOptions({ url, client }: RedisBackplaneOptions): RedisClientO
   return client.options ?? {};
 }
 
-function optionsFromUrl(given: string): RedisClientOptions {
+function optionsFromUrl(url: string): RedisClientOptions {
+  const options = parseUrl(url);
+  // Other libraries read a database or a password there, and ours would skip it without a word.
+  if (url.includes('?') && !/^unix:[^?]*\?db=\d+$/.test(url.trim())) {
+    throw new TypeError(
+      'The Redis URL cannot have settings after "?". Write redis://user:password@host:6379/0 or unix:///path?db=0, or pass a client.',
+    );
+  }
+  return options;
+}
+
+function parseUrl(given: string): RedisClientOptions {
   try {
     const url = given.trim();
     const { protocol, hostname, pathname, search, hash } = new URL(

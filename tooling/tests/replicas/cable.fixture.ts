@@ -11,10 +11,11 @@ type State = 'whole' | 'cut' | 'silent' | 'deaf';
 export async function startCable(redisPort: number) {
   const sockets = new Set<Socket>();
   let state: State = 'whole';
+  let port = redisPort;
 
   const relay = createServer({ noDelay: true }, (replica) => {
     if (state === 'cut') return void replica.destroy();
-    const redis = connect({ port: redisPort, host: '127.0.0.1', noDelay: true });
+    const redis = connect({ port, host: '127.0.0.1', noDelay: true });
     // A stream that has lost bytes must never carry any again.
     let spoilt = false;
     for (const [from, to] of [
@@ -42,6 +43,10 @@ export async function startCable(redisPort: number) {
   return {
     url: `redis://127.0.0.1:${relay.address().port}`,
     set,
+    /** Leads later connections to another Redis, as a name does after a failover. */
+    leadTo(otherPort: number) {
+      port = otherPort;
+    },
     async close() {
       set('cut');
       await once(relay.close(), 'close');

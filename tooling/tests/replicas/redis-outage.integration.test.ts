@@ -37,6 +37,7 @@ test('commands and the subscription both work by the time of the gap', async () 
   await redis.revive();
   expect(await calls).toEqual([true, undefined]);
   await eventually(() => expect(near.heard.messages).toEqual(['echo']));
+  expect(near.heard.gaps).toBe(1);
 });
 
 test('holds changes while cut off, and merges equal ones', async () => {
@@ -123,6 +124,21 @@ test('leaves a primary that was demoted, and returns when it can write again', a
   await recovered(near);
 });
 
+test.each([
+  ['a write', (far) => far.sessions.create('s', 'record', POLICY).catch(() => {})],
+  ['closing', (far) => far.close()],
+])('makes up for what it published to a demoted primary, once %s shows it', async (_, act) => {
+  const [former, successor] = await Promise.all([startRedis(), startRedis()]);
+  const far = await joinByCable(former);
+  await successor.command('SADD', 'mcp-resources:v1:secrets', ...far.secrets);
+  const near = await join({ url: successor.url });
+  await former.command('REPLICAOF', '127.0.0.1', String(successor.port));
+  far.cable.leadTo(successor.port);
+  await far.publish('unheard');
+  await act(far);
+  await recovered(near);
+});
+
 test('closing waits a moment for Redis to take what is held', async () => {
   const { near, far } = await pair();
   far.cable.set('cut');
@@ -194,6 +210,16 @@ test('a request for a session that was flushed has it put back, and waits for th
   far.listen({ gap, message() {}, error() {} });
   await redis.command('FLUSHALL');
   expect(await near.sessions.hold('s', 'a', 60_000)).toEqual({ record: 'record', holders: ['a'] });
+});
+
+test('requests that find a flush on several replicas at once all wait for the session', async () => {
+  const redis = await startRedis();
+  const replicas = await Promise.all([1, 2, 3, 4].map(() => join({ url: redis.url })));
+  const gap = () => replicas[0].sessions.restore('s', 'record', SUBSCRIPTIONS, POLICY);
+  replicas[0].listen({ gap, message() {}, error() {} });
+  await redis.command('FLUSHALL');
+  const found = await Promise.all(replicas.map(({ sessions }) => sessions.hold('s', 'a', 60_000)));
+  expect(found).not.toContain(undefined);
 });
 
 test('a replica that reconnects to a flushed Redis tells those that stayed connected', async () => {

@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { createServer } from 'node:tls';
 import { inspect } from 'node:util';
 import { redisBackplane } from '@mcp-resources/redis';
 import { createClient, createCluster, RESP_TYPES } from 'redis';
@@ -40,6 +42,11 @@ describe('a failure at start says why, and not the password', () => {
       `--user default on >${PASSWORD} ~* &* +@all -publish`.split(' '),
       /NOPERM/,
     ],
+    [
+      'a command of the session scripts is forbidden',
+      `--user default on >${PASSWORD} ~* &* +@all -time`.split(' '),
+      /refused a command/,
+    ],
   ])('when %s', async (_name, args, reason) => {
     await check(`127.0.0.1:${(await startRedis(...args)).port}`, reason);
   });
@@ -81,11 +88,44 @@ test('refuses a cluster client', async () => {
   await expect(redisBackplane({ client })).rejects.toThrow(/Clusters.*not supported/);
 });
 
+test('refuses the URL of a cluster node, which could keep no session', async () => {
+  const busPort = String(await freePort());
+  const redis = await startRedis('--cluster-enabled', 'yes', '--cluster-port', busPort);
+  await redis.command('CLUSTER', 'ADDSLOTSRANGE', '0', '16383');
+  await eventually(async () => expect(await redis.command('CLUSTER', 'INFO')).toMatch('state:ok'));
+  expect(await failure({ url: redis.url })).toContain('Redis Cluster is not supported');
+});
+
+test.each([
+  'redis://127.0.0.1:1?db=3',
+  `rediss://127.0.0.1:1/0?password=${PASSWORD}`,
+  `unix:///nowhere/redis.sock?db=3&password=${PASSWORD}`,
+])('refuses settings that it would ignore, as in %s', async (url) => {
+  const printed = await failure({ url });
+  expect(printed).toContain('settings after "?"');
+  expect(printed).not.toContain(PASSWORD);
+});
+
+test('names the host in the TLS handshake, by which hosted services route', async () => {
+  const names = [];
+  const SNICallback = (name, done) => done(new Error(`No certificate ${names.push(name)}`));
+  const server = createServer({ SNICallback }).listen(0, '127.0.0.1');
+  onTestFinished(() => void server.close());
+  await once(server, 'listening');
+  const { port } = server.address();
+
+  await failure({ url: `rediss://127.0.0.1:${port}` });
+  await failure({ url: `rediss://localhost:${port}` });
+  const socket = { tls: true, host: 'localhost', port, servername: 'own' };
+  await failure({ client: createClient({ socket }) });
+  expect(names).toEqual(['localhost', 'own']);
+});
+
 test('works with an escaped password, a line end, and an access list that forbids INFO', async () => {
   const rules =
-    '~mcp-resources:* &mcp-resources:* +@connection +@pubsub +@read +@write +eval +time';
+    '~mcp-resources:* resetchannels &mcp-resources:* +@connection +@pubsub +@read +@write -@dangerous +select +eval +time';
   const { port } = await startRedis(...`--user mcp on >p@ss/word ${rules}`.split(' '));
-  const { sessions } = await join({ url: `redis://mcp:p%40ss%2Fword@127.0.0.1:${port}\r\n` });
+  const { sessions } = await join({ url: `redis://mcp:p%40ss%2Fword@127.0.0.1:${port}/1\r\n` });
   expect(await sessions.create('s', 'record', POLICY)).toBe(true);
   expect((await sessions.hold('s', 'a', 1000)).record).toBe('record');
   await sessions.delete('s');
@@ -127,8 +167,8 @@ test('needs only the settings of a client, as one of an older version has no mor
 test('connects through a Unix socket', async () => {
   const redis = await startRedis('--unixsocket', 'redis.sock');
   const { dir } = await redis.command('CONFIG', 'GET', 'dir');
-  const local = await join({ url: `unix://${dir}/redis.sock` });
-  expect(local.secrets).toEqual((await join({ url: redis.url })).secrets);
+  const local = await join({ url: `unix://${dir}/redis.sock?db=1` });
+  expect(local.secrets).toEqual((await join({ url: `${redis.url}/1` })).secrets);
 });
 
 test('keeps servers apart by prefix and by database', async () => {
