@@ -38,6 +38,7 @@ const VARIABLE = /^((?:\w|%[\da-f]{2})(?:\.?(?:\w|%[\da-f]{2}))*)(\*|:([1-9]\d{0
 
 const HINTS: Record<string, string> = {
   '%': 'Expected two hex digits after "%"',
+  '-': 'Unexpected "-" (use "_" in a name)',
   ':': 'Expected one modifier, with a length from 1 to 9999',
 };
 
@@ -91,7 +92,7 @@ function parseExpression(token: string, source: string, start: number): Slot[] {
 }
 
 function unexpected(source: string, position: number): UriTemplateError {
-  const found = source.charAt(position);
+  const [found = ''] = source.slice(position);
   return new UriTemplateError(
     HINTS[found] ?? `Unexpected ${JSON.stringify(found)}`,
     source,
