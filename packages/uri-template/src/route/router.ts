@@ -63,6 +63,7 @@ export class Router<V> {
   /** By outline and parameter name, for routes that nothing but their parameters tells apart. */
   readonly #byName = new Map<string, Route<V>[]>();
   #added = 0;
+  #gapNames: Pattern['gapNames'];
 
   constructor(options?: RouterOptions) {
     this.#bySpecificity = options?.order !== 'registration';
@@ -93,7 +94,10 @@ export class Router<V> {
     }
 
     const pattern = (options?.prefix ? prefixPattern : templatePattern)(parse(source));
-    const { match, outline, rank, names, gapNames } = pattern;
+    const { match, outline, rank, names } = pattern;
+    // Templates that come by the thousand have the same variables, and one list stays in the cache.
+    if (pattern.gapNames?.join() !== this.#gapNames?.join()) this.#gapNames = pattern.gapNames;
+    const gapNames = this.#gapNames;
     const route = { template: parsed, value, order, match, outline, rank, names, gapNames };
     this.#routes.set(source, route);
     this.#update(route, (routes) => {

@@ -9,18 +9,15 @@ export const PATH = '\x01';
 export const ANYWHERE = '\x02';
 
 const LAST_GAP = 2;
-const KINDS_OF_GAP = 3;
-/** Past this many children, as among Chinese names, a native search beats a loop. */
-const FEW_CHILDREN = 64;
+const SLASH = 47;
 
 /** A radix tree of outlines. It narrows any number of templates to the few that a URI could match. */
 export interface Trie<Item> {
+  /** Its children, by their first character. In a large tree each further object is a cache miss. */
+  [code: number]: Trie<Item> | undefined;
+  childCount: number;
   /** The literal text or the one gap that leads here. */
   text: string;
-  /** Gaps come first. */
-  children: Trie<Item>[];
-  /** The first character of each child's text. */
-  initials: string;
   /** What has the outline that ends here. */
   items: Item[] | undefined;
   /** The last search that visited the items. */
@@ -30,16 +27,8 @@ export interface Trie<Item> {
   reached: number;
 }
 
-export function createTrie<Item>(text = '', child?: Trie<Item>): Trie<Item> {
-  return {
-    text,
-    children: child ? [child] : [],
-    initials: child?.text[0] ?? '',
-    items: undefined,
-    visitedIn: 0,
-    crossedIn: 0,
-    reached: 0,
-  };
+export function createTrie<Item>(text = ''): Trie<Item> {
+  return { childCount: 0, text, items: undefined, visitedIn: 0, crossedIn: 0, reached: 0 };
 }
 
 /** Lets `change` edit the items at `outline`, and prunes the branch if that leaves it bare. */
@@ -55,32 +44,23 @@ export function update<Item>(
     return;
   }
 
-  const { children, initials } = node;
-  const initial = outline.charAt(0);
-  const index = initials.indexOf(initial);
-  const existing = children[index];
-  let child = existing ?? createTrie(/\P{Cc}+|./u.exec(outline)?.[0]);
+  let child = node[outline.charCodeAt(0)] ?? createTrie(/\P{Cc}+|./u.exec(outline)?.[0]);
   let shared = 1;
   while (child.text[shared] && child.text[shared] === outline[shared]) shared++;
   if (child.text[shared]) {
+    const fork = createTrie<Item>(outline.slice(0, shared));
     child.text = child.text.slice(shared);
-    child = createTrie(outline.slice(0, shared), child);
+    setChild(fork, child.text, child);
+    child = fork;
   }
   update(child, outline.slice(shared), change);
+  setChild(node, outline, child.items || child.childCount ? child : undefined);
+}
 
-  const isBare = !child.items && !child.initials;
-  if (isBare) {
-    if (existing) children.splice(index, 1);
-    node.initials = initials.replace(initial, '');
-  } else if (existing) {
-    children[index] = child;
-  } else if (initial > ANYWHERE) {
-    children.push(child);
-    node.initials = [initials, initial].join('');
-  } else {
-    children.unshift(child);
-    node.initials = [initial, initials].join('');
-  }
+function setChild<Item>(node: Trie<Item>, text: string, child: Trie<Item> | undefined): void {
+  const code = text.charCodeAt(0);
+  node.childCount += Number(!node[code]) - Number(!child);
+  node[code] = child;
 }
 
 /** Is given the items of an outline, and where each of its gaps starts and ends in the URI. */
@@ -108,25 +88,19 @@ export function find<Item>(
 function walk<Item>(start: Trie<Item>, from: number, depth: number, search: Search<Item>): void {
   const { uri } = search;
   for (let node = start, at = from; ; ) {
-    const { initials, items } = node;
+    const { items } = node;
     const isEnd = depth < 0 || at === search.pathEnd;
     if (isEnd && items && node.visitedIn !== search.id) {
       node.visitedIn = search.id;
       search.visit(items, search.bounds);
     }
 
-    const code = at < uri.length ? uri.charCodeAt(at) : -1;
-    let next: Trie<Item> | undefined;
-    let count = initials.length;
-    if (count > FEW_CHILDREN && code > LAST_GAP) count = KINDS_OF_GAP;
-    for (let index = 0; index < count && !next; index++) {
-      const initial = initials.charCodeAt(index);
-      const child = node.children[index] as Trie<Item>;
-      if (initial > LAST_GAP) next = initial === code ? child : undefined;
-      else if (initial < LAST_GAP) cross(child, at, depth, search);
-      else if (isEnd) cross(child, 0, -1, search);
-    }
-    if (count < initials.length) next = node.children[initials.indexOf(uri.charAt(at))];
+    if (node[0]) cross(node[0], at, depth, search);
+    if (node[1]) cross(node[1], at, depth, search);
+    if (node[2] && isEnd) cross(node[2], 0, -1, search);
+
+    const code = at < uri.length ? uri.charCodeAt(at) : 0;
+    const next: Trie<Item> | undefined = code > LAST_GAP ? node[code] : undefined;
     if (!next) return;
 
     node = next;
@@ -151,7 +125,7 @@ function cross<Item>(gap: Trie<Item>, from: number, depth: number, search: Searc
   gap.reached = end;
 
   // Most gaps are followed by nothing but a slash, and so can only end where they must.
-  const runsToEnd = !gap.initials || (isSegment && gap.initials === '/');
+  const runsToEnd = gap.childCount === (isSegment && gap[SLASH] ? 1 : 0);
   for (let at = runsToEnd ? end : from; at <= end; at++) {
     if (depth >= 0) {
       bounds[2 * depth] = from;
