@@ -430,9 +430,6 @@ importers:
       '@mcp-resources/files':
         specifier: workspace:^
         version: link:../../packages/files
-      '@mcp-resources/protocol':
-        specifier: workspace:^
-        version: link:../../packages/protocol
       '@mcp-resources/redis':
         specifier: workspace:^
         version: link:../../packages/redis
@@ -554,12 +551,6 @@ importers:
       '@hono/node-server':
         specifier: ^1
         version: 1.19.20(hono@4.13.28)
-      '@mcp-resources/demo':
-        specifier: workspace:^
-        version: link:../../apps/demo
-      '@mcp-resources/files':
-        specifier: workspace:^
-        version: link:../../packages/files
       '@mcp-resources/protocol':
         specifier: workspace:^
         version: link:../../packages/protocol
@@ -578,9 +569,6 @@ importers:
       '@mcp-resources/transport-websocket':
         specifier: workspace:^
         version: link:../../packages/transport-websocket
-      '@mcp-resources/uri-template':
-        specifier: workspace:^
-        version: link:../../packages/uri-template
       '@modelcontextprotocol/client':
         specifier: 'catalog:'
         version: 2.6.0

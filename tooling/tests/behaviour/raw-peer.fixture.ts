@@ -1,6 +1,6 @@
 import { MODERN } from './schemas.fixture.ts';
 
-export const CAPABILITIES = { elicitation: {}, sampling: {}, roots: {} };
+const CAPABILITIES = { elicitation: {}, sampling: {}, roots: {} };
 
 export function requestMessage(revision: string, id, method: string, params = {}) {
   if (revision !== MODERN) return { jsonrpc: '2.0', id, method, params };

@@ -1,7 +1,7 @@
 import { blob, json, ResourceError } from '@mcp-resources/server';
 import { z } from 'zod';
 
-export const BYTES = Uint8Array.of(0, 255, 128, 10);
+const BYTES = Uint8Array.of(0, 255, 128, 10);
 export const BASE64 = 'AP+ACg==';
 /** Text that breaks careless framing. */
 export const AWKWARD = 'Zoë 🦊\r\n\ndata: \u2028"\\';

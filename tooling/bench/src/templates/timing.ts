@@ -5,7 +5,7 @@ const ROUNDS = 9;
 const ROUND_MS = 25;
 
 /** Results end up here, so that the compiler cannot drop the work. */
-export const sink: { last?: unknown } = {};
+const sink: { last?: unknown } = {};
 
 /**
  * The median rate of each contender over `inputs`. They take turns in short rounds, so that a busy
