@@ -17,6 +17,8 @@ export interface ReadLoad {
 export interface Reader {
   readonly contender: Contender;
   readonly templates: number;
+  /** How many of them the reads go round. Default: all. */
+  readonly inUse?: number;
 }
 
 export interface Pace {
@@ -36,24 +38,25 @@ export async function measureReads(
   settings: Settings,
 ): Promise<(Reader & { figure: Figure })[]> {
   const entrants = await Promise.all(
-    readers.map(async ({ contender, templates }) => {
+    readers.map(async (reader) => {
+      const { contender, templates, inUse = templates } = reader;
       const name = `${contender}-${transport}` as const;
-      const variant = `${templates}-templates-${connections}x${inFlight}`;
+      const variant = `${inUse}-of-${templates}-templates-${connections}x${inFlight}`;
       const server = await ServerProcess.start(
         { name, workload: { templates }, variant },
         settings,
       );
-      return { contender, templates, server };
+      return { reader, server };
     }),
   );
 
   // Connections are opened for each round, since a server drops those that idle between rounds.
-  async function round(server: ServerProcess, templates: number, ms: number): Promise<number> {
+  async function round(server: ServerProcess, reader: Reader, ms: number): Promise<number> {
     const clients = await repeat(connections, () => server.connect(transport, era));
     function readFor(durationMs: number): Promise<number> {
       const end = performance.now() + durationMs;
       const isDone = (reads: number) => reads > 0 && performance.now() > end;
-      return readRows(clients, { inFlight, templates }, isDone);
+      return readRows(clients, { ...reader, inFlight }, isDone);
     }
     await readFor(LEAD_IN_MS);
     const cost = await server.cpuMicrosEach(() => readFor(ms));
@@ -63,22 +66,21 @@ export async function measureReads(
 
   const row = freshRow(1);
   const answers: Partial<Record<Contender, Result>> = {};
-  for (const { contender, server, templates } of entrants) {
+  for (const { reader, server } of entrants) {
     const client = await server.connect(transport, era);
-    answers[contender] = await readRow(client, row);
+    answers[reader.contender] = await readRow(client, row);
     client.close();
-    await round(server, templates, warmUpMs);
+    await round(server, reader, warmUpMs);
   }
   if (answers.floor)
     assert.deepEqual(answers.floor, answers.ours, 'The floor must answer as we do.');
 
-  const results = await interleave(entrants, rounds, ({ server, templates }) =>
-    round(server, templates, roundMs),
+  const results = await interleave(entrants, rounds, ({ server, reader }) =>
+    round(server, reader, roundMs),
   );
   for (const { server } of entrants) await server.stop();
-  return results.map(({ contender, templates, samples }) => ({
-    contender,
-    templates,
+  return results.map(({ reader, samples }) => ({
+    ...reader,
     figure: figureOf(samples),
   }));
 }

@@ -9,10 +9,10 @@ const OPENING_AT_ONCE = 64;
 
 let lastRow = 0;
 
-/** A row that has not been asked for before. */
-export function freshRow(templates: number): { uri: string; text: string } {
+/** A row that has not been asked for before, from one of the last `inUse` templates. */
+export function freshRow(templates: number, inUse = templates): { uri: string; text: string } {
   const id = ++lastRow;
-  const text = rowText(`table${(id * STRIDE) % templates}`, id);
+  const text = rowText(`table${templates - 1 - ((id * STRIDE) % inUse)}`, id);
   return { uri: `db://${text}`, text };
 }
 
@@ -31,14 +31,14 @@ export async function readRow(
 /** Keeps `inFlight` reads going on each client until it is done, and returns how many there were. */
 export async function readRows(
   clients: readonly Client[],
-  { inFlight, templates }: { inFlight: number; templates: number },
+  { inFlight, templates, inUse }: { inFlight: number; templates: number; inUse?: number },
   isDone: (reads: number) => boolean,
 ): Promise<number> {
   let reads = 0;
   async function keepReading(client: Client): Promise<void> {
     while (!isDone(reads)) {
       reads++;
-      await readRow(client, freshRow(templates));
+      await readRow(client, freshRow(templates, inUse));
     }
   }
   await Promise.all(

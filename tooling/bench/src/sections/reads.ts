@@ -42,7 +42,7 @@ export const WEBSOCKET: Row[] = [
   },
 ];
 
-const FULL: Pace = { warmUpMs: 3000, rounds: 9, roundMs: 500 };
+const FULL: Pace = { warmUpMs: 3000, rounds: 41, roundMs: 200 };
 const QUICK: Pace = { warmUpMs: 1000, rounds: 3, roundMs: 300 };
 
 export function reads(era: Era, ...rows: Row[]): Section {
