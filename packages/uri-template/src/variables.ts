@@ -2,6 +2,7 @@ import { leadOf, type Operator, type Slot } from './parse.ts';
 
 /** A variable of a template. One that is used several times is described once. */
 export interface TemplateVariable {
+  /** As the template spells it. */
   readonly name: string;
   /** The operator of its first use: the empty string for `{name}`. */
   readonly operator: Operator;
