@@ -1,10 +1,16 @@
 import type { Implementation, ServerCapabilities } from '@mcp-resources/protocol';
-import { type Awaitable, attempt, isPending, within } from './awaitable.ts';
+import { type Awaitable, attempt, within } from './awaitable.ts';
 import type { Backplane } from './backplane/backplane.ts';
 import { Bus } from './backplane/bus.ts';
 import { memoryBackplane } from './backplane/memory-backplane.ts';
 import { Catalog } from './catalog/catalog.ts';
 import { metadata } from './catalog/metadata.ts';
+import {
+  checkCount,
+  checkServerOptions,
+  INFO_FIELDS,
+  withDefaults,
+} from './check-server-options.ts';
 import { type Report, shuttingDown } from './errors.ts';
 import type { JsonObject } from './json.ts';
 import { LIST_KINDS, ListChanges, type ListKind } from './live/list-changes.ts';
@@ -12,14 +18,11 @@ import { Subscriptions } from './live/subscriptions.ts';
 import { Watches } from './live/watch.ts';
 import {
   type CacheHint,
-  checkCacheHint,
-  checkCount,
   DEFAULT_LIMITS,
   DEFAULT_TIMEOUTS,
   type Limits,
   type ServerOptions,
   type Timeouts,
-  withDefaults,
 } from './options.ts';
 import type { PromptEntry } from './prompts/entry.ts';
 import type { Call } from './requests/call.ts';
@@ -66,24 +69,15 @@ export class Core {
   completers = 0;
 
   constructor(options: ServerOptions) {
+    checkServerOptions(options);
     this.options = options;
-    this.info = metadata('Server', options, [
-      'name',
-      'version',
-      'title',
-      'description',
-      'websiteUrl',
-      'icons',
-    ]);
+    this.info = metadata('Server', options, INFO_FIELDS);
     this.infoJson = JSON.stringify(this.info);
     this.limits = withDefaults('limits', DEFAULT_LIMITS, options.limits);
     this.timeouts = withDefaults('timeouts', DEFAULT_TIMEOUTS, options.timeouts);
     this.listenRequests = new Quota(this.limits, 'listenRequests');
     this.pageSize = options.pageSize ?? 1000;
     checkCount('pageSize', this.pageSize, 1);
-    checkCacheHint(options.cache);
-    checkSecrets(options.stateSecret);
-    if (isPending(options.backplane)) throw new TypeError('The backplane is a promise: await it');
     const { onError = (error: unknown) => console.error(error) } = options;
     this.report = (error) => void attempt(() => onError(error), console.error);
 
@@ -150,16 +144,5 @@ export class Core {
     await Promise.all([...this.closers].map((close) => attempt(close, this.report)));
     await within(CLEAN_UP_MS, this.watches.stopped);
     await this.bus.close();
-  }
-}
-
-function checkSecrets(stateSecret: ServerOptions['stateSecret']): void {
-  if (stateSecret === undefined) return;
-  const secrets = [stateSecret].flat();
-  if (
-    secrets.length === 0 ||
-    secrets.some((secret) => typeof secret !== 'string' || secret === '')
-  ) {
-    throw new TypeError('stateSecret must be one or more strings, none of them empty');
   }
 }

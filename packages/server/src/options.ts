@@ -117,34 +117,3 @@ export const DEFAULT_TIMEOUTS: Timeouts = {
   sessionGraceMs: 3000,
   watchStartMs: 5000,
 };
-
-/** Lays the user's numbers over the defaults. A misspelt name must not leave a default in force. */
-export function withDefaults<T extends object>(
-  group: string,
-  defaults: T,
-  given: Partial<T> = {},
-): T {
-  const chosen = Object.entries(given).filter(([, value]) => value !== undefined);
-  for (const [name, value] of chosen) {
-    if (!Object.hasOwn(defaults, name)) {
-      throw new TypeError(
-        `Unknown option ${group}.${name}. Use ${Object.keys(defaults).join(', ')}.`,
-      );
-    }
-    checkCount(`${group}.${name}`, value, 1);
-  }
-  return Object.freeze({ ...defaults, ...Object.fromEntries(chosen) });
-}
-
-export function checkCount(name: string, value: unknown, least: number): void {
-  if (!Number.isSafeInteger(value) || (value as number) < least) {
-    throw new RangeError(`${name} must be a whole number, ${least} or more, not ${String(value)}`);
-  }
-}
-
-export function checkCacheHint({ ttlMs = 0, scope = 'private' }: CacheHint = {}): void {
-  checkCount('cache.ttlMs', ttlMs, 0);
-  if (scope !== 'public' && scope !== 'private') {
-    throw new TypeError(`cache.scope must be 'public' or 'private', not ${String(scope)}`);
-  }
-}

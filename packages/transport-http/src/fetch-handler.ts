@@ -1,6 +1,6 @@
 import type { ResourceServer } from '@mcp-resources/server';
 import { FetchWire } from './fetch-wire.ts';
-import type { HandlerOptions } from './options.ts';
+import { checkHandlerOptions, type HandlerOptions } from './options.ts';
 import { Service } from './service.ts';
 
 /** Answers MCP requests, on whichever path they are routed to it. */
@@ -15,6 +15,7 @@ export function createFetchHandler(
   server: ResourceServer,
   options: HandlerOptions = {},
 ): FetchHandler {
+  checkHandlerOptions(options);
   const service = new Service(server.endpoint, options);
   const handler = (request: Request) =>
     new Promise<Response>((resolve) => {

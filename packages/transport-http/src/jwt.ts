@@ -1,5 +1,5 @@
 import { type Auth, InsufficientScopeError } from '@mcp-resources/server';
-import type { ProtectedResource } from '@mcp-resources/server/transport';
+import { checkOptions, type ProtectedResource } from '@mcp-resources/server/transport';
 import { createRemoteJWKSet, errors, type JWTPayload, jwtVerify } from 'jose';
 
 /** The options of `jwtAuthenticator`. */
@@ -33,6 +33,7 @@ export interface JwtAuthenticator {
 
 /** Accepts JWT access tokens that the issuer signed for this server, and that have not expired. */
 export function jwtAuthenticator(options: JwtOptions): JwtAuthenticator {
+  checkOptions(options, ['issuer', 'audience', 'jwksUrl', 'requiredScopes', 'clockToleranceMs']);
   const { issuer, audience, requiredScopes = [], clockToleranceMs = 0 } = options;
   // `jose` skips the check of a claim that it is given nothing for, as from an unset variable.
   for (const [name, value] of Object.entries({ issuer, audience })) {

@@ -1,4 +1,4 @@
-import type { GateOptions } from '@mcp-resources/server/transport';
+import { checkOptions, type GateOptions } from '@mcp-resources/server/transport';
 
 /** The options of every HTTP handler. */
 export interface HandlerOptions extends GateOptions {
@@ -19,19 +19,21 @@ export interface Timing {
   readonly closeTimeoutMs: number;
 }
 
-// Timers take anything longer to mean at once.
-const LONGEST_MS = 2 ** 31 - 1;
+/** `others` names the options that the caller takes besides. */
+export function checkHandlerOptions(options: HandlerOptions, others: readonly string[] = []): void {
+  checkOptions(options, [...others, 'allowedHosts', 'allowedOrigins', 'protectedResource'], {
+    keepAliveMs: 1,
+    streamLifetimeMs: 1,
+    bodyTimeoutMs: 1,
+    closeTimeoutMs: 0,
+  });
+}
 
-export function timingOf(options: HandlerOptions): Timing {
-  const duration = (name: keyof Timing, least: number) => {
-    const ms = options[name];
-    if (ms === undefined || (typeof ms === 'number' && ms >= least && ms <= LONGEST_MS)) return ms;
-    throw new RangeError(`${name} must be a number from ${least} to ${LONGEST_MS}, not ${ms}`);
-  };
-  return {
-    keepAliveMs: duration('keepAliveMs', 1) ?? 15_000,
-    streamLifetimeMs: duration('streamLifetimeMs', 1),
-    bodyTimeoutMs: duration('bodyTimeoutMs', 1) ?? 15_000,
-    closeTimeoutMs: duration('closeTimeoutMs', 0) ?? 5000,
-  };
+export function timingOf({
+  keepAliveMs = 15_000,
+  streamLifetimeMs,
+  bodyTimeoutMs = 15_000,
+  closeTimeoutMs = 5000,
+}: HandlerOptions): Timing {
+  return { keepAliveMs, streamLifetimeMs, bodyTimeoutMs, closeTimeoutMs };
 }

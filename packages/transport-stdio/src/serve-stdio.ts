@@ -1,5 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
 import type { ResourceServer } from '@mcp-resources/server';
+import { checkOptions } from '@mcp-resources/server/transport';
 import { StreamConnection } from './stream-connection.ts';
 
 /** The options of `serveStdio`. */
@@ -20,18 +21,13 @@ export interface StdioListener {
   close(): Promise<void>;
 }
 
-// Timers take anything longer to mean at once.
-const LONGEST_MS = 2 ** 31 - 1;
-
 /**
  * Serves one client of any revision, a JSON message to a line. While it serves on standard output,
  * everything else written there, such as `console.log`, goes to standard error.
  */
 export function serveStdio(server: ResourceServer, options: ServeStdioOptions = {}): StdioListener {
-  const { input = process.stdin, output = process.stdout, closeTimeoutMs: ms = 5000 } = options;
-  if (!(typeof ms === 'number' && ms >= 0 && ms <= LONGEST_MS)) {
-    throw new RangeError(`closeTimeoutMs must be a number from 0 to ${LONGEST_MS}, not ${ms}`);
-  }
-  const connection = new StreamConnection(server.endpoint, input, output, ms);
+  checkOptions(options, ['input', 'output'], { closeTimeoutMs: 0 });
+  const { input = process.stdin, output = process.stdout, closeTimeoutMs = 5000 } = options;
+  const connection = new StreamConnection(server.endpoint, input, output, closeTimeoutMs);
   return { closed: connection.closed, close: () => connection.close() };
 }

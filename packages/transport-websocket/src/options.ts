@@ -1,5 +1,5 @@
 import type { Server } from 'node:http';
-import type { GateOptions } from '@mcp-resources/server/transport';
+import { checkOptions, type GateOptions } from '@mcp-resources/server/transport';
 
 /** The options of `serveWebSocket`. Give either `httpServer` or `port`. */
 export interface ServeWebSocketOptions extends GateOptions {
@@ -26,10 +26,12 @@ export interface Settings {
   readonly closeTimeoutMs: number;
 }
 
-// Timers take anything longer to mean at once.
-const LONGEST_MS = 2 ** 31 - 1;
-
 export function settingsOf(options: ServeWebSocketOptions): Settings {
+  checkOptions(
+    options,
+    ['httpServer', 'port', 'host', 'path', 'allowedHosts', 'allowedOrigins', 'protectedResource'],
+    { heartbeatMs: 1, closeTimeoutMs: 0 },
+  );
   const { httpServer, port, host, path = '/mcp' } = options;
   if (httpServer ? port !== undefined || host !== undefined : port === undefined) {
     throw new TypeError('serveWebSocket takes either httpServer, or port and perhaps host');
@@ -37,14 +39,9 @@ export function settingsOf(options: ServeWebSocketOptions): Settings {
   if (!/^\/[^?#]*$/.test(path)) {
     throw new TypeError(`path must start with a slash and have no query, like /mcp, not "${path}"`);
   }
-  const duration = (name: 'heartbeatMs' | 'closeTimeoutMs', least: number) => {
-    const ms = options[name];
-    if (ms === undefined || (typeof ms === 'number' && ms >= least && ms <= LONGEST_MS)) return ms;
-    throw new RangeError(`${name} must be a number from ${least} to ${LONGEST_MS}, not ${ms}`);
-  };
   return {
     path: new URL(`http://localhost${path}`).pathname.replace(/(?<=.)\/$/, ''),
-    heartbeatMs: duration('heartbeatMs', 1) ?? 30_000,
-    closeTimeoutMs: duration('closeTimeoutMs', 0) ?? 5000,
+    heartbeatMs: options.heartbeatMs ?? 30_000,
+    closeTimeoutMs: options.closeTimeoutMs ?? 5000,
   };
 }

@@ -119,3 +119,10 @@ test('the fetch handler takes a request built in code', async () => {
   expect(textOf(await response.json())).toBe('hi');
   expect((await handler(new Request('http://mcp.example/mcp', init))).status).toBe(403);
 });
+
+test.each([createNodeHandler, createFetchHandler])(
+  '%o refuses an option that it lacks',
+  (create) => {
+    expect(() => create(testServer().server, { path: '/mcp' })).toThrow('Unknown option path.');
+  },
+);

@@ -157,6 +157,7 @@ describe('jwtAuthenticator', () => {
     { jwksUrl: 'http://id.example/jwks' },
     { jwksUrl: undefined },
     { clockToleranceMs: -1 },
+    { scopes: ['admin'] },
   ])('will not start with %o', (options) => {
     const good = { issuer: 'https://id.example', audience, jwksUrl: 'https://id.example/jwks' };
     expect(() => jwtAuthenticator({ ...good, ...options })).toThrow(Object.keys(options)[0]);

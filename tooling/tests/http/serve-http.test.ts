@@ -92,6 +92,7 @@ describe('serveHttp', () => {
     { host: '' },
     { host: null },
     { keepAliveMs: 0 },
+    { allowOrigins: [] },
     { streamLifetimeMs: Number.POSITIVE_INFINITY },
     { bodyTimeoutMs: '5' },
     { closeTimeoutMs: Number.NaN },

@@ -23,6 +23,13 @@ function setUp(output: Writable = new PassThrough(), options = {}) {
   return { server, errors, input, output, handle, ...messagesOf(output) };
 }
 
+test.each([{ stdin: new PassThrough() }, { closeTimeoutMs: -1 }])(
+  'names the option that it cannot use (%#)',
+  (options) => {
+    expect(() => setUp(undefined, options)).toThrow(Object.keys(options)[0]);
+  },
+);
+
 test('serves each client of a socket server, and leaves the console alone', async () => {
   const { write } = process.stdout;
   const { server } = setUp();

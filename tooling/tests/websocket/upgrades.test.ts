@@ -87,6 +87,7 @@ describe('on its own port', () => {
     { path: 'a' },
     { host: '' },
     { heartbeatMs: 0 },
+    { allowOrigins: [] },
   ])('names the option that it cannot use (%#)', async (options) => {
     await expect(setUp(options)).rejects.toThrow(Object.keys(options)[0]);
   });

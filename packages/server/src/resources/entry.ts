@@ -5,8 +5,8 @@ import { permits, type Visibility } from '../auth.ts';
 import { andThen } from '../awaitable.ts';
 import type { Registered } from '../catalog/catalog.ts';
 import { checkHandlers, metadata } from '../catalog/metadata.ts';
+import { checkCacheHint } from '../check-server-options.ts';
 import type { Report } from '../errors.ts';
-import { checkCacheHint } from '../options.ts';
 import { isStandardSchema, type Validate, validator } from '../schema.ts';
 import type { ResourceDefinition } from './definition.ts';
 

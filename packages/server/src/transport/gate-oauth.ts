@@ -1,3 +1,4 @@
+import { checkNames } from '../check-options.ts';
 import { LOOPBACK_HOST } from './gate-sources.ts';
 
 const WELL_KNOWN = '/.well-known/oauth-protected-resource';
@@ -27,6 +28,7 @@ export class InsufficientScopeError extends Error {
 }
 
 export function checkProtectedResource(described: ProtectedResource): void {
+  checkNames('protectedResource.', described, ['authorizationServers', 'scopes', 'resource']);
   const { authorizationServers = [], scopes = [], resource } = described;
   checkScopes(scopes);
   for (const url of [...authorizationServers, ...(resource === undefined ? [] : [resource])]) {

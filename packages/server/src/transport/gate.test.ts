@@ -142,6 +142,7 @@ describe('protected-resource metadata', () => {
   test('does not exist without authenticate', () => {
     expect(gateWith().hasMetadata(WELL_KNOWN)).toBe(false);
     expect(() => gateWith({ protectedResource: {} })).toThrow('authenticate');
+    expect(() => protect({ scope: ['a'] })).toThrow('Unknown option protectedResource.scope.');
   });
 
   test.each([{ resource: '/mcp' }, { authorizationServers: ['id.example'] }, { scopes: ['a b'] }])(

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
 import type { ResourceServer } from '@mcp-resources/server';
-import type { HandlerOptions } from '../options.ts';
+import { checkHandlerOptions, type HandlerOptions } from '../options.ts';
 import { Service } from '../service.ts';
 import { Deadlines } from './deadlines.ts';
 import { NodeWire } from './node-wire.ts';
@@ -19,6 +19,7 @@ export function createNodeHandler(
   server: ResourceServer,
   options: HandlerOptions = {},
 ): NodeHandler {
+  checkHandlerOptions(options);
   return handlerFor(new Service(server.endpoint, options));
 }
 

@@ -7,7 +7,7 @@ import {
 } from 'node:http';
 import type { ResourceServer } from '@mcp-resources/server';
 import { createGate } from '@mcp-resources/server/transport';
-import type { HandlerOptions } from '../options.ts';
+import { checkHandlerOptions, type HandlerOptions } from '../options.ts';
 import { Service } from '../service.ts';
 import { listen, prepareToStop } from './listening.ts';
 import { handlerFor } from './node-handler.ts';
@@ -41,6 +41,7 @@ export async function serveHttp(
   server: ResourceServer,
   options: ServeHttpOptions = {},
 ): Promise<HttpListener> {
+  checkHandlerOptions(options, ['port', 'host', 'path', 'fallback']);
   const { endpoint } = server;
   const { port = 3000, host = '127.0.0.1' } = options;
   const path = normalizePath(options.path ?? '/mcp');
