@@ -27,6 +27,11 @@ export function parsePort(text: string): number {
   throw new InvalidArgumentError('A port is a number up to 65535. The folder goes before --http.');
 }
 
+/** For `--port`, which people guess, and for which the parser would suggest `--host`. */
+export function refusePort(): never {
+  throw new InvalidArgumentError('The port goes after --http.');
+}
+
 export function parseHost(text: string): string {
   const host = text
     .trim()

@@ -47,6 +47,7 @@ test.each([
   [['serve', '.', '--encoding', 'klingon'], 2, 'klingon'],
   [['serve', '.', '--max-file-size', 'big'], 2, 'A size looks like'],
   [['serve', '--http', 'docs'], 2, 'The folder goes before --http'],
+  [['serve', '.', '--port', '80'], 2, 'The port goes after --http'],
   [['serve', '.', '--http', '65536'], 2, 'A port is a number'],
   [['serve', '.', '--http', '0', '--host', '127.0.0.1:80'], 2, 'The port goes after --http'],
   [['serve', '.', '--host', ''], 2, 'An address looks like'],

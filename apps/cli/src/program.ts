@@ -8,6 +8,7 @@ import {
   parseHost,
   parsePort,
   parseSize,
+  refusePort,
   type ServeFlags,
   TOKEN_VARIABLE,
 } from './flags.ts';
@@ -47,6 +48,7 @@ export function createProgram(): Command {
         .preset(String(DEFAULT_PORT))
         .argParser(parsePort),
     )
+    .addOption(new Option('--port <port>').hideHelp().argParser(refusePort))
     .option('--host <address>', `the address to listen on (default: ${DEFAULT_HOST})`, parseHost)
     .option('--allowed-host <name>', 'a name that clients reach it by (repeatable)', collectList)
     .option('--allowed-origin <origin>', 'a web origin that may call (repeatable)', collectList)

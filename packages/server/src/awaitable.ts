@@ -53,3 +53,12 @@ export function within(ms: number, work: PromiseLike<unknown>): Promise<boolean>
     work.then(settled, settled);
   });
 }
+
+/**
+ * Lets a promise fail before anyone awaits it, without ending the process. That happens to the later
+ * ones of several that a handler awaits in turn, and to one that it forgets to await.
+ */
+export function patient<T>(promise: Promise<T>): Promise<T> {
+  promise.catch(() => {});
+  return promise;
+}

@@ -1,5 +1,7 @@
 import type { ContentBlock } from '@mcp-resources/protocol';
+import { isPending } from './awaitable.ts';
 import { type Bytes, type Content, toContents } from './content.ts';
+import { HandlerError } from './errors.ts';
 import { isObject, type JsonObject } from './json.ts';
 
 /**
@@ -32,6 +34,8 @@ export function toBlocks(value: unknown): ContentBlock[] | undefined {
 }
 
 function toBlock(value: unknown): ContentBlock | undefined {
+  if (isPending(value))
+    throw new HandlerError('A result holds a promise. Await link() and embed().');
   if (isObject(value) && IS_SOUND.get(value.type)?.(value)) return value as unknown as ContentBlock;
 
   const resource = toContents(value, 'attachment:data');

@@ -96,6 +96,22 @@ describe('json()', () => {
     expect(json(value)).toEqual({ mimeType: 'application/json', text: expected });
   });
 
+  test.each([
+    [Promise.resolve({ id: 1 }), /Await it/],
+    [{ rows: [Promise.resolve(1)] }, /Await it/],
+    [new Map([['a', 1]]), /Map or a Set/],
+    [{ id: 1n, tags: new Set(['a']) }, /Map or a Set/],
+  ])('throws for %o, which would be written as {}', (value, message) => {
+    expect(() => json(value)).toThrow(message);
+  });
+
+  test('takes empty objects, and a Map that says how to write it', () => {
+    const map = Object.assign(new Map([['a', 1]]), { toJSON: () => ({ a: 1 }) });
+    expect(json({ empty: {}, none: null, map }).text).toBe(
+      '{"empty":{},"none":null,"map":{"a":1}}',
+    );
+  });
+
   test('throws for a cycle', () => {
     const loop: { self?: unknown } = {};
     loop.self = loop;

@@ -1,4 +1,5 @@
 import type { BlobResourceContents, TextResourceContents } from '@mcp-resources/protocol';
+import { isPending } from './awaitable.ts';
 import { toBase64 } from './base64.ts';
 import { HandlerError } from './errors.ts';
 import { isObject, stringify } from './json.ts';
@@ -21,9 +22,23 @@ export function text(value: string, mimeType?: string): Content {
   return { text: value, mimeType };
 }
 
-/** A value as JSON text. A `bigint` keeps all its digits, and a string becomes a JSON string. */
+/**
+ * A value as JSON text. A `bigint` keeps all its digits, and a string becomes a JSON string.
+ * It throws for a promise, a `Map` or a `Set`, which JSON would write as `{}`.
+ */
 export function json(value: unknown): Content {
-  return { text: stringify(value), mimeType: 'application/json' };
+  const text = stringify(value);
+  if (text.includes('{}')) refuseOpaque(value);
+  return { text, mimeType: 'application/json' };
+}
+
+function refuseOpaque(value: unknown): void {
+  if (typeof value !== 'object' || value === null || 'toJSON' in value) return;
+  if (isPending(value)) throw new HandlerError('json() was given a promise. Await it first.');
+  if (value instanceof Map || value instanceof Set) {
+    throw new HandlerError('json() was given a Map or a Set. Make it an object or an array first.');
+  }
+  for (const item of Object.values(value)) refuseOpaque(item);
 }
 
 /**

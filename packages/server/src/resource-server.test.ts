@@ -9,6 +9,11 @@ describe('a mistake is refused at once, with its cause', () => {
   test.each([
     [{ name: '' }, /name must be/],
     [{ version: undefined }, /version must be/],
+    [{ authentication: () => undefined }, /Unknown option authentication. Use .*authenticate/],
+    [{ capabilities: { subscribe: false } }, /Unknown option capabilities.subscribe/],
+    [{ capabilities: { resources: { subscribed: false } } }, /capabilities.resources.subscribed/],
+    [{ cache: { ttl: 5 } }, /Unknown option cache.ttl/],
+    [{ cache: 5 }, /cache must be an object/],
     [{ pageSize: 0 }, /pageSize/],
     [{ limits: { uriLenght: 5 } }, /Unknown option limits.uriLenght/],
     [{ limits: { sessions: Number.NaN } }, /limits.sessions/],
@@ -27,6 +32,8 @@ describe('a mistake is refused at once, with its cause', () => {
     ['x://a', { name: undefined }, /name must be/],
     ['x://a', { read: 'text' }, /read must be a function/],
     ['x://a', { alow: isAdmin }, /no option alow/],
+    ['x://a', { mimetype: 'text/csv' }, /write mimetype as mimeType/],
+    ['x://a', { mime_type: 'text/csv' }, /write mime_type as mimeType/],
     ['x://a', { allow: false }, /allow must be a function/],
     ['x://a', { annotations: { priority: 2 } }, /priority from 0 to 1/],
     ['x://a', { list: () => [] }, /no variables/],
@@ -57,11 +64,27 @@ describe('a mistake is refused at once, with its cause', () => {
     expect(() => server.prompt('p', { get: () => '' })).toThrow(/taken/);
   });
 
+  test('in a template given to notifyUpdated', async () => {
+    const server = serve().server.resource('x://{id}', plain);
+    await expect(server.notifyUpdated('x://{id}')).rejects.toThrow(/notifyMatching/);
+  });
+
   test('in the values for notifyMatching', async () => {
     await expect(serve().server.notifyMatching('x://{id}', { ID: 1 })).rejects.toThrow(
       /no variable "ID"/,
     );
   });
+});
+
+test('notifyMatching reports a template that is only the start of a registered one', async () => {
+  const { server, errors } = serve();
+  server.resource('x://orders/{id}{?limit}', plain).resource('y://{+path}', plain);
+  await server.notifyMatching('x://orders/{id}{?limit}', { id: 1 });
+  await server.notifyMatching('y://elsewhere/{id}', { id: 1 });
+  expect(errors).toEqual([]);
+
+  await server.notifyMatching('x://orders/{id}', { id: 1 });
+  expect(errors).toMatchObject([{ message: expect.stringContaining('x://orders/{id}{?limit}') }]);
 });
 
 describe('capabilities', () => {

@@ -124,25 +124,35 @@ export class ResourceServer {
   /** Tells the subscribers of a URI, on every replica, that it has changed. */
   async notifyUpdated(uri: string): Promise<void> {
     if (typeof uri !== 'string') throw new TypeError('notifyUpdated takes a URI, as a string');
+    if (this.#core.resources.templates.get(uri)) {
+      throw new TypeError(`${uri} is a template. Give notifyUpdated a URI, or use notifyMatching.`);
+    }
     this.#core.subscriptions.updated(uri);
     await this.#core.bus.publish('updated', { uri });
   }
 
   /**
    * Tells the subscribers of each URI of a template whose validated values include `values`.
-   * With no values, it tells all of the template's subscribers.
+   * With no values, it tells all of the template's subscribers. Write the template as it was registered.
    */
   async notifyMatching<const Template extends string>(
     template: Template,
     values: { readonly [Name in VariableName<Template>]?: unknown } = {},
   ): Promise<void> {
+    const { resources, report } = this.#core;
     // A process that only publishes has no resources of its own.
-    const { variables } = this.#core.resources.get(template)?.template ?? new UriTemplate(template);
+    const { variables } = resources.get(template)?.template ?? new UriTemplate(template);
     const stranger = Object.keys(values).find(
       (name) => !variables.some((known) => known.name === name),
     );
     if (stranger !== undefined)
       throw new TypeError(`The template ${template} has no variable "${stranger}"`);
+
+    // Only reported, since another replica may serve the template as it is written here.
+    const longer = resources.get(template) ? undefined : resources.route(template)?.entry.key;
+    if (longer?.startsWith(template)) {
+      report(new Error(`notifyMatching needs the whole template, ${longer}, not ${template}`));
+    }
 
     const terms = termsOf(values);
     this.#core.subscriptions.updatedMatching(template, terms);

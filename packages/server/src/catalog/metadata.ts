@@ -55,6 +55,10 @@ export function metadata<
   return picked as Thawed<Pick<Source, Name>>;
 }
 
+const lettersOf = (name: string): string => name.toLowerCase().replace(/[_-]/g, '');
+
+const FIELD_BY_LETTERS = new Map(Object.keys(FIELDS).map((field) => [lettersOf(field), field]));
+
 const HOLD_SCHEMAS = ['params', 'input', 'output', 'arguments'];
 
 /**
@@ -78,5 +82,7 @@ export function checkHandlers<Source extends object>(
     if (isActive && !names.includes(name as never) && !HOLD_SCHEMAS.includes(name)) {
       throw new TypeError(`${owner}: there is no option ${name}`);
     }
+    const meant = FIELD_BY_LETTERS.get(lettersOf(name));
+    if (meant && !(meant in source)) throw new TypeError(`${owner}: write ${name} as ${meant}`);
   }
 }

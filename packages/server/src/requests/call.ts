@@ -2,7 +2,7 @@ import type { LoggingLevel, RequestId } from '@mcp-resources/protocol';
 import { LOGGING_LEVELS } from '@mcp-resources/protocol/constants';
 import type { Question } from '../asking/question.ts';
 import type { Auth } from '../auth.ts';
-import { type Awaitable, isPending } from '../awaitable.ts';
+import { type Awaitable, isPending, patient } from '../awaitable.ts';
 import type { Client } from '../context.ts';
 import type { Core } from '../core.ts';
 import { mask, type ResourceError } from '../errors.ts';
@@ -117,10 +117,7 @@ export abstract class Call {
   }
 
   ask<Answer>(key: string, question: Question): Promise<Answer> {
-    const answer = this.put(key, question);
-    // Of several asks that are awaited in turn, the later ones fail while nobody waits for them.
-    answer.catch(() => {});
-    return answer as Promise<Answer>;
+    return patient(this.put(key, question)) as Promise<Answer>;
   }
 
   log(level: LoggingLevel, data: unknown, logger?: string): void {

@@ -7,6 +7,7 @@ import type {
   ReadResourceResult,
 } from '@mcp-resources/protocol';
 import { type TemplateValues, UriTemplate } from '@mcp-resources/uri-template';
+import { patient } from '../awaitable.ts';
 import type { Context, ReadContext } from '../context.ts';
 import type { Values } from '../resources/entry.ts';
 import { link } from '../resources/link.ts';
@@ -59,19 +60,24 @@ export class HandlerContext implements Context {
   }
 
   get link(): Context['link'] {
-    return async (uri, values) => link(this.#mention(uri, values), this.#call);
+    return (uri, values) => patient(this.#link(uri, values));
   }
 
   get embed(): Context['embed'] {
-    return async (template, values) => {
-      const uri = this.#mention(template, values);
-      const { contents } = (await this.#call.core.invoke(
-        'resources/read',
-        { uri },
-        this.#call,
-      )) as ReadResourceResult;
-      return contents.map((resource) => ({ type: 'resource', resource }));
-    };
+    return (uri, values) => patient(this.#embed(uri, values));
+  }
+
+  async #link(uri: string, values: Values | undefined): ReturnType<Context['link']> {
+    return link(this.#mention(uri, values), this.#call);
+  }
+
+  async #embed(template: string, values: Values | undefined): ReturnType<Context['embed']> {
+    const uri = this.#mention(template, values);
+    const result = await this.#call.core.invoke('resources/read', { uri }, this.#call);
+    return (result as ReadResourceResult).contents.map((resource) => ({
+      type: 'resource',
+      resource,
+    }));
   }
 
   /** The URI of another resource, whose rules now bear on this call's result. */

@@ -223,6 +223,14 @@ describe('results', () => {
       content: [said('Resource not found: x://secret')],
     });
   });
+
+  test.each(['link', 'embed'])('a failing %s that is not awaited names the slip', async (name) => {
+    const { call } = withTool({ call: (_, context) => ['See', context[name]('x://secret')] });
+    expect(await call()).toMatchObject({
+      isError: true,
+      content: [said(expect.stringContaining('Await link() and embed()'))],
+    });
+  });
 });
 
 test('a denied tool is an unknown tool', async () => {
