@@ -3,6 +3,11 @@ import type { Writable } from 'node:stream';
 /** A batch goes out early at this length, so that back-pressure is felt within a tick too. */
 const BATCH_LENGTH = 64 * 1024;
 
+/** JSON allows these raw in a string, but some readers end a line there, as Node 24's `readline` does. */
+const SEPARATORS = /[\u2028\u2029]/g;
+
+const escapeSeparator = (separator: string): string => `\\u${separator.charCodeAt(0).toString(16)}`;
+
 /** Writes the lines of one tick together: a system call costs more than serving a read. */
 export class LineWriter {
   readonly #output: Writable;
@@ -39,7 +44,7 @@ export class LineWriter {
   }
 
   readonly #flush = (): void => {
-    const batch = this.#batch;
+    const batch = this.#batch.replace(SEPARATORS, escapeSeparator);
     this.#batch = '';
     if (batch === '' || !this.#output.writable) return;
     if (this.#write(batch) || this.#full) return;

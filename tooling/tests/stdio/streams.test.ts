@@ -55,6 +55,17 @@ test('takes an input that is paused and already decoded', async () => {
   expect((await messagesOf(output).rest()).map(textOf)).toEqual(['é']);
 });
 
+test('escapes the separators at which some readers end a line', async () => {
+  const { server } = setUp();
+  const [input, output] = [new PassThrough(), new PassThrough({ encoding: 'utf8' })];
+  const text = 'a\u2028b\\\u2029c';
+  input.end(read(1, `echo://${encodeURIComponent(text)}`));
+  serveStdio(server, { input, output });
+  const written = (await output.toArray()).join('');
+  expect(written).not.toMatch(/[\u2028\u2029]/);
+  expect(textOf(JSON.parse(written))).toBe(text);
+});
+
 test.each(['echo', 'later'])('writes the answers of one tick together (%s)', async (scheme) => {
   const writes = [];
   const { input, handle } = setUp(
