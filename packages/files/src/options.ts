@@ -29,6 +29,8 @@ export interface Settings {
   readonly dotfiles: boolean;
   readonly gitignore: boolean;
   readonly maxFileSize: number;
+  /** Whether the user chose `maxFileSize`. The default holds only for whole reads. */
+  readonly isMaxFileSizeSet: boolean;
   readonly encoding: string;
 }
 
@@ -60,6 +62,7 @@ export function settle(root: string | URL, options: DirectoryOptions): Settings 
     dotfiles: toBoolean('dotfiles', dotfiles),
     gitignore: toBoolean('gitignore', gitignore),
     maxFileSize,
+    isMaxFileSizeSet: options.maxFileSize !== undefined,
     encoding: new TextDecoder(encoding).encoding,
     root: locate(folder),
   };
