@@ -16,7 +16,7 @@ export type Revision = (typeof REVISIONS)[number];
 /** The value of `jsonrpc` in every message. */
 export const JSONRPC_VERSION = '2.0';
 
-/** The error codes that JSON-RPC and MCP define. */
+/** The error codes that JSON-RPC and MCP define, and two of this server's own. */
 export const ErrorCode = {
   ParseError: -32700,
   InvalidRequest: -32600,
@@ -30,6 +30,10 @@ export const ErrorCode = {
   ResourceNotFound: -32002,
   /** Revision 2025-11-25 only. */
   UrlElicitationRequired: -32042,
+  /** Our own: a limit is reached, so try again later. */
+  LimitReached: -31001,
+  /** Our own: the server is shutting down, the token has expired, or the session store is away. */
+  Unavailable: -31002,
 } as const;
 
 /** The keys of `_meta` that the protocol reserves. */
