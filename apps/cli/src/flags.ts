@@ -10,7 +10,7 @@ export interface ServeFlags {
   readonly include?: string[];
   readonly exclude?: string[];
   readonly dotfiles?: boolean;
-  readonly gitignore: boolean;
+  readonly gitignore?: false | 'repository';
   readonly maxFileSize?: number;
   readonly encoding?: string;
   readonly tools?: boolean;

@@ -32,6 +32,12 @@ export function createProgram(): Command {
     .option('--include <glob>', 'serve only these files (repeatable)', collectGlob)
     .option('--exclude <glob>', 'hide these files and folders (repeatable)', collectGlob)
     .option('--dotfiles', 'also serve names that start with a dot')
+    .addOption(
+      new Option(
+        '--gitignore <scope>',
+        'also hide what the repository around the folder ignores',
+      ).choices(['repository']),
+    )
     .option('--no-gitignore', 'also serve what .gitignore files ignore')
     .option('--max-file-size <size>', 'the largest file to read (default: 7MiB)', parseSize)
     .option('--encoding <label>', 'the encoding of text files (default: utf-8)')

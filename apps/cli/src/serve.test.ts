@@ -107,6 +107,14 @@ test('the flags choose the files and how they are read', async () => {
   await expect(client.readResource({ uri: 'file:///.b.md' })).rejects.toThrow('the limit is 3');
 });
 
+test('--gitignore repository hides what a folder above ignores', () => {
+  const top = makeFolder({ '.git/HEAD': '', '.gitignore': '*.pem', 'docs/key.pem': '' });
+  const input = `${request('resources/list')}\n`;
+  const list = (...flags) => run(['serve', `${top}/docs`, ...flags], { input }).stdout;
+  expect(list()).toContain('key.pem');
+  expect(JSON.parse(list('--gitignore', 'repository')).result.resources).toEqual([]);
+});
+
 test('~ is the home folder, and the end of input ends the command after its answer', () => {
   const input = `${request('resources/read', { uri: 'file:///a.md' })}\n`;
   const env = { HOME: makeFolder({ 'docs/a.md': 'Hello' }) };

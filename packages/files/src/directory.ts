@@ -46,6 +46,9 @@ export function directory(root: string | URL, options: DirectoryOptions = {}): D
     complete: { path: (typed) => completePath(newTree(), typed) },
     watch: async ({ path }, context) => (await live()).watch(path, context),
     watchList: async (context) => (await live()).watchList(context),
-    checkTemplate,
+    checkTemplate: (template, match, report?: (error: unknown) => void) => {
+      checkTemplate(template, match);
+      if (report) settings.warnings.sendTo(report);
+    },
   };
 }

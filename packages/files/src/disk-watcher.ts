@@ -3,9 +3,9 @@ import { basename, join } from 'node:path';
 import { type FSWatcher, watch } from 'chokidar';
 import { Burst } from './burst.ts';
 import { codeOf } from './faults.ts';
-import { GITIGNORE } from './gitignore.ts';
 import type { Settings } from './options.ts';
 import { nameOf, parentOf, pathWithin } from './paths.ts';
+import { GITIGNORE } from './rule-files.ts';
 import { Visibility } from './visibility.ts';
 
 /** What a `DiskWatcher` tells of. */
@@ -90,7 +90,7 @@ export class DiskWatcher {
       watcher.once('ready', resolve);
     });
     // A change during the scan is not reported, and one to the rules would go unheeded for good.
-    if (!this.#isClosed && visibility.isOutdated()) this.#rescans.trigger();
+    if (!this.#isClosed && visibility.outdatedFolders().length > 0) this.#rescans.trigger();
   }
 
   /** Past the system's limit on watches, every further folder fails in the same way. */
@@ -133,7 +133,7 @@ export class DiskWatcher {
   }
 
   #holdsRules(path: string): boolean {
-    return this.#settings.gitignore && nameOf(path) === GITIGNORE;
+    return !!this.#settings.gitignore && nameOf(path) === GITIGNORE;
   }
 }
 

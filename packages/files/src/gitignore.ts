@@ -1,21 +1,13 @@
-import { lstatSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import ignore, { type Ignore } from 'ignore';
-import { markedEncoding } from './encodings.ts';
-import { isAbsent, isDenied } from './faults.ts';
+import { IgnorePatterns } from './ignore-patterns.ts';
 
-export const GITIGNORE = '.gitignore';
-
-// Git's own default on each platform's usual file system.
-const OPTIONS = { ignorecase: process.platform === 'darwin' || process.platform === 'win32' };
-
-/** One `.gitignore` file. Cutting `offset` characters off a path makes it relative to that file. */
+/** One file of rules. A path is relative to it with `offset` characters cut and `prefix` put first. */
 interface Layer {
   readonly offset: number;
-  readonly patterns: Ignore;
+  readonly prefix: string;
+  readonly patterns: IgnorePatterns;
 }
 
-/** The `.gitignore` files that hold in a folder, innermost first. */
+/** The files of rules that hold in a folder. An earlier one overrules a later one. */
 export type IgnoreRules = readonly Layer[];
 
 /** Whether the rules of a folder ignore one of its entries. */
@@ -27,14 +19,30 @@ export function isIgnored(rules: IgnoreRules, path: string, isFolder: boolean): 
   return false;
 }
 
-/** The rules inside a folder that the `outer` rules do not ignore, given its own `.gitignore`. */
-export function rulesInside(folder: string, outer: IgnoreRules, text?: string): IgnoreRules {
-  const inherited = outer.map((layer) => readmit(layer, folder));
-  if (text === undefined) return inherited;
+/**
+ * The rules inside a folder that the `outer` rules do not ignore, given its own `.gitignore` and,
+ * at the top of a repository, its `.git/info/exclude`.
+ */
+export function rulesInside(
+  folder: string,
+  outer: IgnoreRules,
+  gitignore?: string,
+  exclude?: string,
+): IgnoreRules {
+  const inherited = folder === '' ? outer : outer.map((layer) => readmit(layer, folder));
+  return [...parse(folder, gitignore), ...inherited, ...parse(folder, exclude)];
+}
+
+/** The rules inside a folder, for paths that start there. */
+export function seenFrom(folder: string, rules: IgnoreRules): IgnoreRules {
+  if (folder === '') return rules;
+  return rules.map((layer) => ({ ...layer, offset: 0, prefix: relativeTo(layer, folder, true) }));
+}
+
+function parse(folder: string, text: string | undefined): IgnoreRules {
+  if (!text) return [];
   const offset = folder === '' ? 0 : folder.normalize().length + 1;
-  // A lone CR ends lines only where nothing else does: `Icon\r` is a real name on macOS.
-  const lines = text.includes('\n') ? text : text.replaceAll('\r', '\n');
-  return [{ offset, patterns: ignore(OPTIONS).add(lines.normalize()) }, ...inherited];
+  return [{ offset, prefix: '', patterns: IgnorePatterns.parse(text) }];
 }
 
 /** Where an inner file overruled this one about a folder, it must not hide all that is inside. */
@@ -42,26 +50,9 @@ function readmit(layer: Layer, folder: string): Layer {
   const relative = relativeTo(layer, folder, true);
   if (!layer.patterns.test(relative).ignored) return layer;
   const anyFolderThatDeep = relative.replace(/[^/]+/g, '*');
-  return { ...layer, patterns: ignore(OPTIONS).add(layer.patterns).add(`!/${anyFolderThatDeep}`) };
+  return { ...layer, patterns: layer.patterns.followedBy(`!/${anyFolderThatDeep}`) };
 }
 
-function relativeTo({ offset }: Layer, path: string, isFolder: boolean): string {
-  return path.normalize().slice(offset) + (isFolder ? '/' : '');
-}
-
-/** Synchronous, because the watcher must be told at once whether to enter a folder. */
-export function readGitignore(root: string, folder: string): string | undefined {
-  const file = join(root, folder, GITIGNORE);
-  try {
-    // Like Git, follow no link here: it could lead outside.
-    if (!lstatSync(file, { throwIfNoEntry: false })?.isFile()) return undefined;
-    // Windows PowerShell's `>` writes UTF-16.
-    const bytes = readFileSync(file);
-    return new TextDecoder(markedEncoding(bytes)).decode(bytes);
-  } catch (error) {
-    if (isAbsent(error)) return undefined;
-    // Rules that cannot be read might hide anything.
-    if (isDenied(error)) return '*';
-    throw error;
-  }
+function relativeTo({ offset, prefix }: Layer, path: string, isFolder: boolean): string {
+  return prefix + path.normalize().slice(offset) + (isFolder ? '/' : '');
 }

@@ -72,3 +72,44 @@ test.each(['', '/', '!a', '../a', '~/a', 'C:\\a'])('%j is refused', (pattern) =>
 test.each(['*.{pem', '[a', '[z-a]', '*.@(pem|key)'])('%j is malformed', (pattern) => {
   expect(() => globs(pattern)).toThrow('exclude takes globs made of');
 });
+
+test.each([
+  ['*.{key}', 'a.key'],
+  ['*.key *.pem', 'a.pem'],
+  ['*.key;*.pem', 'a.key'],
+  ['*.key|*.pem', 'a.pem'],
+  ['*.key, *.{pem,crt}', 'a.crt'],
+  ['*.key\r\n*.pem', 'a.pem'],
+  ['*.(key|pem)', 'a.pem'],
+  ['*.{key|pem}', 'a.pem'],
+  ['*.[key,pem]', 'a.pem'],
+  ['x/**.log', 'x/y/z/a.log'],
+  ['secret\\*', 'secret/a'],
+  ['.\\secret\\*.pem', 'secret/a.pem'],
+  ["'*.key'", 'a.key'],
+  ['.*\\.key$', 'a.key'],
+])('the mistyped %j hides %j, but does not serve it, and is reported', (pattern, path) => {
+  const [exclude, include] = [globs(pattern), new Globs('include', [pattern], posix)];
+  expect([exclude.covers(path, false), include.covers(path, false)]).toEqual([true, false]);
+  expect(exclude.warnings).toEqual([expect.stringContaining('It is also taken as')]);
+  expect(include.warnings).toEqual([expect.stringContaining('If you mean')]);
+});
+
+test.each([
+  ['Smith, J*', '"Smith" and "J*"', 'Jones'],
+  ['.env *.pem', '".env" and "*.pem"', 'a.pem'],
+  ['secret/ private/', '"secret/" and "private/"', 'secret/a'],
+  ['secret\\keys', '"secret/keys"', 'secret/keys'],
+  ['{id}', '"id"', 'id'],
+  ['*;*', '"*" and "*"', 'a'],
+  ['..\\*.key', '"../*.key"', 'a.key'],
+])('the doubtful %j is only reported', (pattern, meaning, path) => {
+  expect(globs(pattern).warnings).toEqual([expect.stringContaining(`If you mean ${meaning},`)]);
+  expect(globs(pattern).covers(path, false)).toBe(false);
+});
+
+test.each([
+  ...['*.{js, ts}', '*.{a,{b,c},d}', 'v{1..3}', '*.[ch]', 'a/**/*.md', 'a/**', '**.log', 'a\\['],
+  ...['My Documents/', 'Screenshot *.png', 'v1.2 notes', '* copy*', 'Smith[,] J*', 'a\\,b', 'a[*]'],
+  '{{cookiecutter.name}}',
+])('%j is not reported', (pattern) => expect(globs(pattern).warnings).toEqual([]));

@@ -1,5 +1,6 @@
 import nativePath, { type PlatformPath, posix } from 'node:path';
 import picomatch from 'picomatch';
+import { isEvident, likelyMeaning } from './glob-slips.ts';
 
 const NOT_INSIDE = /^!|^(?:[a-z]:|~)\/|(?:^|\/)\.\.(?:\/|$)/i;
 const EXTENDED_GLOB = /[@+?*!]\([^)]*\|/;
@@ -13,31 +14,47 @@ const SYNTAX = {
   debug: true,
 };
 
+interface Matcher {
+  readonly whole: RegExp;
+  readonly foldersOnly: boolean;
+  readonly base: string;
+}
+
 /** The patterns of one option. They disregard letter case and Unicode form. */
 export class Globs {
-  readonly #matchers: readonly { whole: RegExp; foldersOnly: boolean; base: string }[];
+  /** One for each pattern that looks mistyped. */
+  readonly warnings: string[] = [];
+  readonly #matchers: Matcher[] = [];
 
   constructor(option: string, patterns: readonly string[], platform: PlatformPath = nativePath) {
-    this.#matchers = patterns.map((pattern) => {
+    for (const pattern of patterns) {
       const written = withoutPadding(pattern.normalize().replaceAll(platform.sep, '/'));
-      const glob = anchor(written);
-      if (glob === '' || NOT_INSIDE.test(written)) {
+      if (!isInside(written)) {
         throw new TypeError(
           `${option} takes globs for paths inside the folder, without "!", not "${pattern}"`,
         );
       }
-      const whole = compile(glob);
-      if (!whole) {
+      const matcher = toMatcher(written);
+      if (!matcher) {
         throw new TypeError(
           `${option} takes globs made of *, **, ?, [a-z] and {a,b}, not "${pattern}"`,
         );
       }
-      return {
-        whole,
-        foldersOnly: written.endsWith('/'),
-        base: asPrefix(picomatch.scan(glob, { unescape: true }).base),
-      };
-    });
+      this.#matchers.push(matcher);
+      const meaning = likelyMeaning(written);
+      if (meaning) this.#noteSlip(option, pattern, meaning);
+    }
+  }
+
+  /** A guess may hide more, but never serves more. */
+  #noteSlip(option: string, pattern: string, meaning: string[]): void {
+    const isHeeded = option === 'exclude' && isEvident(meaning) && meaning.every(isInside);
+    if (isHeeded) this.#matchers.push(...meaning.flatMap((glob) => toMatcher(glob) ?? []));
+    const globs = meaning.map((glob) => `"${glob}"`).join(' and ');
+    const advice = isHeeded
+      ? `It is also taken as ${globs}: write that instead.`
+      : `If you mean ${globs}, write that. A mark that is part of a name goes in brackets, as in [,].`;
+    this.warnings.push(`The glob "${pattern}" in ${option} looks mistyped. ${advice}`);
   }
 
   get isEmpty(): boolean {
@@ -61,6 +78,18 @@ export class Globs {
     const prefix = asPrefix(folder.normalize());
     return this.#matchers.some(({ base }) => base.startsWith(prefix) || prefix.startsWith(base));
   }
+}
+
+function isInside(pattern: string): boolean {
+  return anchor(pattern) !== '' && !NOT_INSIDE.test(pattern);
+}
+
+function toMatcher(pattern: string): Matcher | undefined {
+  const glob = anchor(pattern);
+  const whole = compile(glob);
+  if (!whole) return undefined;
+  const base = asPrefix(picomatch.scan(glob, { unescape: true }).base);
+  return { whole, foldersOnly: pattern.endsWith('/'), base };
 }
 
 /** Spaces around a pattern or its alternatives, as in `*.{js, ts}`, are no part of a name. */

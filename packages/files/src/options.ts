@@ -3,7 +3,10 @@ import { join, normalize, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { TextDecoder } from 'node:util';
 import { codeOf, isAbsent, isDenied } from './faults.ts';
+import { GitWarning } from './git-warning.ts';
 import { Globs } from './globs.ts';
+import { readRepository, rulesFrom } from './repository.ts';
+import { Warnings } from './warnings.ts';
 
 /** The options of `directory`. */
 export interface DirectoryOptions {
@@ -13,8 +16,11 @@ export interface DirectoryOptions {
   readonly exclude?: readonly string[];
   /** Serves files and folders whose names start with a dot. Default: `false`. */
   readonly dotfiles?: boolean;
-  /** Hides `.git` and whatever the folder's `.gitignore` files ignore. Default: `true`. */
-  readonly gitignore?: boolean;
+  /**
+   * Hides `.git` and whatever the folder's `.gitignore` files ignore. `'repository'` also honours
+   * those above it, up to the repository's top, and `.git/info/exclude`. Default: `true`.
+   */
+  readonly gitignore?: boolean | 'repository';
   /** The largest file that may be read, in bytes. Default: 7 MiB. */
   readonly maxFileSize?: number;
   /** The encoding of text files, by any label that `TextDecoder` knows. Default: `utf-8`. */
@@ -27,11 +33,14 @@ export interface Settings {
   readonly include: Globs;
   readonly exclude: Globs;
   readonly dotfiles: boolean;
-  readonly gitignore: boolean;
+  readonly gitignore: boolean | 'repository';
   readonly maxFileSize: number;
   /** Whether the user chose `maxFileSize`. The default holds only for whole reads. */
   readonly isMaxFileSizeSet: boolean;
   readonly encoding: string;
+  readonly warnings: Warnings;
+  /** Present with `gitignore: true`. */
+  readonly gitWarning: GitWarning | undefined;
 }
 
 export function settle(root: string | URL, options: DirectoryOptions): Settings {
@@ -55,17 +64,31 @@ export function settle(root: string | URL, options: DirectoryOptions): Settings 
   if (!Number.isSafeInteger(maxFileSize) || maxFileSize < 0) {
     throw new RangeError(`maxFileSize must be a whole number of bytes, not ${String(maxFileSize)}`);
   }
+  if (typeof gitignore !== 'boolean' && gitignore !== 'repository') {
+    throw new TypeError("gitignore must be true or false, or 'repository'");
+  }
   const folder = toPath(root);
-  return {
+  return withWarnings({
     include: toGlobs('include', include, folder),
     exclude: toGlobs('exclude', exclude, folder),
     dotfiles: toBoolean('dotfiles', dotfiles),
-    gitignore: toBoolean('gitignore', gitignore),
+    gitignore,
     maxFileSize,
     isMaxFileSizeSet: options.maxFileSize !== undefined,
     encoding: new TextDecoder(encoding).encoding,
     root: locate(folder),
-  };
+  });
+}
+
+function withWarnings(settings: Omit<Settings, 'warnings' | 'gitWarning'>): Settings {
+  const { root, include, exclude, gitignore } = settings;
+  const warnings = new Warnings();
+  for (const message of [...include.warnings, ...exclude.warnings]) warnings.add(message);
+  if (gitignore === 'repository' && !rulesFrom(readRepository(root))) {
+    warnings.add(`Git ignores all of "${root}", so with gitignore: 'repository' it looks empty.`);
+  }
+  const gitWarning = gitignore === true ? new GitWarning(root, warnings) : undefined;
+  return { ...settings, warnings, gitWarning };
 }
 
 function toGlobs(option: string, patterns: unknown, root: string): Globs {

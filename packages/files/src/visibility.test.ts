@@ -1,8 +1,7 @@
-import { execFileSync } from 'node:child_process';
-import { devNull } from 'node:os';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { link, NOT_FOUND, serve } from './folder.fixture.ts';
+import { gitIn } from './git.fixture.ts';
 
 const empty = (...paths) => Object.fromEntries(paths.map((path) => [path, '']));
 
@@ -111,6 +110,15 @@ describe('.gitignore', () => {
     await expect(read('a')).rejects.toMatchObject(NOT_FOUND);
   });
 
+  test('that has long been as it is takes effect at once when it changes', async () => {
+    const { write, names } = serve({ '.gitignore': 'a', a: '', b: '' });
+    vi.setSystemTime(Date.now() + 60_000);
+    onTestFinished(() => vi.useRealTimers());
+    expect(await names()).toEqual(['b']);
+    write('.gitignore', 'b\n');
+    expect(await names()).toEqual(['a']);
+  });
+
   test('hides exactly what Git ignores', async () => {
     const folders = ['', 'a/', 'b/', 'a/a/', 'a/b/', 'a/b/a/', 'b/[c] d/'];
     const leaves = folders.flatMap((folder) =>
@@ -127,9 +135,7 @@ describe('.gitignore', () => {
     const rules = fc.array(pattern, { maxLength: 3 }).map((lines) => lines.join('\n'));
     const holders = ['', 'a/', 'a/b/', 'b/'].map((folder) => `${folder}.gitignore`);
     const { root, write, names } = serve(empty(...leaves));
-    const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1' };
-    const git = (...args) =>
-      execFileSync('git', args, { cwd: root, env, encoding: 'utf8', stdio: 'pipe' });
+    const git = gitIn(root);
     git('init');
 
     const agreesWithGit = async (texts) => {

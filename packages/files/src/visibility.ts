@@ -1,6 +1,10 @@
-import { type IgnoreRules, isIgnored, readGitignore, rulesInside } from './gitignore.ts';
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { type IgnoreRules, isIgnored, rulesInside } from './gitignore.ts';
 import type { Settings } from './options.ts';
 import { isPlainName, nameOf, parentOf } from './paths.ts';
+import { readExclude, readRepository, rulesFrom } from './repository.ts';
+import { readGitignore } from './rule-files.ts';
 
 /**
  * Decides what is hidden, for reading, listing, completing and watching alike. It reads each
@@ -10,7 +14,8 @@ export class Visibility {
   readonly #settings: Settings;
   /** By folder. A hidden folder has `undefined`. */
   readonly #rules = new Map<string, IgnoreRules | undefined>();
-  readonly #gitignores = new Map<string, string | undefined>();
+  /** By folder: whether the rules that came from its repository are still as they were read. */
+  readonly #repositoryChecks = new Map<string, () => boolean>();
 
   constructor(settings: Settings) {
     this.#settings = settings;
@@ -20,7 +25,11 @@ export class Visibility {
   shows(path: string, isFolder: boolean): boolean {
     if (path === '') return true;
     const rules = this.#rulesIn(parentOf(path));
-    return !!rules && this.allowsSpelling(path, isFolder) && !isIgnored(rules, path, isFolder);
+    if (!rules || !this.allowsSpelling(path, isFolder) || isIgnored(rules, path, isFolder)) {
+      return false;
+    }
+    if (!isFolder) this.#warnIfGitIgnores(path);
+    return true;
   }
 
   /** The part of `shows` that needs no disk, and so also holds for a path through a link. */
@@ -35,16 +44,15 @@ export class Visibility {
     return include.isEmpty || (isFolder ? include.reachesInto(path) : include.covers(path, false));
   }
 
-  /** Frees what is kept about a folder that is gone. */
+  /** Frees what is kept about a folder, so that its rules are read again. */
   forget(folder: string): void {
     this.#rules.delete(folder);
-    this.#gitignores.delete(folder);
+    this.#repositoryChecks.delete(folder);
   }
 
-  /** Whether a `.gitignore` has changed since it was read. */
-  isOutdated(): boolean {
-    const { root } = this.#settings;
-    return [...this.#gitignores].some(([folder, text]) => readGitignore(root, folder) !== text);
+  /** The folders whose rules have changed above the root or in `.git`, where nothing is watched. */
+  outdatedFolders(): string[] {
+    return [...this.#repositoryChecks].flatMap(([folder, isSame]) => (isSame() ? [] : [folder]));
   }
 
   #rulesIn(folder: string): IgnoreRules | undefined {
@@ -55,8 +63,33 @@ export class Visibility {
   #loadRules(folder: string): IgnoreRules | undefined {
     const { root, gitignore } = this.#settings;
     if (!this.shows(folder, true)) return undefined;
-    const outer = folder === '' ? [] : (this.#rulesIn(parentOf(folder)) ?? []);
-    if (gitignore) this.#gitignores.set(folder, readGitignore(root, folder));
-    return rulesInside(folder, outer, this.#gitignores.get(folder));
+    if (!gitignore) return [];
+    const outer = folder === '' ? this.#rulesAboveRoot() : this.#rulesIn(parentOf(folder));
+    return outer && rulesInside(folder, outer, readGitignore(root, folder), this.#exclude(folder));
+  }
+
+  #rulesAboveRoot(): IgnoreRules | undefined {
+    const { root, gitignore } = this.#settings;
+    if (gitignore !== 'repository') return [];
+    const repository = readRepository(root);
+    this.#repositoryChecks.set('', () => isDeepStrictEqual(readRepository(root), repository));
+    return rulesFrom(repository);
+  }
+
+  /** The `.git/info/exclude` of a repository that lies under the root. */
+  #exclude(folder: string): string | undefined {
+    const { root, gitignore } = this.#settings;
+    if (gitignore !== 'repository' || folder === '') return undefined;
+    const read = () => readExclude(join(root, folder));
+    const exclude = read();
+    if (exclude !== undefined) this.#repositoryChecks.set(folder, () => read() === exclude);
+    return exclude;
+  }
+
+  #warnIfGitIgnores(path: string): void {
+    const { gitWarning } = this.#settings;
+    if (!gitWarning?.suspects(path)) return;
+    const asGit = { ...this.#settings, gitignore: 'repository', gitWarning: undefined } as const;
+    if (!new Visibility(asGit).shows(path, false)) gitWarning.give(path);
   }
 }
