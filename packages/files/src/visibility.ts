@@ -44,7 +44,13 @@ export class Visibility {
     return include.isEmpty || (isFolder ? include.reachesInto(path) : include.covers(path, false));
   }
 
-  /** Frees what is kept about a folder, so that its rules are read again. */
+  /** Reads a folder's rules anew. The folders under it keep the old ones until their turn. */
+  refresh(folder: string): void {
+    this.forget(folder);
+    this.#rulesIn(folder);
+  }
+
+  /** Frees what is kept about a folder that is gone. */
   forget(folder: string): void {
     this.#rules.delete(folder);
     this.#repositoryChecks.delete(folder);
