@@ -1,157 +1,122 @@
-import { existsSync, type Stats } from 'node:fs';
-import { basename, join } from 'node:path';
-import { type FSWatcher, watch } from 'chokidar';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Burst } from './burst.ts';
-import { codeOf } from './faults.ts';
+import { codeOf, isAbsent, isDenied } from './faults.ts';
+import { type Changes, FolderIndex } from './folder-index.ts';
+import { FolderWatches } from './folder-watches.ts';
 import type { Settings } from './options.ts';
-import { nameOf, parentOf, pathWithin } from './paths.ts';
-import { GITIGNORE } from './rule-files.ts';
-import { Visibility } from './visibility.ts';
+import { parentOf } from './paths.ts';
+import { pollingIntervalMs } from './polling.ts';
+import { Turns } from './turns.ts';
 
 /** What a `DiskWatcher` tells of. */
-export interface DiskEvents {
-  /** A file's content changed. */
-  edited(path: string): void;
-  /** A file, folder or link came or went, or a link points elsewhere. */
-  moved(path: string): void;
-  /** Watching had to start again, so anything may have changed. */
-  rescanned(): void;
+export interface DiskEvents extends Changes {
   failed(error: unknown): void;
 }
 
-/** Watches all that is visible under the root, and follows no link. */
+/**
+ * Watches all that is visible under the root, and follows no link. An event only says where to
+ * look, and the disk says what happened. The work goes a folder at a time, so nothing waits long.
+ */
 export class DiskWatcher {
-  /** Settles once changes are being seen, or the watcher is closed. */
+  /** Settles once every folder is watched, or the watcher is closed. */
   readonly ready: Promise<void>;
-  readonly #settings: Settings;
   readonly #events: DiskEvents;
-  readonly #rescans = new Burst(() => this.#queueRescan(), { pauseMs: 50, longestMs: 1000 });
+  readonly #watches: FolderWatches;
+  readonly #index: FolderIndex;
+  readonly #turns = new Turns();
+  readonly #closing = new AbortController();
+  readonly #burst = new Burst(() => this.#checkStirred(), { pauseMs: 20, longestMs: 100 });
+  /** The paths that events have named. */
+  readonly #stirred = new Set<string>();
+  /** The folders in which a look failed, to be scanned again. */
+  readonly #unsure = new Set<string>();
   readonly #failures = new Set<string>();
-  #current: { watcher: FSWatcher; stopWaiting: () => void } | undefined;
-  #lastScan: Promise<void>;
-  #isRescanQueued = false;
-  #isClosed = false;
+  #isScanning = false;
 
   constructor(settings: Settings, events: DiskEvents) {
-    this.#settings = settings;
     this.#events = events;
-    this.ready = this.#scan().catch((error) => events.failed(error));
-    this.#lastScan = this.ready;
+    this.#watches = new FolderWatches(settings.root, {
+      stirred: (path, type) => {
+        // Windows says that a folder changed whenever one of its entries does.
+        if (type === 'rename' || !this.#index.has(path)) this.#stir(path);
+      },
+      failed: (error) => this.#failOnce(error),
+    });
+    this.#index = new FolderIndex(settings, this.#watches, events);
+    this.#keepPolling();
+    this.ready = this.#scanAllDue();
   }
 
-  async close(): Promise<void> {
-    this.#isClosed = true;
-    this.#rescans.cancel();
-    await this.#stop();
+  /** Settles once a folder is watched, ahead of the scan if need be. Reach its parent first. */
+  async reach(folder: string): Promise<void> {
+    const { due } = this.#index;
+    if (!due.has(folder)) return;
+    await this.#inTurn(folder, async () => {
+      if (due.has(folder)) await this.#index.scan(folder).finally(() => due.delete(folder));
+    });
   }
 
-  async #scan(): Promise<void> {
-    const { root } = this.#settings;
-    const visibility = new Visibility(this.#settings);
-    const identities = new Map<string, Identity>();
-    let rootInode: number | undefined;
+  close(): void {
+    this.#closing.abort();
+    this.#burst.cancel();
+    this.#watches.closeAll();
+  }
 
-    const admits = (hostPath: string, stats: Stats) => {
-      const path = pathWithin(root, hostPath);
-      if (path === undefined) return false;
-      if (path === '') rootInode ??= stats.ino;
-      // Chokidar would stay with the old root, wherever that was moved to.
-      const isNewRoot = path === '' && stats.ino !== rootInode;
-      if (isNewRoot || isReplacedUnnoticed(hostPath, stats, identities.get(path))) {
-        this.#rescans.trigger();
+  async #scanAllDue(): Promise<void> {
+    if (this.#isScanning) return;
+    this.#isScanning = true;
+    for (const folder of this.#index.due) await this.reach(folder);
+    this.#isScanning = false;
+  }
+
+  #stir(path: string): void {
+    // A recursive watch also hears of what happens in hidden folders.
+    if (!this.#index.has(parentOf(path))) return;
+    this.#stirred.add(path);
+    this.#burst.trigger();
+  }
+
+  async #checkStirred(): Promise<void> {
+    const paths = [...this.#stirred];
+    this.#stirred.clear();
+    for (const path of paths) await this.#inTurn(parentOf(path), () => this.#index.check(path));
+    await this.#scanAllDue();
+  }
+
+  /** Looks where no event would point: around the root, and in the folders without a watch. */
+  async #keepPolling(): Promise<void> {
+    const { signal } = this.#closing;
+    const intervalMs = pollingIntervalMs();
+    while (!signal.aborted) {
+      const start = performance.now();
+      await this.#inTurn('', () => this.#index.checkSurroundings());
+      for (const folder of this.#index.unwatchedFolders()) {
+        await this.#inTurn(folder, async () => {
+          if (this.#index.has(folder)) await this.#index.compare(folder);
+        });
       }
-      const isWatched = this.#isWatched(visibility, path, stats);
-      if (isWatched) identities.set(path, identityOf(stats));
-      else identities.delete(path);
-      return isWatched;
-    };
+      for (const folder of this.#unsure) this.#stir(folder);
+      this.#unsure.clear();
+      this.#scanAllDue();
+      // However large the tree, polling takes at most half of the time.
+      await sleep(Math.max(intervalMs, performance.now() - start), 0, { signal }).catch(() => {});
+    }
+  }
 
-    const watcher = watch(root, {
-      ignoreInitial: true,
-      followSymlinks: false,
-      ignorePermissionErrors: true,
-      // Otherwise files such as `notes~` are never reported. Bursts are merged further on.
-      atomic: false,
-      // Chokidar asks again with the stats before it watches or reports anything.
-      ignored: (hostPath, stats) => !!stats && !admits(hostPath, stats),
-    });
-    watcher.on('error', (error) => this.#failOnce(error));
-    watcher.on('all', (event, hostPath, stats) => {
-      const path = pathWithin(root, hostPath);
-      if (path === undefined) return;
-      if (event === 'unlinkDir') visibility.forget(path);
-      if (event === 'unlinkDir' || event === 'unlink') identities.delete(path);
-      if (this.#holdsRules(path)) this.#rescans.trigger();
-      if (event === 'change' && stats?.isFile()) this.#events.edited(path);
-      else this.#events.moved(path);
-    });
-    await new Promise<void>((resolve) => {
-      this.#current = { watcher, stopWaiting: resolve };
-      watcher.once('ready', resolve);
-    });
-    // A change during the scan is not reported, and one to the rules would go unheeded for good.
-    if (!this.#isClosed && visibility.outdatedFolders().length > 0) this.#rescans.trigger();
+  async #inTurn(folder: string, look: () => Promise<void>): Promise<void> {
+    try {
+      await this.#turns.take(async () => this.#closing.signal.aborted || look());
+    } catch (error) {
+      this.#unsure.add(folder);
+      this.#failOnce(error);
+    }
   }
 
   /** Past the system's limit on watches, every further folder fails in the same way. */
   #failOnce(error: unknown): void {
-    const code = codeOf(error);
-    if (!this.#failures.has(code)) this.#events.failed(error);
-    if (code) this.#failures.add(code);
+    if (isAbsent(error) || isDenied(error)) return;
+    const kind = codeOf(error) || String(error);
+    if (!this.#failures.has(kind)) this.#events.failed(error);
+    this.#failures.add(kind);
   }
-
-  #queueRescan(): void {
-    if (this.#isRescanQueued) return;
-    this.#isRescanQueued = true;
-    this.#lastScan = this.#lastScan
-      .then(() => this.#rescan())
-      .catch((error) => this.#events.failed(error));
-  }
-
-  async #rescan(): Promise<void> {
-    this.#isRescanQueued = false;
-    await this.#stop();
-    if (!this.#isClosed) await this.#scan();
-    if (!this.#isClosed) this.#events.rescanned();
-  }
-
-  async #stop(): Promise<void> {
-    this.#current?.stopWaiting();
-    await this.#current?.watcher.close();
-  }
-
-  #isWatched(visibility: Visibility, path: string, stats: Stats): boolean {
-    try {
-      if (stats.isDirectory()) return visibility.shows(path, true);
-      if (this.#holdsRules(path)) return visibility.shows(parentOf(path), true);
-      if (stats.isSymbolicLink() && visibility.shows(path, true)) return true;
-      return (stats.isFile() || stats.isSymbolicLink()) && visibility.shows(path, false);
-    } catch (error) {
-      this.#events.failed(error);
-      return false;
-    }
-  }
-
-  #holdsRules(path: string): boolean {
-    return !!this.#settings.gitignore && nameOf(path) === GITIGNORE;
-  }
-}
-
-/** A folder is known by its time of creation. */
-type Identity = number | 'file' | 'link';
-
-function identityOf(stats: Stats): Identity {
-  if (stats.isDirectory()) return stats.birthtimeMs;
-  return stats.isFile() ? 'file' : 'link';
-}
-
-/**
- * Chokidar loses track when, before it can look, a file, link or folder takes the place of one of
- * the others, or a folder is made anew with an entry of its own name, like `app/app`.
- */
-function isReplacedUnnoticed(hostPath: string, stats: Stats, before?: Identity): boolean {
-  const now = identityOf(stats);
-  if (before === undefined || before === now) return false;
-  const areFolders = typeof before === 'number' && typeof now === 'number';
-  return !areFolders || existsSync(join(hostPath, basename(hostPath)));
 }

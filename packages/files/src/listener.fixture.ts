@@ -1,5 +1,5 @@
 import { connectInMemory } from '@mcp-resources/server/testing';
-import { expect, vi } from 'vitest';
+import { expect, onTestFinished, vi } from 'vitest';
 import { uriOf } from './folder.fixture.ts';
 
 export const LIST = 'the list';
@@ -22,11 +22,17 @@ export async function listen(server, paths, resourcesListChanged = true) {
   /** Makes a change, waits until all the `expected` are heard, and gives all that was heard. */
   const after = async (change, ...expected) => {
     heard.length = 0;
-    change();
+    await change();
     await until(() => expect(heard).toEqual(expect.arrayContaining(expected)));
     return [...heard];
   };
-  return { after, close: () => client.close() };
+  return { heard, after, close: () => client.close() };
 }
 
 export const until = (check) => vi.waitFor(check, { timeout: 20_000, interval: 5 });
+
+export function untilTestEnds() {
+  const controller = new AbortController();
+  onTestFinished(() => controller.abort());
+  return controller.signal;
+}

@@ -1,7 +1,9 @@
 import { appendFileSync, renameSync } from 'node:fs';
-import { expect, test } from 'vitest';
-import { link, serve } from './folder.fixture.ts';
-import { LIST, listen } from './listener.fixture.ts';
+import { expect, test, vi } from 'vitest';
+import { link, makeFolder, serve } from './folder.fixture.ts';
+import { LIST, listen, until, untilTestEnds } from './listener.fixture.ts';
+import { LiveFolder } from './live-folder.ts';
+import { settle } from './options.ts';
 
 test('an edit reaches the file’s subscribers and its folder’s, and no others', async () => {
   const { server, write } = serve({ 'd/a': '', 'd/b': '', 'notes~': '' });
@@ -139,4 +141,40 @@ test('changes that are hidden or outside are not heard', async () => {
   const { after } = await listen(server, [...quiet.slice(0, -1), 'out/a', 'alias', 'last'], false);
   const change = () => [...quiet, 'last'].map((path) => write(path, 'ignored\n'));
   expect(new Set(await after(change, 'last'))).toEqual(new Set(['last']));
+});
+
+test('a missing file is followed behind a chain of links, and a name in mixed forms', async () => {
+  const { server, write } = serve({
+    first: link('d/../second'),
+    second: link('e/f'),
+    'd/': '',
+    '\u00e9e\u0301/': '',
+  });
+  const { after } = await listen(server, ['first/a', '\u00e9\u00e9/d/a']);
+  await after(() => write('e/f/', ''), LIST);
+  await after(() => write('e/f/a', 'made'), 'first/a');
+  await after(() => write('\u00e9e\u0301/d/a', 'made'), '\u00e9\u00e9/d/a');
+});
+
+test("with gitignore: 'repository', the rules outside the root are followed too", async () => {
+  const files = { '../.git/info/exclude': '', 'd/a': '', b: '' };
+  const { server, write } = serve(files, { gitignore: 'repository' });
+  const { after } = await listen(server, ['d/a', 'b']);
+  await after(() => write('../.gitignore', 'd'), 'd/a', LIST);
+  await after(() => write('../.git/info/exclude', 'root'), 'b', LIST);
+  await after(() => [write('../.gitignore', ''), write('../.git/info/exclude', '')], 'd/a', 'b');
+  await after(() => write('d/a', 'edited'), 'd/a');
+});
+
+test('a new file costs no look-up for the subscriptions to other missing files', async () => {
+  const { root, write } = makeFolder({ 'd/': '', alias: link('d') });
+  const find = vi.fn(async () => undefined);
+  const live = new LiveFolder(settle(root, {}), () => ({ find }));
+  for (const folder of ['', 'd/', 'alias/', 'missing/']) {
+    for (const name of 'abc') await live.watch(folder + name, { signal: untilTestEnds() });
+  }
+  find.mockClear();
+  write('other', '');
+  write('d/c', '');
+  await until(() => expect(new Set(find.mock.calls.flat())).toEqual(new Set(['d/c', 'alias/c'])));
 });

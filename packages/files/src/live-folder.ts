@@ -1,9 +1,12 @@
 import type { WatchContext } from '@mcp-resources/server';
 import { Burst } from './burst.ts';
 import { DiskWatcher } from './disk-watcher.ts';
+import { FolderReader } from './folder-reader.ts';
 import type { Settings } from './options.ts';
 import { parentOf } from './paths.ts';
+import { trailOf } from './trail.ts';
 import type { Tree } from './tree.ts';
+import { Turns } from './turns.ts';
 
 interface Subscription {
   /** As the client spelt it, but without a last `/`. */
@@ -11,21 +14,28 @@ interface Subscription {
   readonly context: WatchContext;
   /** The real path of what it named when last looked up, if anything. */
   target: string | undefined;
+  /** The places where a change could matter to it, each as `anySpelling` gives it. */
+  trail: readonly string[];
 }
 
 /** What happened since subscribers were last told. */
-class Changes {
+class Pending {
+  /** Folders whose entries changed. A folder's content is its entries, with their sizes and times. */
+  readonly folders = new Set<string>();
   readonly #paths = new Set<string>();
-  hasMoves = false;
-  isRescanned = false;
+  readonly #spellings = new Set<string>();
 
   touch(path: string): void {
-    // A folder's content is its entries, with their sizes and times.
-    this.#paths.add(path.normalize()).add(parentOf(path).normalize());
+    this.#paths.add(path);
+    this.#spellings.add(anySpelling(path));
   }
 
-  affect(path: string | undefined): boolean {
-    return this.isRescanned || (path !== undefined && this.#paths.has(path.normalize()));
+  crosses(trail: readonly string[]): boolean {
+    return trail.some((place) => this.#spellings.has(place));
+  }
+
+  covers(path: string): boolean {
+    return this.#paths.has(path) || (path !== '' && this.covers(parentOf(path)));
   }
 }
 
@@ -35,10 +45,12 @@ export class LiveFolder {
   readonly #newTree: () => Tree;
   readonly #subscriptions = new Set<Subscription>();
   readonly #listListeners = new Set<WatchContext>();
-  readonly #updates = new Burst(() => this.#flush(), { pauseMs: 20, longestMs: 100 });
+  readonly #updates = new Burst(() => this.#flush(), { pauseMs: 5, longestMs: 100 });
   readonly #listChanges = new Burst(() => this.#announce(), { pauseMs: 100, longestMs: 2000 });
-  #changes = new Changes();
-  #turn: Promise<unknown> = Promise.resolve();
+  /** Look-ups take turns, so that an older answer cannot replace a newer one. */
+  readonly #turns = new Turns();
+  readonly #folders = new FolderReader();
+  #pending = new Pending();
   #watcher: DiskWatcher | undefined;
 
   constructor(settings: Settings, newTree: () => Tree) {
@@ -52,20 +64,18 @@ export class LiveFolder {
       path: path.replace(/(?<=.)\/$/, ''),
       context,
       target: undefined,
+      trail: [],
     };
-    await this.#join(this.#subscriptions, subscription, context.signal);
-    await this.#inTurn(() => this.#lookUp(subscription, this.#newTree()));
+    this.#join(this.#subscriptions, subscription, context.signal);
+    await this.#turns.take(() => this.#lookUp(subscription, this.#newTree()));
   }
 
-  watchList(context: WatchContext): Promise<void> {
-    return this.#join(this.#listListeners, context, context.signal);
+  async watchList(context: WatchContext): Promise<void> {
+    this.#join(this.#listListeners, context, context.signal);
+    await this.#watcher?.ready;
   }
 
-  async #join<Listener>(
-    group: Set<Listener>,
-    listener: Listener,
-    signal: AbortSignal,
-  ): Promise<void> {
+  #join<Listener>(group: Set<Listener>, listener: Listener, signal: AbortSignal): void {
     if (signal.aborted) return;
     group.add(listener);
     signal.addEventListener('abort', () => {
@@ -73,26 +83,16 @@ export class LiveFolder {
       if (this.#subscriptions.size + this.#listListeners.size === 0) this.#stop();
     });
     this.#watcher ??= this.#start();
-    await this.#watcher.ready;
   }
 
   #start(): DiskWatcher {
     return new DiskWatcher(this.#settings, {
-      edited: (path) => {
-        this.#changes.touch(path);
+      touched: (path) => {
+        this.#pending.touch(path);
         this.#updates.trigger();
       },
-      moved: (path) => {
-        this.#changes.touch(path);
-        this.#changes.hasMoves = true;
-        this.#updates.trigger();
-        this.#listChanges.trigger();
-      },
-      rescanned: () => {
-        this.#changes.isRescanned = true;
-        this.#updates.trigger();
-        this.#listChanges.trigger();
-      },
+      entryChanged: (folder) => this.#pending.folders.add(folder),
+      listChanged: () => this.#listChanges.trigger(),
       failed: (error) => this.#report(error),
     });
   }
@@ -100,8 +100,8 @@ export class LiveFolder {
   #stop(): void {
     this.#updates.cancel();
     this.#listChanges.cancel();
-    this.#changes = new Changes();
-    this.#watcher?.close().catch((error) => this.#report(error));
+    this.#pending = new Pending();
+    this.#watcher?.close();
     this.#watcher = undefined;
   }
 
@@ -110,33 +110,39 @@ export class LiveFolder {
   }
 
   #flush(): void {
-    this.#inTurn(() => this.#notifySubscribers()).catch((error) => this.#report(error));
+    this.#turns.take(() => this.#notifySubscribers()).catch((error) => this.#report(error));
   }
 
+  /** Only a subscription whose trail was touched costs a look at the disk. */
   async #notifySubscribers(): Promise<void> {
-    const changes = this.#changes;
-    this.#changes = new Changes();
+    const pending = this.#pending;
+    this.#pending = new Pending();
     const tree = this.#newTree();
     for (const subscription of [...this.#subscriptions]) {
-      const { path, target } = subscription;
-      const isTouched = changes.affect(path) || changes.affect(target);
-      // A move anywhere can matter to a path that is missing or goes through a link.
-      if (!isTouched && !(changes.hasMoves && target !== path)) continue;
-      await this.#lookUp(subscription, tree);
-      const isEdited = isTouched && target !== undefined;
-      if (isEdited || subscription.target !== target) subscription.context.notify();
+      const { target, trail, context } = subscription;
+      if (pending.crosses(trail)) await this.#lookUp(subscription, tree).catch(context.report);
+      const isChanged =
+        target !== undefined && (pending.folders.has(target) || pending.covers(target));
+      if (isChanged || subscription.target !== target) context.notify();
     }
   }
 
   async #lookUp(subscription: Subscription, tree: Tree): Promise<void> {
-    subscription.target = (await tree.find(subscription.path))?.realPath;
+    const { path, context } = subscription;
+    if (context.signal.aborted) return;
+    const trail = await this.#follow(path);
+    const target = (await tree.find(path))?.realPath;
+    // On some disks the real path differs with no link on the way, as in its case.
+    if (target !== undefined && target !== trail.at(-1))
+      trail.push(...(await this.#follow(target)));
+    subscription.target = target;
+    subscription.trail = trail.map(anySpelling);
   }
 
-  /** Look-ups take turns, so that an older answer cannot replace a newer one. */
-  #inTurn(task: () => Promise<unknown>): Promise<unknown> {
-    const done = this.#turn.then(task);
-    this.#turn = done.catch(() => {});
-    return done;
+  /** Each folder on the way is watched before it is looked in, so no later change is missed. */
+  #follow(path: string): Promise<string[]> {
+    const reach = async (folder: string) => this.#watcher?.reach(folder);
+    return trailOf(this.#settings.root, path, this.#folders, reach);
   }
 
   #report(error: unknown): void {
@@ -144,4 +150,9 @@ export class LiveFolder {
     const [listListener] = this.#listListeners;
     (listListener ?? subscription?.context)?.report(error);
   }
+}
+
+/** A client may spell a name in another Unicode form, and on some disks in another case. */
+function anySpelling(path: string): string {
+  return path.normalize().toLowerCase();
 }
