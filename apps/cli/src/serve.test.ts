@@ -127,7 +127,7 @@ test('stdio loads no code for the network, Redis or watching', () => {
   const input = `${request('resources/list')}\n`;
   const { stderr } = run(['serve', makeFolder()], { env: { NODE_DEBUG: 'esm' }, input });
   expect(stderr).toContain('transport-stdio/dist');
-  expect(stderr.match(/(?:transport-http|transport-websocket|redis)\/dist|chokidar/)).toBeNull();
+  expect(stderr.match(/(?:transport-http|transport-websocket|redis)\/dist|live-folder/)).toBeNull();
 });
 
 describe.each(['SIGINT', 'SIGTERM'])(
