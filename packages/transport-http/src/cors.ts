@@ -1,4 +1,4 @@
-import type { HeaderMap, Wire } from './wire.ts';
+import type { HeaderMap, HttpIo } from './http-io.ts';
 
 export const METHODS = 'POST, GET, DELETE, OPTIONS';
 
@@ -12,7 +12,7 @@ export function corsHeaders(origin: string): HeaderMap {
 }
 
 /** Allows whichever headers the page asks for, since tools name their own (`Mcp-Param-*`). */
-export function preflightHeaders(request: Wire): HeaderMap {
+export function preflightHeaders(request: HttpIo): HeaderMap {
   return {
     allow: METHODS,
     'access-control-allow-methods': METHODS,

@@ -33,7 +33,7 @@ export function serveMessage(
     openSession(endpoint, exchange, caller, message);
   } else if (
     body.version !== undefined ||
-    exchange.wire.header('mcp-protocol-version') === MODERN_REVISION
+    exchange.header('mcp-protocol-version') === MODERN_REVISION
   ) {
     serveModern(endpoint, exchange, caller, message, body);
   } else if (Array.isArray(message) && message.some(namesRevision)) {
@@ -47,14 +47,14 @@ export function serveMessage(
 
 /** Serves GET and DELETE, which only legacy sessions have. */
 export function serveSession({ sessions }: Endpoint, exchange: Exchange, caller: Caller): void {
-  if (exchange.wire.header('mcp-protocol-version') === MODERN_REVISION) {
+  if (exchange.header('mcp-protocol-version') === MODERN_REVISION) {
     exchange.refuse(WRONG_METHOD, { allow: 'POST' });
     return;
   }
   const id = requireSession(exchange);
   if (!id) return;
   exchange.attach(
-    exchange.wire.method === 'GET'
+    exchange.io.method === 'GET'
       ? sessions.stream(id, exchange, caller)
       : sessions.end(id, exchange, caller),
   );
@@ -66,8 +66,8 @@ function openSession(
   caller: Caller,
   message: unknown,
 ): void {
-  const version = exchange.wire.header('mcp-protocol-version');
-  const mismatch = checkInitializeHeaders(exchange.wire);
+  const version = exchange.header('mcp-protocol-version');
+  const mismatch = checkInitializeHeaders(exchange.io);
   const announce = (id: string) => {
     exchange.newSessionId = id;
   };
@@ -80,12 +80,12 @@ function openSession(
 function serveModern(
   endpoint: Endpoint,
   exchange: Exchange,
-  { auth }: Caller,
+  caller: Caller,
   message: unknown,
   body: Outline,
 ): void {
-  const { wire } = exchange;
-  const mismatch = checkStandardHeaders(wire, body);
+  const { io } = exchange;
+  const mismatch = checkStandardHeaders(io, body);
   if (mismatch || body.isResponse) {
     exchange.refuse(mismatch ? headerMismatch(mismatch) : MODERN_RESPONSE);
     return;
@@ -93,8 +93,8 @@ function serveModern(
   exchange.kind = body.method === 'subscriptions/listen' ? 'listen' : 'modern';
   exchange.attach(
     endpoint.exchange(message, exchange, {
-      auth,
-      checkMirroredParam: (name, value) => checkParamHeader(wire, name, value),
+      ...caller,
+      checkMirroredParam: (name, value) => checkParamHeader(io, name, value),
     }),
   );
 }
@@ -106,8 +106,8 @@ function namesRevision(message: unknown): boolean {
 /** The session that a legacy request names. Without one, the request is refused. */
 function requireSession(exchange: Exchange): string | undefined {
   // The session knows its revision, so the header may be absent, as it is before 2025-06-18.
-  const version = exchange.wire.header('mcp-protocol-version');
-  const id = exchange.wire.header('mcp-session-id');
+  const version = exchange.header('mcp-protocol-version');
+  const id = exchange.header('mcp-session-id');
   if (version !== undefined && !LEGACY.includes(version)) {
     exchange.refuse(unsupportedVersion(version));
     return undefined;

@@ -6,12 +6,13 @@ import type {
   Refusal,
   StreamChannel,
 } from '@mcp-resources/server/transport';
+import { BUFFER_SIZE, escapeLineBreaks, oneCopy } from '@mcp-resources/transport-shared';
+import { BodyWriter } from './body-writer.ts';
 import { corsHeaders } from './cors.ts';
+import type { HeaderMap, HttpIo, ResponseObserver } from './http-io.ts';
 import type { Timing } from './options.ts';
 import { acceptsStream } from './payload.ts';
 import { type Problem, SHUTTING_DOWN, toJson } from './problems.ts';
-import type { Place } from './roster.ts';
-import type { HeaderMap, Wire, WireObserver } from './wire.ts';
 
 const STATUSES: Record<Exclude<Refusal, 'expired'>, number> = {
   'bad-request': 400,
@@ -21,10 +22,13 @@ const STATUSES: Record<Exclude<Refusal, 'expired'>, number> = {
   unavailable: 503,
 };
 
+const EVENT = 'event: message\ndata: ';
 const COMMENT = ':\n\n';
 
 /** Has a legacy client open its GET stream again, well within the session's grace. */
 const RETRY = 'retry: 1000\n\n';
+
+type ReplyDetail = { readonly retryAfterMs?: number; readonly scopes?: readonly string[] };
 
 /** What all the exchanges of one handler share. */
 export interface ExchangeHost {
@@ -36,10 +40,9 @@ export interface ExchangeHost {
 }
 
 /** The response to one request: plain JSON, or an event stream once there is something to stream. */
-export class Exchange implements StreamChannel, WireObserver {
-  readonly wire: Wire;
-  /** Its place among the open exchanges of its host. */
-  place: Place<Exchange> | undefined;
+export class Exchange implements StreamChannel, ResponseObserver {
+  readonly io: HttpIo;
+  index = 0;
   /** The request's origin, once it is known to be allowed. */
   origin: string | undefined;
   /** The session that this request opened. */
@@ -52,18 +55,26 @@ export class Exchange implements StreamChannel, WireObserver {
   readonly #host: ExchangeHost;
   #state: 'waiting' | 'streaming' | 'over' = 'waiting';
   #link: Link | undefined;
-  #congested = false;
+  /** Absent for a small answer, which leaves at once. */
+  #body: BodyWriter | undefined;
+  #onSent: (() => void) | undefined;
+  #isFinished = false;
   #keepAlive: ReturnType<typeof setInterval> | undefined;
   #lifetime: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(wire: Wire, host: ExchangeHost) {
-    this.wire = wire;
+  constructor(io: HttpIo, host: ExchangeHost) {
+    this.io = io;
     this.#host = host;
   }
 
   /** Whether the response is complete, or has nobody left to go to. */
   get over(): boolean {
     return this.#state === 'over';
+  }
+
+  /** A header of the request, where copies that agree count as one. */
+  header(name: string): string | undefined {
+    return oneCopy(this.io.header(name));
   }
 
   /** Takes the server's end of this channel. */
@@ -82,7 +93,7 @@ export class Exchange implements StreamChannel, WireObserver {
   cutOff(): void {
     this.#link?.abort();
     this.refuse(SHUTTING_DOWN);
-    this.wire.destroy();
+    this.io.destroy();
   }
 
   /** Sends a whole response, unless one has begun. */
@@ -90,8 +101,13 @@ export class Exchange implements StreamChannel, WireObserver {
     if (this.#state !== 'waiting') return;
     this.#stop();
     if (body !== undefined) headers['content-type'] = 'application/json';
-    if (status === 429 || status === 503) headers['retry-after'] = '1';
-    this.wire.respond(status, this.#complete(headers), body);
+    if (status === 429 || status === 503) headers['retry-after'] ??= '1';
+    this.#complete(headers);
+    if (body !== undefined && body.length > BUFFER_SIZE) {
+      this.io.start(status, headers, body);
+      this.#startBody().write(body);
+      this.#body?.end();
+    } else if (!this.io.respond(status, headers, body)) this.#startBody().awaitReader();
   }
 
   refuse(problem: Problem, headers?: HeaderMap): void {
@@ -109,66 +125,101 @@ export class Exchange implements StreamChannel, WireObserver {
 
   send(json: string): boolean {
     if (this.#state === 'waiting' && this.#canDoWithout(json)) return true;
-    return this.#write(event(json));
+    return this.#writeEvent(json);
   }
 
-  reply(json: string, refusal?: Refusal): void {
-    if (this.#state === 'streaming') this.#endStream(event(json));
-    else if (refusal === 'expired') this.#refuseToken();
+  onSent(done: () => void): void {
+    if (this.#isFinished) done();
+    else this.#onSent = done;
+  }
+
+  reply(json: string, refusal?: Refusal, { retryAfterMs, scopes }: ReplyDetail = {}): void {
+    if (this.#state === 'streaming') {
+      this.#writeEvent(json);
+      this.#endStream();
+    } else if (refusal === 'expired') this.#refuseToken();
     else if (refusal === 'unknown-method' && this.kind === 'legacy') this.respond(200, json);
-    else this.respond(refusal ? STATUSES[refusal] : 200, json);
+    else if (scopes) this.#askForScopes(scopes, json);
+    else this.respond(refusal ? STATUSES[refusal] : 200, json, retryAfter(retryAfterMs));
   }
 
   close(reason: CloseReason): void {
     // A request must get JSON or a stream, and only a stream can be empty.
     if (reason === 'cancelled') this.open();
-    const { method } = this.wire;
-    if (this.#state === 'streaming') this.#endStream(method === 'GET' ? RETRY : '');
-    else if (reason === 'finished') this.respond(method === 'DELETE' ? 204 : 202);
+    const { method } = this.io;
+    if (this.#state === 'streaming') {
+      if (method === 'GET') this.#write(RETRY);
+      this.#endStream();
+    } else if (reason === 'finished') this.respond(method === 'DELETE' ? 204 : 202);
     else if (reason === 'shutdown') this.refuse(SHUTTING_DOWN);
     else if (reason === 'expired') this.#refuseToken();
   }
 
   drained(): void {
-    if (!this.#congested) return;
-    this.#congested = false;
-    this.#link?.resume();
+    if (!this.#body?.isBehind) return;
+    this.#body.drained();
+    if (!this.#body.isBehind) this.#link?.resume();
   }
 
   finished(): void {
+    if (this.#isFinished) return;
+    this.#isFinished = true;
     const link = this.#link;
     this.#stop();
+    this.#body?.finished();
     link?.abort();
+    this.#onSent?.();
     this.#host.forget(this);
   }
 
   #refuseToken(): void {
-    const { gate, path = this.wire.path } = this.#host;
-    this.deny(gate.refuseToken(this.wire.header('host') ?? '', path));
+    const { gate, path = this.io.path } = this.#host;
+    this.deny(gate.refuseToken(this.header('host') ?? '', path));
+  }
+
+  #askForScopes(scopes: readonly string[], body: string): void {
+    const { gate, path = this.io.path } = this.#host;
+    const refuseScopes = Reflect.get(gate, 'refuseScopes');
+    this.deny({ ...refuseScopes(this.header('host') ?? '', path, scopes), body });
   }
 
   /** A client that takes only JSON loses progress and logs, but not a question that it must answer. */
   #canDoWithout(json: string): boolean {
-    if (this.kind === 'listen' || acceptsStream(this.wire.header('accept'))) return false;
+    if (this.kind === 'listen' || acceptsStream(this.header('accept'))) return false;
     return !('id' in JSON.parse(json));
+  }
+
+  #writeEvent(json: string): boolean {
+    if (json.length <= BUFFER_SIZE) return this.#write(`${EVENT}${json}\n\n`);
+    // Joining these would copy the whole of a large message.
+    this.#write(EVENT);
+    this.#write(json);
+    return this.#write('\n\n');
   }
 
   #write(text: string): boolean {
     if (this.#state === 'waiting') this.#startStream();
-    if (this.#state === 'streaming' && !this.wire.write(text)) this.#congested = true;
-    return !this.#congested;
+    if (this.#state === 'streaming') this.#body?.write(text);
+    return !this.#body?.isBehind;
+  }
+
+  #startBody(encode?: (slice: string) => string): BodyWriter {
+    this.#body = new BodyWriter(this.io, this.#host.timing.sendTimeoutMs, encode);
+    return this.#body;
   }
 
   #startStream(): void {
     this.#state = 'streaming';
     // Each stream has its own timers, because on workerd a timer dies with the request that set it.
     const { keepAliveMs, streamLifetimeMs } = this.#host.timing;
-    this.#keepAlive = setInterval(() => this.#congested || this.#write(COMMENT), keepAliveMs);
+    this.#keepAlive = setInterval(() => this.#body?.isBehind || this.#write(COMMENT), keepAliveMs);
     // Any other stream is a request's, and ends with its answer.
-    if (streamLifetimeMs && (this.kind === 'listen' || this.wire.method === 'GET')) {
+    if (streamLifetimeMs && (this.kind === 'listen' || this.io.method === 'GET')) {
       this.#lifetime = setTimeout(() => this.windDown(), streamLifetimeMs);
     }
-    this.wire.startStream(
+    this.#startBody(escapeLineBreaks);
+    this.io.start(
+      200,
       this.#complete({
         'content-type': 'text/event-stream',
         'cache-control': 'no-store, no-transform',
@@ -177,9 +228,9 @@ export class Exchange implements StreamChannel, WireObserver {
     );
   }
 
-  #endStream(text: string): void {
+  #endStream(): void {
     this.#stop();
-    this.wire.end(text);
+    this.#body?.end();
   }
 
   #stop(): void {
@@ -197,6 +248,6 @@ export class Exchange implements StreamChannel, WireObserver {
   }
 }
 
-function event(json: string): string {
-  return `event: message\ndata: ${json}\n\n`;
+function retryAfter(ms: number | undefined): HeaderMap | undefined {
+  return ms === undefined ? undefined : { 'retry-after': String(Math.ceil(ms / 1000)) };
 }

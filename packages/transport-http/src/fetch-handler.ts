@@ -1,5 +1,6 @@
 import type { ResourceServer } from '@mcp-resources/server';
-import { FetchWire } from './fetch-wire.ts';
+import { checkAudience } from '@mcp-resources/transport-shared';
+import { FetchIo } from './fetch-io.ts';
 import { checkHandlerOptions, type HandlerOptions } from './options.ts';
 import { Service } from './service.ts';
 
@@ -17,9 +18,10 @@ export function createFetchHandler(
 ): FetchHandler {
   checkHandlerOptions(options);
   const service = new Service(server.endpoint, options);
+  checkAudience(server.endpoint, options, service.gate);
   const handler = (request: Request) =>
     new Promise<Response>((resolve) => {
-      service.serve(new FetchWire(request, resolve, service.timing.bodyTimeoutMs));
+      service.serve(new FetchIo(request, resolve, service.timing.bodyTimeoutMs));
     });
   return Object.assign(handler, { close: () => service.close() });
 }

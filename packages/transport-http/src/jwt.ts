@@ -42,7 +42,9 @@ export function jwtAuthenticator(options: JwtOptions): JwtAuthenticator {
   if (!Number.isFinite(clockToleranceMs) || clockToleranceMs < 0) {
     throw new RangeError(`clockToleranceMs must be a number, 0 or more, not ${clockToleranceMs}`);
   }
-  const keys = createRemoteJWKSet(trustedUrl(String(options.jwksUrl)));
+  const keys = createRemoteJWKSet(trustedUrl(String(options.jwksUrl)), {
+    cooldownDuration: REFETCH_MS,
+  });
   const checks = {
     issuer,
     audience,
@@ -50,7 +52,7 @@ export function jwtAuthenticator(options: JwtOptions): JwtAuthenticator {
     clockTolerance: clockToleranceMs / 1000,
   };
 
-  const verify = async (token: string): Promise<JWTPayload | undefined> => {
+  const verifyOnce = async (token: string): Promise<JWTPayload | undefined | typeof NO_KEY> => {
     try {
       return (await jwtVerify(token, keys, checks)).payload;
     } catch (error) {
@@ -59,11 +61,23 @@ export function jwtAuthenticator(options: JwtOptions): JwtAuthenticator {
           const verified = await jwtVerify(token, key, checks).catch(() => undefined);
           if (verified) return verified.payload;
         }
-        return undefined;
+        return NO_KEY;
       }
+      if (blamesKeys(error)) return NO_KEY;
       if (blamesToken(error)) return undefined;
       throw error;
     }
+  };
+
+  /** A token that no key fits may be under a new one, so it waits for keys that are younger than it. */
+  const verify = async (token: string): Promise<JWTPayload | undefined> => {
+    let claims = await verifyOnce(token);
+    if (claims !== NO_KEY) return claims;
+    // The margin is for timers that fire a little early.
+    if (keys.coolingDown) await new Promise((resolve) => setTimeout(resolve, REFETCH_MS + 10));
+    if (!keys.coolingDown) await keys.reload();
+    claims = await verifyOnce(token);
+    return claims === NO_KEY ? undefined : claims;
   };
 
   const authenticate = async (token: string): Promise<JwtAuth | undefined> => {
@@ -85,7 +99,29 @@ export function jwtAuthenticator(options: JwtOptions): JwtAuthenticator {
   return Object.assign(authenticate, { protectedResource });
 }
 
+/**
+ * The claims of a caller that `jwtAuthenticator` let in, and none for any other.
+ * `Claims` is what you know your issuer to write: it is not checked.
+ */
+export function claimsOf<Claims extends object = Record<string, unknown>>(
+  auth: Auth | undefined,
+): Readonly<Partial<Claims>> {
+  return ((auth as JwtAuth | undefined)?.claims ?? {}) as Partial<Claims>;
+}
+
 const LAST_DATE = 8.64e15;
+
+/** The least time between fetches of the keys, so that forged tokens cannot flood the issuer. */
+const REFETCH_MS = 1000;
+
+const NO_KEY = Symbol('no key fits');
+
+function blamesKeys(error: unknown): boolean {
+  return (
+    error instanceof errors.JWKSNoMatchingKey ||
+    error instanceof errors.JWSSignatureVerificationFailed
+  );
+}
 
 /** Tells a bad token from keys that could not be fetched, which is no reason to refuse one. */
 function blamesToken(error: unknown): boolean {
@@ -94,8 +130,6 @@ function blamesToken(error: unknown): boolean {
     errors.JWTInvalid,
     errors.JWTExpired,
     errors.JWTClaimValidationFailed,
-    errors.JWSSignatureVerificationFailed,
-    errors.JWKSNoMatchingKey,
     errors.JOSENotSupported,
   ].some((kind) => error instanceof kind);
 }

@@ -1,9 +1,10 @@
 import { MODERN_REVISION } from '@mcp-resources/protocol/constants';
+import { oneCopy } from '@mcp-resources/transport-shared';
+import type { HttpIo } from './http-io.ts';
 import { NAMED_BY, type Outline } from './outline.ts';
 import { decodeUtf8 } from './payload.ts';
-import type { Wire } from './wire.ts';
 
-type Headers = Pick<Wire, 'header'>;
+type Headers = Pick<HttpIo, 'header'>;
 
 const PLAIN = /^[\t -~]*$/;
 const WRAPPED = /^=\?base64\?(.*)\?=$/;
@@ -12,8 +13,8 @@ const DECIMAL = /^-?\d+(?:\.\d+)?$/;
 
 /** Says how the standard headers of a modern message differ from its body, if they do. */
 export function checkStandardHeaders(request: Headers, body: Outline): string | undefined {
-  const version = request.header('mcp-protocol-version');
-  const method = request.header('mcp-method');
+  const version = oneCopy(request.header('mcp-protocol-version'));
+  const method = oneCopy(request.header('mcp-method'));
   // A notification needs no headers, but those that it has must be true.
   const required = body.id !== undefined;
 
@@ -32,7 +33,7 @@ export function checkStandardHeaders(request: Headers, body: Outline): string | 
 
 /** `initialize` needs no `Mcp-Method`, but one that it has must be true: a gateway may trust it. */
 export function checkInitializeHeaders(request: Headers): string | undefined {
-  const method = request.header('mcp-method');
+  const method = oneCopy(request.header('mcp-method'));
   return method === undefined || method === 'initialize'
     ? undefined
     : mismatch('Mcp-Method', method);
@@ -51,14 +52,24 @@ function compare(name: string, header: string | undefined, value: unknown): stri
   if (header === undefined) {
     return value === undefined || value === null ? undefined : mismatch(name, header);
   }
-  const text = unwrap(header);
+  // A value may hold commas of its own, so the header is first taken as it stands.
+  if (spells(unwrap(header), value) || repeats(header, value)) return undefined;
+  const text = unwrap(oneCopy(header) ?? '');
   if (text === undefined) {
     return `The ${name} header must be ASCII, or UTF-8 in padded base64 as =?base64?...?=`;
   }
   return spells(text, value) ? undefined : mismatch(name, header);
 }
 
-function spells(text: string, value: unknown): boolean {
+/** Whether a header is nothing but plain copies of a text. */
+function repeats(header: string, value: unknown): boolean {
+  if (typeof value !== 'string' || !PLAIN.test(value) || WRAPPED.test(value)) return false;
+  const copy = `${value}, `;
+  return `${header}, ` === copy.repeat((header.length + 2) / copy.length);
+}
+
+function spells(text: string | undefined, value: unknown): boolean {
+  if (text === undefined) return false;
   if (typeof value === 'number') return DECIMAL.test(text) && Number(text) === value;
   return text === (typeof value === 'boolean' ? String(value) : value);
 }

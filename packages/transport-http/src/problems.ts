@@ -40,10 +40,9 @@ export const INTERNAL: Problem = {
   message: 'Internal error',
 };
 
-/** It has the code that the server itself gives while it closes. */
 export const SHUTTING_DOWN: Problem = {
   status: 503,
-  code: -31002,
+  code: ErrorCode.Unavailable,
   message: 'The server is shutting down',
 };
 

@@ -1,7 +1,9 @@
 import { type Caller, createGate, type Endpoint, type Gate } from '@mcp-resources/server/transport';
+import { OpenChannels } from '@mcp-resources/transport-shared';
 import { METHODS, preflightHeaders } from './cors.ts';
 import { serveMessage, serveSession } from './eras.ts';
 import { Exchange, type ExchangeHost } from './exchange.ts';
+import type { Body, BodyFault, HttpIo } from './http-io.ts';
 import { type HandlerOptions, type Timing, timingOf } from './options.ts';
 import { isJsonType, parseJson } from './payload.ts';
 import {
@@ -14,8 +16,6 @@ import {
   WRONG_METHOD,
   WRONG_TYPE,
 } from './problems.ts';
-import { Roster } from './roster.ts';
-import type { Body, BodyFault, Wire } from './wire.ts';
 
 const ANONYMOUS: Caller = {};
 
@@ -26,10 +26,9 @@ export class Service implements ExchangeHost {
   gate: Gate;
   readonly timing: Timing;
   readonly path: string | undefined;
-  readonly #exchanges = new Roster<Exchange>();
+  readonly #exchanges = new OpenChannels<Exchange>();
   readonly #unregister: () => void;
   #closed: Promise<void> | undefined;
-  #onIdle: (() => void) | undefined;
 
   constructor(endpoint: Endpoint, options: HandlerOptions, path?: string) {
     this.endpoint = endpoint;
@@ -39,13 +38,13 @@ export class Service implements ExchangeHost {
     this.#unregister = endpoint.onClose(() => this.close());
   }
 
-  serve(wire: Wire): void {
-    const exchange = new Exchange(wire, this);
-    exchange.place = this.#exchanges.add(exchange);
-    wire.observe(exchange);
+  serve(io: HttpIo): void {
+    const exchange = new Exchange(io, this);
+    this.#exchanges.add(exchange);
+    io.observe(exchange);
 
-    const host = wire.header('host') ?? '';
-    const origin = wire.header('origin');
+    const host = exchange.header('host') ?? '';
+    const origin = exchange.header('origin');
     const denial = this.gate.checkSource(host, origin);
     if (denial) {
       exchange.deny(denial);
@@ -54,59 +53,44 @@ export class Service implements ExchangeHost {
     exchange.origin = origin;
 
     if (this.#closed) exchange.refuse(SHUTTING_DOWN);
-    else if (wire.method === 'OPTIONS') exchange.respond(204, undefined, preflightHeaders(wire));
+    else if (io.method === 'OPTIONS') exchange.respond(204, undefined, preflightHeaders(io));
     else if (this.endpoint.authenticate) this.#authenticate(exchange, host);
     else this.#dispatch(exchange, ANONYMOUS);
   }
 
   forget(exchange: Exchange): void {
-    this.#exchanges.remove(exchange.place);
-    if (!this.#exchanges.first) this.#onIdle?.();
+    this.#exchanges.delete(exchange);
   }
 
   close(): Promise<void> {
-    this.#closed ??= this.#drain();
+    this.#closed ??= this.#exchanges.drain(this.timing.closeTimeoutMs).then(this.#unregister);
     return this.#closed;
   }
 
-  async #drain(): Promise<void> {
-    if (this.#exchanges.first) {
-      const deadline = setTimeout(() => {
-        for (const exchange of this.#exchanges.list()) exchange.cutOff();
-      }, this.timing.closeTimeoutMs);
-      await new Promise<void>((resolve) => {
-        this.#onIdle = resolve;
-        for (const exchange of this.#exchanges.list()) exchange.windDown();
-      });
-      clearTimeout(deadline);
-    }
-    this.#unregister();
-  }
-
   #authenticate(exchange: Exchange, host: string): void {
-    const { wire } = exchange;
-    const { path } = wire;
+    const { io } = exchange;
+    const { path } = io;
     if (this.gate.hasMetadata(path, this.path)) {
-      if (wire.method === 'GET') exchange.respond(200, this.gate.metadata(host, path, this.path));
+      if (io.method === 'GET') exchange.respond(200, this.gate.metadata(host, path, this.path));
       else exchange.refuse({ ...WRONG_METHOD, message: 'Use GET' }, { allow: 'GET' });
       return;
     }
     this.gate
-      .identify(wire.header('authorization'), host, this.path ?? path)
+      .identify(exchange.header('authorization'), host, this.path ?? path)
       .then((found) => ('status' in found ? exchange.deny(found) : this.#dispatch(exchange, found)))
       .catch((error) => exchange.refuse(this.#internal(error)));
   }
 
   #dispatch(exchange: Exchange, caller: Caller): void {
     if (exchange.over) return;
-    const { wire } = exchange;
+    const { io } = exchange;
     const limit = this.endpoint.limits.messageSize;
-    if (wire.method === 'GET' || wire.method === 'DELETE') {
+    if (io.method === 'GET' || io.method === 'DELETE') {
       serveSession(this.endpoint, exchange, caller);
-    } else if (wire.method !== 'POST') exchange.refuse(WRONG_METHOD, { allow: METHODS });
-    else if (!isJsonType(wire.header('content-type'))) exchange.refuse(WRONG_TYPE);
-    else if (Number(wire.header('content-length')) > limit) exchange.refuse(tooLarge(limit));
-    else wire.readBody(limit, (body) => this.#receive(exchange, caller, body));
+    } else if (io.method !== 'POST') exchange.refuse(WRONG_METHOD, { allow: METHODS });
+    else if (!isJsonType(exchange.header('content-type'))) exchange.refuse(WRONG_TYPE);
+    else if (Number(exchange.header('content-length')) > limit) exchange.refuse(tooLarge(limit));
+    else io.readBody(limit, (body) => this.#receive(exchange, caller, body));
   }
 
   #receive(exchange: Exchange, caller: Caller, body: Body): void {

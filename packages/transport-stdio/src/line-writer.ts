@@ -1,12 +1,5 @@
 import type { Writable } from 'node:stream';
-
-/** A batch goes out early at this length, so that back-pressure is felt within a tick too. */
-const BATCH_LENGTH = 64 * 1024;
-
-/** JSON allows these raw in a string, but some readers end a line there, as Node 24's `readline` does. */
-const SEPARATORS = /[\u2028\u2029]/g;
-
-const escapeSeparator = (separator: string): string => `\\u${separator.charCodeAt(0).toString(16)}`;
+import { BUFFER_SIZE, escapeLineBreaks } from '@mcp-resources/transport-shared';
 
 /** Writes the lines of one tick together: a system call costs more than serving a read. */
 export class LineWriter {
@@ -30,9 +23,17 @@ export class LineWriter {
 
   /** Takes a line in any case, and says whether there is room for more. */
   write(line: string): boolean {
-    if (this.#batch === '') process.nextTick(this.#flush);
-    this.#batch += `${line}\n`;
-    if (this.#batch.length >= BATCH_LENGTH) this.#flush();
+    if (line.length > BUFFER_SIZE) {
+      // Joining it to the batch would copy it.
+      this.#flush();
+      this.#send(line);
+      this.#send('\n');
+    } else {
+      if (this.#batch === '') process.nextTick(this.#flush);
+      this.#batch += `${line}\n`;
+      // A long batch goes out early, so that back-pressure is felt within a tick too.
+      if (this.#batch.length >= BUFFER_SIZE) this.#flush();
+    }
     return !this.#full;
   }
 
@@ -44,14 +45,17 @@ export class LineWriter {
   }
 
   readonly #flush = (): void => {
-    const batch = this.#batch.replace(SEPARATORS, escapeSeparator);
+    const batch = this.#batch;
     this.#batch = '';
-    if (batch === '' || !this.#output.writable) return;
-    if (this.#write(batch) || this.#full) return;
+    if (batch !== '') this.#send(batch);
+  };
+
+  #send(text: string): void {
+    if (!this.#output.writable || this.#write(escapeLineBreaks(text)) || this.#full) return;
     this.#full = true;
     this.#output.once('drain', () => {
       this.#full = false;
       this.#onRoom();
     });
-  };
+  }
 }

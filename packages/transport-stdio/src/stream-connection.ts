@@ -1,11 +1,12 @@
 import { finished, type Readable, Transform, type Writable } from 'node:stream';
+import { ErrorCode } from '@mcp-resources/protocol/constants';
 import type { Connection, Endpoint } from '@mcp-resources/server/transport';
 import { divertStdout } from './divert-stdout.ts';
 import { LineReader, NOT_UTF8, type OVERSIZED } from './line-reader.ts';
 import { LineWriter } from './line-writer.ts';
 
-const PARSE_ERROR = -32700;
-const INVALID_REQUEST = -32600;
+/** The official clients close the connection at a longer line. */
+const CLIENT_LINE_LIMIT = 10 * 1024 * 1024;
 
 /** The ways in which a stream says that the other side has gone, which is no fault. */
 const HANG_UPS = new Set(['EPIPE', 'ECONNRESET', 'EOF', 'ERR_STREAM_PREMATURE_CLOSE']);
@@ -42,6 +43,7 @@ export class StreamConnection {
       this.#serveLines();
     });
     this.#connection = endpoint.connect({
+      ...{ maxResponseSize: CLIENT_LINE_LIMIT },
       send: (json) => this.#writer.write(json),
       // A server that is already closed says so at once, before the rest is set up.
       close: () => process.nextTick(() => this.#writer.finish(() => this.#release())),
@@ -91,9 +93,9 @@ export class StreamConnection {
     const { messageSize } = this.#endpoint.limits;
     const error =
       fault === NOT_UTF8
-        ? { code: PARSE_ERROR, message: 'Parse error: the line is not valid UTF-8' }
+        ? { code: ErrorCode.ParseError, message: 'Parse error: the line is not valid UTF-8' }
         : {
-            code: INVALID_REQUEST,
+            code: ErrorCode.InvalidRequest,
             message: `The message is over the limit of ${messageSize} bytes (limits.messageSize)`,
           };
     this.#writer.write(JSON.stringify({ jsonrpc: '2.0', error }));
@@ -136,7 +138,8 @@ export class StreamConnection {
     outputsInUse.delete(output);
     input.off('data', this.#onData);
     // Standard input keeps the process alive unless paused. Any other must flow to reach its end.
-    if (isStandardInput(input)) input.pause();
+    // Only a pause that follows a flow stops it reading.
+    if (isStandardInput(input)) input.resume().pause();
     else input.resume();
     if (output === process.stdout) dispose(input);
     else output.end(() => dispose(input, output));

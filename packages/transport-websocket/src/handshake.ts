@@ -1,20 +1,16 @@
 import { type IncomingMessage, STATUS_CODES } from 'node:http';
 import type { Socket } from 'node:net';
+import { ErrorCode } from '@mcp-resources/protocol/constants';
 import type { Denial } from '@mcp-resources/server/transport';
+import { isAt, pathOf } from '@mcp-resources/transport-shared';
 
 export const SUBPROTOCOL = 'mcp';
 const TOKEN_PREFIX = 'bearer.';
 
-/** The path of a request's target, which may be a whole URL. */
-export function pathOf({ url = '' }: IncomingMessage): string {
-  if (URL.canParse(url)) return new URL(url).pathname;
-  return url.split('?', 1)[0] ?? '';
-}
-
 /** Whether an upgrade is to a WebSocket at `path`, with or without a slash at the end. */
 export function asksForWebSocket(request: IncomingMessage, path: string): boolean {
   const isWebSocket = request.headers.upgrade?.toLowerCase() === 'websocket';
-  return isWebSocket && [path, `${path}/`].includes(pathOf(request));
+  return isWebSocket && isAt(pathOf(request.url), path);
 }
 
 /** Whether a client offers our subprotocol, or none at all. */
@@ -31,8 +27,10 @@ export function authorizationOf(request: IncomingMessage): string | undefined {
 
 /** A refusal of this transport's own, in the form of the gate's. */
 export function denial(status: number, message: string): Denial {
-  // 503 has the code that the server itself gives while it closes.
-  const error = { code: status === 503 ? -31002 : -32600, message };
+  const error = {
+    code: status === 503 ? ErrorCode.Unavailable : ErrorCode.InvalidRequest,
+    message,
+  };
   return { status, body: JSON.stringify({ jsonrpc: '2.0', error }) };
 }
 

@@ -1,5 +1,6 @@
 import type { Server } from 'node:http';
 import { checkOptions, type GateOptions } from '@mcp-resources/server/transport';
+import { normalizePath } from '@mcp-resources/transport-shared';
 
 /** The options of `serveWebSocket`. Give either `httpServer` or `port`. */
 export interface ServeWebSocketOptions extends GateOptions {
@@ -14,7 +15,7 @@ export interface ServeWebSocketOptions extends GateOptions {
   readonly host?: string;
   /** The path of the endpoint. Default: `/mcp`. */
   readonly path?: string;
-  /** The time between pings. A peer that is silent from one to the next is dropped. Default: 30 seconds. */
+  /** The time between pings. A client that shows no life from one to the next is dropped. Default: 30 seconds. */
   readonly heartbeatMs?: number;
   /** How long `close` waits for requests in flight before it aborts them. Default: 5 seconds. */
   readonly closeTimeoutMs?: number;
@@ -32,15 +33,12 @@ export function settingsOf(options: ServeWebSocketOptions): Settings {
     ['httpServer', 'port', 'host', 'path', 'allowedHosts', 'allowedOrigins', 'protectedResource'],
     { heartbeatMs: 1, closeTimeoutMs: 0 },
   );
-  const { httpServer, port, host, path = '/mcp' } = options;
+  const { httpServer, port, host } = options;
   if (httpServer ? port !== undefined || host !== undefined : port === undefined) {
     throw new TypeError('serveWebSocket takes either httpServer, or port and perhaps host');
   }
-  if (!/^\/[^?#]*$/.test(path)) {
-    throw new TypeError(`path must start with a slash and have no query, like /mcp, not "${path}"`);
-  }
   return {
-    path: new URL(`http://localhost${path}`).pathname.replace(/(?<=.)\/$/, ''),
+    path: normalizePath(options.path),
     heartbeatMs: options.heartbeatMs ?? 30_000,
     closeTimeoutMs: options.closeTimeoutMs ?? 5000,
   };

@@ -1,10 +1,18 @@
-import { createServer } from 'node:http';
+import { createServer, type Server } from 'node:http';
+import { Server as TlsServer } from 'node:tls';
 import type { ResourceServer } from '@mcp-resources/server';
 import { createGate } from '@mcp-resources/server/transport';
-import { answerPlainly, listen, ownHosts, stopListening, urlOf } from './listening.ts';
+import { checkAudience } from '@mcp-resources/transport-shared';
+import {
+  type Guest,
+  listen,
+  ownHosts,
+  prepareToStop,
+  sharingOf,
+} from '@mcp-resources/transport-shared/node';
+import { Clients } from './clients.ts';
 import { type ServeWebSocketOptions, settingsOf } from './options.ts';
-import { Peers } from './peers.ts';
-import { type Guest, sharingOf } from './sharing.ts';
+import { answerPlainly } from './plain-http.ts';
 import { claimUpgrades } from './upgrades.ts';
 
 /** A running WebSocket endpoint. */
@@ -33,28 +41,29 @@ export async function serveWebSocket(
     protectedResource = endpoint.authenticate && sharing?.options.protectedResource,
   } = options;
   let gate = createGate(endpoint, { allowedHosts, allowedOrigins, protectedResource });
-  const admitOwnHost = () => {
+  const allowOwnHost = () => {
     const hosts = [...(allowedHosts ?? []), ...ownHosts(httpServer)];
     gate = createGate(endpoint, { allowedHosts: hosts, allowedOrigins, protectedResource });
   };
-  admitOwnHost();
+  allowOwnHost();
 
   const release = claimUpgrades(httpServer, path, (request, socket, head) => {
-    peers.admit(gate, request, socket, head).catch((error) => {
+    clients.accept(gate, request, socket, head).catch((error) => {
       endpoint.report(error);
       socket.destroy();
     });
   });
-  const peers = new Peers(endpoint, settings);
+  const clients = new Clients(endpoint, settings);
+  const stop = isShared ? undefined : prepareToStop(httpServer, settings.closeTimeoutMs);
   const starting = isShared ? undefined : listen(httpServer, options.port, options.host);
 
   let closed: Promise<void> | undefined;
   const shutDown = async () => {
     release();
     sharing?.guests.delete(guest);
-    httpServer.off('listening', admitOwnHost).off('close', close);
+    httpServer.off('listening', allowOwnHost).off('close', close);
     if (!httpServer.listening) await Promise.allSettled([starting]);
-    await Promise.all([peers.close(), isShared ? undefined : stopListening(httpServer)]);
+    await Promise.all([clients.close(), stop?.()]);
     unregister();
   };
   const close = () => {
@@ -68,7 +77,7 @@ export async function serveWebSocket(
   };
   const unregister = endpoint.onClose(close);
   sharing?.guests.add(guest);
-  httpServer.on('listening', admitOwnHost).on('close', close);
+  httpServer.on('listening', allowOwnHost).on('close', close);
 
   try {
     await starting;
@@ -80,6 +89,7 @@ export async function serveWebSocket(
   if (!isShared) httpServer.on('request', guest.answer).on('error', endpoint.report);
 
   let url = httpServer.listening ? urlOf(httpServer, path) : undefined;
+  if (!sharing) checkAudience(endpoint, options, gate, url);
   return {
     get url() {
       url ??= urlOf(httpServer, path);
@@ -87,4 +97,12 @@ export async function serveWebSocket(
     },
     close,
   };
+}
+
+/** The URL at which this machine reaches `path` on a server. */
+function urlOf(httpServer: Server, path: string): string {
+  const bound = httpServer.address();
+  if (bound === null) throw new Error('The WebSocket has no URL until httpServer is listening');
+  if (typeof bound === 'string') return `ws+unix:${bound}:${path}`;
+  return `${httpServer instanceof TlsServer ? 'wss' : 'ws'}://${ownHosts(httpServer)[0]}${path}`;
 }

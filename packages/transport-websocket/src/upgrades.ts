@@ -21,7 +21,7 @@ export function claimUpgrades(httpServer: Server, path: string, accept: OnUpgrad
     throw new Error(`This HTTP server already has an MCP WebSocket at ${path}`);
   }
 
-  const listener: OnUpgrade = (request, socket, head) => {
+  const onUpgrade: OnUpgrade = (request, socket, head) => {
     if (asksForWebSocket(request, path) && speaksMcp(request)) {
       if (isSound(httpServer, request, socket)) accept(request, socket, head);
       return;
@@ -34,9 +34,9 @@ export function claimUpgrades(httpServer: Server, path: string, accept: OnUpgrad
     if (owner) turnAway(socket, denial(400, `Offer the subprotocol "${SUBPROTOCOL}"`));
     else serveAsRequest(httpServer, request, socket, head);
   };
-  paths.set(listener, path);
-  httpServer.on('upgrade', listener);
-  return () => httpServer.off('upgrade', listener);
+  paths.set(onUpgrade, path);
+  httpServer.on('upgrade', onUpgrade);
+  return () => httpServer.off('upgrade', onUpgrade);
 }
 
 /** Whether an upgrade can be served safely. If not, this disposes of its socket. */

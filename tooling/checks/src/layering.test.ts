@@ -20,3 +20,15 @@ test.each([
   const read = (file) => (file === entry.source ? "import './inner.ts'" : source);
   expect(layeringFaults(entry, read)).toEqual([expect.stringContaining(fault)]);
 });
+
+test('a bundled package is held to the rules of the entry that takes it in', () => {
+  const faultsIn = (name) => {
+    const entry = ENTRIES.find(({ specifier }) => specifier === `@mcp-resources/${name}`);
+    const read = (file) =>
+      file === entry.source ? "import '@mcp-resources/transport-shared'" : "import 'node:fs'";
+    return layeringFaults(entry, read);
+  };
+  expect(faultsIn('transport-stdio')).toEqual([]);
+  expect(faultsIn('transport-http')).toEqual([expect.stringContaining('a Node built-in')]);
+  expect(faultsIn('server')).toEqual([expect.stringContaining('not below it')]);
+});

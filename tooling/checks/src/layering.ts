@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { dirname, join, relative, resolve } from 'node:path';
 import ts from 'typescript';
-import { ENTRIES, type Entry, ROOT } from './workspace.ts';
+import { BUNDLED, ENTRIES, type Entry, ROOT } from './workspace.ts';
 
 const SCOPE = '@mcp-resources/';
 
@@ -35,14 +35,26 @@ export function layeringFaults(
       report('evaluates text as code');
 
     for (const { fileName: specifier } of ts.preProcessFile(source, true, true).importedFiles) {
-      const target = resolve(dirname(file), specifier);
-      const isOwn = specifier.startsWith('.') && target.startsWith(join(entry.owner.folder, 'src'));
-      const fault = isOwn ? undefined : importFault(entry, specifier);
-      if (isOwn) files.add(target);
+      const target = ownFile(entry, file, specifier);
+      const fault = target ? undefined : importFault(entry, specifier);
+      if (target) files.add(target);
       if (fault) report(`imports ${specifier}, ${fault}`);
     }
   }
   return faults;
+}
+
+/** The file that an import leads to, if it becomes part of the entry's own build. */
+function ownFile({ owner }: Entry, importer: string, specifier: string): string | undefined {
+  if (specifier.startsWith('.')) {
+    const target = resolve(dirname(importer), specifier);
+    const { folder } = BUNDLED.find(({ folder }) => importer.startsWith(folder)) ?? owner;
+    return target.startsWith(join(folder, 'src')) ? target : undefined;
+  }
+  const bundled = BUNDLED.find(({ name }) => specifier.startsWith(name));
+  if (!bundled || !owner.manifest.devDependencies?.[bundled.name]) return undefined;
+  const source = bundled.manifest.exports[`.${specifier.slice(bundled.name.length)}`];
+  return typeof source === 'string' ? join(bundled.folder, source) : undefined;
 }
 
 function importFault({ specifier: importer, owner }: Entry, specifier: string): string | undefined {

@@ -7,8 +7,10 @@ export const ROOT = fileURLToPath(new URL('../../..', import.meta.url));
 interface Manifest {
   name: string;
   version: string;
+  private?: boolean;
   exports: Record<string, string | { types: string; default: string }>;
   dependencies?: Record<string, string>;
+  devDependencies?: Record<string, string>;
 }
 
 export interface Package {
@@ -31,9 +33,12 @@ function readPackage(path: string): Package {
   return { name: manifest.name, folder, manifest };
 }
 
-export const LIBRARIES = readdirSync(join(ROOT, 'packages')).map((name) =>
-  readPackage(`packages/${name}`),
-);
+const packages = readdirSync(join(ROOT, 'packages')).map((name) => readPackage(`packages/${name}`));
+
+export const LIBRARIES = packages.filter(({ manifest }) => !manifest.private);
+
+/** Private packages, which export their source to be bundled into the libraries that use them. */
+export const BUNDLED = packages.filter(({ manifest }) => manifest.private);
 
 export const PUBLISHED = [...LIBRARIES, readPackage('apps/cli')];
 

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import awsLambda from '@fastify/aws-lambda';
 import { getRequestListener } from '@hono/node-server';
 import { createFetchHandler } from '@mcp-resources/transport-http';
 import { createNodeHandler } from '@mcp-resources/transport-http/node';
@@ -7,17 +8,25 @@ import { StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import express from 'express';
 import Fastify from 'fastify';
 import { Hono } from 'hono';
-import { describe, expect, test } from 'vitest';
-import { followChallenge, post, start } from './client.fixture.ts';
+import { describe, expect, test, vi } from 'vitest';
+import { followChallenge, post, rawPost, rawSocket, start } from './client.fixture.ts';
 import { listening } from './hosts.fixture.ts';
-import { headersFor, listen, read, textOf } from './messages.fixture.ts';
+import { headersFor, INITIALIZED, initialize, listen, read, textOf } from './messages.fixture.ts';
 import { ERAS, expectReadAndUpdate } from './official-clients.fixture.ts';
-import { authenticate, testServer } from './server.fixture.ts';
+import { authenticate, BIG, testServer } from './server.fixture.ts';
 
 const inExpress =
   (...middleware) =>
   (server) =>
     createServer(express().all('/mcp', ...middleware, createNodeHandler(server)));
+
+function inFastify(server, options = {}) {
+  const handler = createNodeHandler(server, options);
+  return Fastify().all('/mcp', (request, reply) => {
+    reply.hijack();
+    handler(request.raw, reply.raw, request.body);
+  });
+}
 
 const MOUNTS = {
   'node:http': (server) => createServer(createNodeHandler(server)),
@@ -26,15 +35,7 @@ const MOUNTS = {
   'Express after express.text': inExpress(express.text({ type: '*/*' })),
   'Express after express.raw': inExpress(express.raw({ type: '*/*' })),
   'Express after a slow middleware': inExpress((_request, _response, next) => setImmediate(next)),
-  async Fastify(server) {
-    const handler = createNodeHandler(server);
-    const app = Fastify().all('/mcp', (request, reply) => {
-      reply.hijack();
-      handler(request.raw, reply.raw, request.body);
-    });
-    await app.ready();
-    return app.server;
-  },
+  Fastify: async (server) => (await inFastify(server).ready()).server,
   Hono(server) {
     const handler = createFetchHandler(server);
     const app = new Hono().all('/mcp', (context) => handler(context.req.raw));
@@ -50,6 +51,52 @@ describe.each(Object.entries(MOUNTS))('mounted in %s', (_name, mount) => {
     await expectReadAndUpdate(era, transport, () => server.notifyUpdated('live://1'));
     expect(errors).toEqual([]);
   });
+});
+
+describe('Fastify with no socket', () => {
+  const inject = (app, message, headers = {}) =>
+    app.inject({
+      method: 'POST',
+      url: '/mcp',
+      headers: { ...headersFor(message), ...headers },
+      body: message,
+    });
+
+  test('answers under inject, and holds nothing afterwards', async () => {
+    const { server } = testServer();
+    const app = inFastify(server, { closeTimeoutMs: 600_000 });
+    expect(textOf((await inject(app, read('echo://a'))).json())).toBe('a');
+    expect(textOf((await inject(app, read('big://text'))).json()).length).toBe(BIG);
+    const streamed = await inject(app, read('progress://read', { progressToken: 1 }));
+    expect(streamed.body).toMatch(/notifications\/progress.*"done"/s);
+    expect((await inject(app, read('echo://a'), { host: 'mcp.example' })).statusCode).toBe(403);
+
+    const { headers } = await inject(app, initialize());
+    const session = { 'mcp-session-id': headers['mcp-session-id'] };
+    expect((await inject(app, INITIALIZED, session)).statusCode).toBe(202);
+    expect((await app.inject({ method: 'GET', url: '/mcp' })).statusCode).toBe(400);
+    expect((await app.inject({ method: 'DELETE', url: '/mcp', headers: session })).statusCode).toBe(
+      204,
+    );
+    await server.close();
+  });
+
+  test('answers under @fastify/aws-lambda', async () => {
+    const message = read('echo://a');
+    const headers = { ...headersFor(message), host: 'localhost' };
+    const event = { httpMethod: 'POST', path: '/mcp', headers, body: JSON.stringify(message) };
+    const { statusCode, body } = await awsLambda(inFastify(testServer().server))(event, {});
+    expect([statusCode, textOf(JSON.parse(body))]).toEqual([200, 'a']);
+  });
+});
+
+test('Hono holds nothing for pipelined listens whose client has left', async () => {
+  const { server, counts } = testServer();
+  const { socket } = await rawSocket(await listening(MOUNTS.Hono(server)));
+  for (let id = 0; id < 20; id++) socket.write(rawPost(listen(`live://${id}`)));
+  await vi.waitFor(() => expect(counts.watches).toBe(20), 10_000);
+  socket.destroy();
+  await vi.waitFor(() => expect(counts.watches).toBe(0), 10_000);
 });
 
 test('the challenge names the whole path of a handler in a router', async () => {

@@ -1,6 +1,8 @@
 import { createServer } from 'node:http';
-import { jwtAuthenticator } from '@mcp-resources/transport-http/jwt';
-import { serveHttp } from '@mcp-resources/transport-http/node';
+import { createFetchHandler } from '@mcp-resources/transport-http';
+import { claimsOf, jwtAuthenticator } from '@mcp-resources/transport-http/jwt';
+import { createNodeHandler, serveHttp } from '@mcp-resources/transport-http/node';
+import { serveWebSocket } from '@mcp-resources/transport-websocket';
 import {
   ClientCredentialsProvider,
   StreamableHTTPClientTransport,
@@ -9,7 +11,7 @@ import { exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from 'jose';
 import { describe, expect, test } from 'vitest';
 import { post } from './client.fixture.ts';
 import { listening } from './hosts.fixture.ts';
-import { read } from './messages.fixture.ts';
+import { read, textOf } from './messages.fixture.ts';
 import { officialClient } from './official-clients.fixture.ts';
 import { testServer } from './server.fixture.ts';
 
@@ -18,15 +20,15 @@ const [first, second, stranger] = await Promise.all([1, 2, 3].map(() => generate
 const now = () => Math.floor(Date.now() / 1000);
 
 /** An authorization server with two keys, which gives a token to whoever asks. */
-async function setUp(options = {}) {
-  const state = { down: false };
+async function setUp(options = {}, httpOptions = (_issuer: string) => ({})) {
+  const state = { down: false, fetches: 0 };
   const keys = [
     { ...(await exportJWK(first.publicKey)), kid: 'first' },
     { ...(await exportJWK(second.publicKey)), kid: 'second' },
   ];
   const claims = (changes = {}) => ({
     iss: issuer,
-    aud: audience,
+    aud: options.audience ?? audience,
     sub: 'alice',
     exp: now() + 600,
     scope: 'read write',
@@ -36,6 +38,7 @@ async function setUp(options = {}) {
     new SignJWT(claims(changes)).setProtectedHeader({ alg: 'ES256', ...header }).sign(key);
 
   const httpServer = createServer(async (request, response) => {
+    if (request.url === '/jwks') state.fetches++;
     const document = {
       '/jwks': { keys },
       '/token': { access_token: await sign(), token_type: 'Bearer' },
@@ -57,9 +60,9 @@ async function setUp(options = {}) {
     ...options,
   });
   const { server, errors } = testServer({ authenticate });
-  const { url } = await serveHttp(server, { port: 0 });
+  const { url } = await serveHttp(server, { port: 0, ...httpOptions(issuer) });
   const call = (token: string) => post(url, read('who://me'), { authorization: `Bearer ${token}` });
-  return { state, issuer, claims, sign, authenticate, url, call, errors };
+  return { server, keys, state, issuer, claims, sign, authenticate, url, call, errors };
 }
 
 describe('jwtAuthenticator', () => {
@@ -108,8 +111,32 @@ describe('jwtAuthenticator', () => {
       'a.b.c',
       'opaque',
     ];
-    for (const token of tokens) expect((await call(token)).status).toBe(401);
+    for (const { status } of await Promise.all(tokens.map(call))) expect(status).toBe(401);
     expect(errors).toEqual([]);
+  });
+
+  test('takes a token under a new key at once, in one fetch for any number of tokens', async () => {
+    const { keys, state, sign, call } = await setUp();
+    await call(await sign());
+    const key = await exportJWK(stranger.publicKey);
+    keys.splice(1, 1, { ...key, kid: 'third' }, { ...key, kid: 'second' });
+    const headers = [{ kid: 'third' }, { kid: 'second' }, {}, ...Array(20).fill({ kid: 'forged' })];
+    const tokens = await Promise.all(
+      headers.map((header) => sign({}, stranger.privateKey, header)),
+    );
+    const statuses = (await Promise.all(tokens.map(call))).map(({ status }) => status);
+    expect(statuses).toEqual([200, 200, 200, ...Array(20).fill(401)]);
+    expect(state.fetches).toBeLessThan(5);
+  });
+
+  test('gives a handler the claims, and none for another caller', async () => {
+    const { server, url, sign } = await setUp();
+    server.resource('who://org', { name: 'Org', read: (_, { auth }) => claimsOf(auth).org });
+    const authorization = `Bearer ${await sign({ org: 'acme' })}`;
+    expect(textOf(await (await post(url, read('who://org'), { authorization })).json())).toBe(
+      'acme',
+    );
+    expect([claimsOf(undefined), claimsOf({ subject: 'a', scopes: [] })]).toEqual([{}, {}]);
   });
 
   test('tries each key for a token that names none', async () => {
@@ -139,8 +166,15 @@ describe('jwtAuthenticator', () => {
     expect((await call(await sign())).status).toBe(200);
   });
 
-  test('leads the official client from its first 401 to a token', async () => {
-    const { url, issuer } = await setUp();
+  test.each([
+    ['a name', audience, () => ({})],
+    [
+      'on another origin',
+      'https://api.example',
+      (issuer) => ({ protectedResource: { authorizationServers: [issuer] } }),
+    ],
+  ])('leads the official client to a token whose audience is %s', async (_, audience, more) => {
+    const { url, issuer, errors } = await setUp({ audience }, more);
     const authProvider = new ClientCredentialsProvider({
       clientId: 'id',
       clientSecret: 'secret',
@@ -149,7 +183,26 @@ describe('jwtAuthenticator', () => {
     const transport = new StreamableHTTPClientTransport(new URL(url), { authProvider });
     const client = await officialClient('modern', transport);
     expect((await client.readResource({ uri: 'who://me' })).contents[0].text).toBe('alice');
+    expect(errors).toEqual([]);
   });
+
+  test.each([
+    ['https://api.example/mcp', [], 4],
+    ['https://api.example/mcp', ['mcp.example'], 4],
+    ['https://api.example/mcp', ['*.example'], 0],
+    ['http://localhost:1/mcp', [], 2],
+  ])(
+    'the audience %s, with the hosts %j, is reported by %i transports',
+    async (audience, allowedHosts, count) => {
+      const { server, errors } = await setUp({ audience }, () => ({ allowedHosts }));
+      createFetchHandler(server, { allowedHosts });
+      createNodeHandler(server, { allowedHosts });
+      await serveWebSocket(server, { port: 0, allowedHosts });
+      expect(errors.map(String)).toEqual(
+        Array(count).fill(expect.stringMatching(/audience.*set protectedResource/)),
+      );
+    },
+  );
 
   test.each([
     { issuer: undefined },

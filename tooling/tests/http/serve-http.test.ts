@@ -25,6 +25,24 @@ describe('serveHttp', () => {
     expect((await post(`${url}x`, read('echo://a'))).status).toBe(404);
   });
 
+  test.each([
+    [{}, 75],
+    [{ idleTimeoutMs: 620_000 }, 620],
+  ])('keeps an idle connection open, given %o, for %i seconds', async (options, seconds) => {
+    const { url } = await setUp(options);
+    const { headers } = await post(url, read('echo://a'), { connection: 'keep-alive' });
+    expect(headers['keep-alive']).toBe(`timeout=${seconds}`);
+  });
+
+  test('escapes what some clients take for the end of a line in a stream', async () => {
+    const { server, url } = await setUp();
+    const uri = 'live://a\u2028b\u2029c\u0085d';
+    const stream = await post(url, listen(uri));
+    await stream.block();
+    await server.notifyUpdated(uri);
+    expect(await stream.block()).toContain(String.raw`live://a\u2028b\u2029c\u0085d`);
+  });
+
   test('admits the address that it is bound to', async () => {
     const { url } = await setUp({ host: UNLISTED_ADDRESS });
     expect((await post(url, read('echo://a'))).status).toBe(200);
@@ -92,6 +110,8 @@ describe('serveHttp', () => {
     { host: '' },
     { host: null },
     { keepAliveMs: 0 },
+    { idleTimeoutMs: 0 },
+    { sendTimeoutMs: 0 },
     { allowOrigins: [] },
     { streamLifetimeMs: Number.POSITIVE_INFINITY },
     { bodyTimeoutMs: '5' },

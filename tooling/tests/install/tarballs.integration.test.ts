@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { PUBLISHED } from '../../checks/src/workspace.ts';
 import { makeProject, REPOSITORY, readThrough, run, stdio, TEXT } from './project.fixture.ts';
 
 const PROGRAM = `
@@ -30,9 +31,8 @@ const project = makeProject();
 afterAll(project.remove);
 
 beforeAll(async () => {
-  const libraries = readdirSync(join(REPOSITORY, 'packages')).map((name) => `packages/${name}`);
-  for (const folder of [...libraries, 'apps/cli']) {
-    await run(join(REPOSITORY, folder), 'pnpm', 'pack', '--pack-destination', project.root);
+  for (const { folder } of PUBLISHED) {
+    await run(folder, 'pnpm', 'pack', '--pack-destination', project.root);
   }
   const tarballs = readdirSync(project.root).filter((name) => name.endsWith('.tgz'));
   const { devDependencies } = JSON.parse(readFileSync(join(REPOSITORY, 'package.json'), 'utf8'));

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { expect, test } from 'vitest';
 import { listen, read, startChild, textOf } from './child.fixture.ts';
 
@@ -28,6 +29,14 @@ test('exits quietly when its output is closed, though its input stays open', asy
   const child = startChild();
   child.process.stdout.destroy();
   await child.write(`${listen(1, 'test://clock')}\n`);
+  expect(await child.exited).toEqual(QUIET_EXIT);
+});
+
+test('exits when its output is closed during a large answer, though its input stays open', async () => {
+  const child = startChild();
+  await child.write(`${read(1, 'test://huge')}\n`);
+  await once(child.process.stdout, 'readable');
+  child.process.stdout.destroy();
   expect(await child.exited).toEqual(QUIET_EXIT);
 });
 

@@ -34,6 +34,7 @@ const server = new ResourceServer({
       return 'x'.repeat(100_000);
     },
   })
+  .resource('test://huge', { name: 'Huge', read: () => 'x'.repeat(2 ** 20) })
   .resource('test://noisy', {
     name: 'Noisy',
     read() {

@@ -58,11 +58,11 @@ test('takes an input that is paused and already decoded', async () => {
 test('escapes the separators at which some readers end a line', async () => {
   const { server } = setUp();
   const [input, output] = [new PassThrough(), new PassThrough({ encoding: 'utf8' })];
-  const text = 'a\u2028b\\\u2029c';
+  const text = 'a\u2028b\\\u2029c\u0085';
   input.end(read(1, `echo://${encodeURIComponent(text)}`));
   serveStdio(server, { input, output });
   const written = (await output.toArray()).join('');
-  expect(written).not.toMatch(/[\u2028\u2029]/);
+  expect(written).not.toMatch(/[\u0085\u2028\u2029]/);
   expect(textOf(JSON.parse(written))).toBe(text);
 });
 

@@ -1,11 +1,14 @@
 import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { serveWebSocket } from '@mcp-resources/transport-websocket';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { WebSocketClientTransport } from '@modelcontextprotocol/sdk/client/websocket.js';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { WebSocket } from 'ws';
+import { listening } from '../http/hosts.fixture.ts';
 import { listen, read, textOf } from '../http/messages.fixture.ts';
 import { ERAS, expectReadAndUpdate } from '../http/official-clients.fixture.ts';
-import { BIG } from '../http/server.fixture.ts';
+import { BIG, testServer } from '../http/server.fixture.ts';
 import { connect, setUp } from './client.fixture.ts';
 
 // The SDK's transport wants the global, which Node 20 lacks.
@@ -91,6 +94,53 @@ test('drops a peer that answers no ping, and keeps one that does', async () => {
   vi.advanceTimersByTime(1000);
   expect(await dead.closed).toBe(1006);
   expect(textOf(await alive.ask(read('echo://a')))).toBe('a');
+});
+
+test('drops a client that takes nothing of its answer, however much it sends', async () => {
+  const { url, next, counts } = await setUp({ heartbeatMs: 200 });
+  const { socket, ask, send } = await connect(url);
+  await ask(listen('live://1'));
+  const unwatched = next('unwatched');
+  socket.pause();
+  send(read('big://text', {}, 2));
+  const chatter = setInterval(() => socket.pong(), 20);
+  onTestFinished(() => clearInterval(chatter));
+  await unwatched;
+  expect(counts.watches).toBe(0);
+});
+
+test('keeps a client that takes a little of its answer between any two pings', async () => {
+  vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval', 'setImmediate'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const httpServer = createServer();
+  await listening(httpServer);
+  const { url } = await serveWebSocket(testServer().server, {
+    httpServer,
+    heartbeatMs: 1000,
+    closeTimeoutMs: 0,
+  });
+  const [[socket], { ask }] = await Promise.all([
+    once(httpServer, 'connection'),
+    connect(url, ['mcp'], { autoPong: false }),
+  ]);
+  let pings = 0;
+  socket.on('drain', () => {
+    if (pings++ < 200) vi.advanceTimersByTime(1001);
+  });
+  expect(textOf(await ask(read('big://text'))).length).toBe(BIG);
+  expect(pings).toBeGreaterThan(100);
+});
+
+test('cuts no character of a large answer, and lets no other message into it', async () => {
+  const { url, server } = await setUp();
+  const text = '😀é'.repeat(200_000);
+  server.resource('large://text', { name: 'Large', read: async () => text });
+  const { send, receive } = await connect(url);
+  for (const id of [1, 2]) send(read('large://text', {}, id));
+  expect([textOf(await receive()) === text, textOf(await receive()) === text]).toEqual([
+    true,
+    true,
+  ]);
 });
 
 test('serves no more requests of a peer that does not read, until it does', async () => {

@@ -7,12 +7,11 @@ import {
 } from 'node:http';
 import type { ResourceServer } from '@mcp-resources/server';
 import { createGate } from '@mcp-resources/server/transport';
+import { checkAudience, isAt, normalizePath, pathOf } from '@mcp-resources/transport-shared';
+import { listen, ownHosts, prepareToStop, share } from '@mcp-resources/transport-shared/node';
 import { checkHandlerOptions, type HandlerOptions } from '../options.ts';
 import { Service } from '../service.ts';
-import { listen, prepareToStop } from './listening.ts';
 import { handlerFor } from './node-handler.ts';
-import { pathOf } from './node-wire.ts';
-import { share } from './sharing.ts';
 
 /** The options of `serveHttp`. */
 export interface ServeHttpOptions extends HandlerOptions {
@@ -22,6 +21,8 @@ export interface ServeHttpOptions extends HandlerOptions {
   readonly host?: string;
   /** The path of the endpoint. Default: `/mcp`. */
   readonly path?: string;
+  /** How long a connection stays open between requests. Keep it above your balancer's. Default: 75 seconds. */
+  readonly idleTimeoutMs?: number;
   /** Gets the requests for every other path, with no check of host, origin or token. Default: 404. */
   readonly fallback?: (request: IncomingMessage, response: ServerResponse) => unknown;
 }
@@ -41,10 +42,10 @@ export async function serveHttp(
   server: ResourceServer,
   options: ServeHttpOptions = {},
 ): Promise<HttpListener> {
-  checkHandlerOptions(options, ['port', 'host', 'path', 'fallback']);
+  checkHandlerOptions(options, ['port', 'host', 'path', 'fallback'], { idleTimeoutMs: 1 });
   const { endpoint } = server;
-  const { port = 3000, host = '127.0.0.1' } = options;
-  const path = normalizePath(options.path ?? '/mcp');
+  const { port = 3000, host, idleTimeoutMs = 75_000 } = options;
+  const path = normalizePath(options.path);
   const service = new Service(endpoint, options, path);
   const handler = handlerFor(service);
 
@@ -61,9 +62,7 @@ export async function serveHttp(
   };
   const route = (request: IncomingMessage) => {
     const target = pathOf(request.url);
-    const isOurs =
-      target === path || target === `${path}/` || service.gate.hasMetadata(target, path);
-    if (isOurs) return handler;
+    if (isAt(target, path) || service.gate.hasMetadata(target, path)) return handler;
     return [...guests].find((guest) => guest.hasMetadata(target))?.answer ?? fallBack;
   };
 
@@ -71,6 +70,7 @@ export async function serveHttp(
     {
       // `Mcp-Name` repeats the URI, and in base64 a character takes up to four bytes.
       maxHeaderSize: maxHeaderSize + 4 * endpoint.limits.uriLength,
+      keepAliveTimeout: Math.ceil(idleTimeoutMs),
     },
     (request, response) => route(request)(request, response),
   );
@@ -97,24 +97,19 @@ export async function serveHttp(
   const unregister = endpoint.onClose(close);
 
   try {
-    const address = await starting;
+    await starting;
     if (closed) throw new Error('The server was closed before HTTP could start');
     httpServer.on('error', (error) => endpoint.report(error));
-    const allowedHosts = [...(options.allowedHosts ?? []), address];
+    const hosts = ownHosts(httpServer);
+    const url = `http://${hosts[0]}${path}`;
+    const allowedHosts = [...(options.allowedHosts ?? []), ...hosts];
     service.gate = createGate(endpoint, { ...options, allowedHosts });
-    return { url: `http://${address}${path}`, httpServer, close };
+    checkAudience(endpoint, options, service.gate, url);
+    return { url, httpServer, close };
   } catch (error) {
     await close();
     throw error;
   }
-}
-
-/** The path as clients will spell it, without a slash at the end. */
-function normalizePath(path: string): string {
-  if (!/^\/[^?#]*$/.test(path)) {
-    throw new TypeError(`path must start with a slash and have no query, like /mcp, not "${path}"`);
-  }
-  return new URL(`http://localhost${path}`).pathname.replace(/(?<=.)\/$/, '');
 }
 
 function say(response: ServerResponse, status: number, text: string): void {

@@ -3,6 +3,8 @@ import { type Parser, parseSocket } from './byte-reader.ts';
 import { type Link, openSocket, perTick, unexpected } from './link.ts';
 
 const TEXT = 0x81;
+const CONTINUATION = 0x80;
+const FINAL = 0x80;
 const PING = 0x89;
 const PONG = 0x8a;
 const MASKED = 0x80;
@@ -31,15 +33,22 @@ export async function webSocketLink(port: number): Promise<Link> {
     const head = (yield '\r\n\r\n').toString();
     if (!head.startsWith('HTTP/1.1 101')) unexpected(head);
     onOpen();
-    for (;;) {
+    for (let message = ''; ; ) {
       const start = yield 2;
       let size = start.readUInt8(1);
       if (size === 126) size = (yield 2).readUInt16BE();
       else if (size === 127) size = Number((yield 8).readBigUInt64BE());
       const payload = yield size;
-      if (start[0] === TEXT) link.onMessage(payload.toString());
-      else if (start[0] === PING) write(frame(PONG, payload));
-      else unexpected(`a frame of kind ${start[0]}: ${payload}`);
+      const kind = start.readUInt8(0) | FINAL;
+      if (kind === PING) write(frame(PONG, payload));
+      else if (kind !== TEXT && kind !== CONTINUATION)
+        unexpected(`a frame of kind ${kind}: ${payload}`);
+      // Our server cuts a large message between characters.
+      else if (kind !== start[0]) message += payload;
+      else {
+        link.onMessage(message + payload);
+        message = '';
+      }
     }
   }
 

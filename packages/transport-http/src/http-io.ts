@@ -7,36 +7,32 @@ export type Body =
 
 export type BodyFault = 'too-large' | 'too-slow' | 'consumed';
 
-/** The bytes that may wait for a stream's reader before updates start to merge. */
-export const STREAM_BUFFER_SIZE = 64 * 1024;
-
 /** Hears what becomes of a response. */
-export interface WireObserver {
-  /** A stream has room again. */
+export interface ResponseObserver {
+  /** The reader has room again. */
   drained(): void;
   /** The response is over, whether it was delivered or the client left. */
   finished(): void;
 }
 
 /** One request and its response, as a runtime carries them. Nothing here knows MCP. */
-export interface Wire {
+export interface HttpIo {
   readonly method: string;
   /** The path of the request, without the query. */
   readonly path: string;
-  /** A header of the request, by lower-case name. */
+  /** A header of the request, by lower-case name. Copies of it may be joined with commas. */
   header(name: string): string | undefined;
   /** Comes before any of the methods below. */
-  observe(observer: WireObserver): void;
+  observe(observer: ResponseObserver): void;
   /** Reads at most `limit` bytes. If the client leaves first, `done` may never be called. */
   readBody(limit: number, done: (body: Body) => void): void;
-  /** Sends a whole response. The wire may add to `headers`. */
-  respond(status: number, headers: HeaderMap, body?: string): void;
-  /** Starts a response with status 200, whose body follows through `write` and `end`. */
-  startStream(headers: HeaderMap): void;
-  /** Returns `false` when the reader is behind, and then tells the observer once it has caught up. */
+  /** Sends a whole response, and may add to `headers`. Returns `false` if some of it has to wait for the reader. */
+  respond(status: number, headers: HeaderMap, body?: string): boolean;
+  /** Starts a response whose body follows through `write` and `end`. `whole` is that body, where it is known. */
+  start(status: number, headers: HeaderMap, whole?: string): void;
+  /** Returns `false` when the reader is behind, and then tells the observer once it has room. */
   write(text: string): boolean;
-  /** Ends the stream after `text`. */
-  end(text: string): void;
+  end(): void;
   /** Gives up on the response. The observer hears that it has finished. */
   destroy(): void;
 }

@@ -1,21 +1,21 @@
 import type { IncomingMessage } from 'node:http';
 import type { Socket } from 'node:net';
 import type { Endpoint, Gate } from '@mcp-resources/server/transport';
+import { OpenChannels, oneCopy } from '@mcp-resources/transport-shared';
 import { WebSocketServer } from 'ws';
 import { authorizationOf, denial, SUBPROTOCOL, turnAway } from './handshake.ts';
 import type { Settings } from './options.ts';
-import { Peer } from './peer.ts';
+import { SocketChannel } from './socket-channel.ts';
 
-/** The clients of one listener: admits them, checks that they live, and sees them off. */
-export class Peers {
+/** The clients of one endpoint: lets them in, checks that they live, and sees them off. */
+export class Clients {
   readonly #endpoint: Endpoint;
   readonly #settings: Settings;
   readonly #upgrader: WebSocketServer;
   readonly #heartbeat: NodeJS.Timeout;
   /** Sockets whose token is being checked. */
   readonly #applicants = new Set<Socket>();
-  readonly #peers = new Set<Peer>();
-  #onEmpty: (() => void) | undefined;
+  readonly #channels = new OpenChannels<SocketChannel>();
 
   constructor(endpoint: Endpoint, settings: Settings) {
     this.#endpoint = endpoint;
@@ -31,13 +31,13 @@ export class Peers {
     this.#heartbeat.unref();
   }
 
-  async admit(gate: Gate, request: IncomingMessage, socket: Socket, head: Buffer): Promise<void> {
-    // Node has taken its own listener off, and `ws` has yet to add one.
+  async accept(gate: Gate, request: IncomingMessage, socket: Socket, head: Buffer): Promise<void> {
+    // Node has taken its own error handler off, and `ws` has yet to add one.
     socket.on('error', () => socket.destroy());
     const { host = '', origin } = request.headers;
     this.#applicants.add(socket);
     const found =
-      gate.checkSource(host, origin) ??
+      gate.checkSource(host, oneCopy(origin)) ??
       (await gate.identify(authorizationOf(request), host, this.#settings.path));
     if (!this.#applicants.delete(socket)) return;
     if ('status' in found) {
@@ -45,9 +45,9 @@ export class Peers {
       return;
     }
     this.#upgrader.handleUpgrade(request, socket, head, (webSocket) => {
-      const peer = new Peer(webSocket, socket, this.#endpoint, found);
-      this.#peers.add(peer);
-      webSocket.on('close', () => this.#forget(peer));
+      const channel = new SocketChannel(webSocket, socket, this.#endpoint, found);
+      this.#channels.add(channel);
+      webSocket.on('close', () => this.#channels.delete(channel));
     });
   }
 
@@ -57,24 +57,10 @@ export class Peers {
       turnAway(socket, denial(503, 'The server is shutting down'));
     }
     this.#applicants.clear();
-    if (this.#peers.size === 0) return;
-
-    const deadline = setTimeout(() => {
-      for (const peer of this.#peers) peer.cutOff();
-    }, this.#settings.closeTimeoutMs);
-    await new Promise<void>((resolve) => {
-      this.#onEmpty = resolve;
-      for (const peer of this.#peers) peer.windDown();
-    });
-    clearTimeout(deadline);
+    await this.#channels.drain(this.#settings.closeTimeoutMs);
   }
 
   #beat(): void {
-    for (const peer of this.#peers) peer.beat();
-  }
-
-  #forget(peer: Peer): void {
-    this.#peers.delete(peer);
-    if (this.#peers.size === 0) this.#onEmpty?.();
+    for (const channel of this.#channels) channel.beat();
   }
 }

@@ -1,25 +1,22 @@
+import { BUFFER_SIZE } from '@mcp-resources/transport-shared';
+import { onSocketClose } from './adapter-socket.ts';
 import { Collector } from './collector.ts';
-import {
-  type Body,
-  type HeaderMap,
-  STREAM_BUFFER_SIZE,
-  type Wire,
-  type WireObserver,
-} from './wire.ts';
+import type { Body, HeaderMap, HttpIo, ResponseObserver } from './http-io.ts';
 
 const encoder = new TextEncoder();
 
 // Nobody reads this response, but the runtime waits for one. It is the status that proxies log.
 const CLIENT_LEFT = 499;
 
-/** A wire on a web-standard `Request`. */
-export class FetchWire implements Wire {
+/** A web-standard `Request`, and the `Response` to it. */
+export class FetchIo implements HttpIo {
   readonly method: string;
   readonly #request: Request;
   readonly #resolve: (response: Response) => void;
   readonly #bodyTimeoutMs: number;
-  #observer: WireObserver | undefined;
+  #observer: ResponseObserver | undefined;
   #stream: ReadableStreamDefaultController<Uint8Array> | undefined;
+  #forgetSocket: (() => void) | undefined;
 
   constructor(request: Request, resolve: (response: Response) => void, bodyTimeoutMs: number) {
     this.method = request.method;
@@ -39,26 +36,27 @@ export class FetchWire implements Wire {
     return new URL(this.#request.url).host;
   }
 
-  observe(observer: WireObserver): void {
+  observe(observer: ResponseObserver): void {
     this.#observer = observer;
     const { signal } = this.#request;
-    if (signal.aborted) this.destroy();
-    else signal.addEventListener('abort', () => this.destroy());
+    if (signal.aborted) this.#clientLeft();
+    else signal.addEventListener('abort', () => this.#clientLeft());
   }
 
   readBody(limit: number, done: (body: Body) => void): void {
     const { body, bodyUsed } = this.#request;
     if (bodyUsed || body?.locked) done({ fault: 'consumed' });
     else if (!body) done('');
-    else collect(body, limit, this.#bodyTimeoutMs).then(done, () => this.destroy());
+    else collect(body, limit, this.#bodyTimeoutMs).then(done, () => this.#clientLeft());
   }
 
-  respond(status: number, headers: HeaderMap, body?: string): void {
+  respond(status: number, headers: HeaderMap, body?: string): boolean {
     this.#resolve(new Response(body, { status, headers }));
     this.#finish();
+    return true;
   }
 
-  startStream(headers: HeaderMap): void {
+  start(status: number, headers: HeaderMap): void {
     const body = new ReadableStream<Uint8Array>(
       {
         start: (controller) => {
@@ -67,9 +65,10 @@ export class FetchWire implements Wire {
         pull: () => this.#observer?.drained(),
         cancel: () => this.#finish(),
       },
-      { highWaterMark: STREAM_BUFFER_SIZE, size: (chunk) => chunk.byteLength },
+      { highWaterMark: BUFFER_SIZE, size: (chunk) => chunk.byteLength },
     );
-    this.#resolve(new Response(body, { headers }));
+    this.#resolve(new Response(body, { status, headers }));
+    this.#forgetSocket = onSocketClose(this.#request, () => this.#clientLeft());
   }
 
   write(text: string): boolean {
@@ -77,19 +76,28 @@ export class FetchWire implements Wire {
     return (this.#stream?.desiredSize ?? 0) > 0;
   }
 
-  end(text: string): void {
-    if (text) this.write(text);
+  end(): void {
     this.#stream?.close();
     this.#finish();
   }
 
   destroy(): void {
+    // A host reads no further while it waits for its client, so only an error gets through to it.
+    if ((this.#stream?.desiredSize ?? 1) > 0) this.#clientLeft();
+    else {
+      this.#stream?.error(new Error('Dropped a client that did not read its response in time'));
+      this.#finish();
+    }
+  }
+
+  #clientLeft(): void {
     if (!this.#observer) return;
     this.#resolve(new Response(null, { status: CLIENT_LEFT }));
-    this.end('');
+    this.end();
   }
 
   #finish(): void {
+    this.#forgetSocket?.();
     const observer = this.#observer;
     this.#observer = undefined;
     this.#stream = undefined;

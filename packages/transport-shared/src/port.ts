@@ -1,11 +1,10 @@
 import { once } from 'node:events';
 import type { Server } from 'node:http';
-import { type AddressInfo, isIPv6, type Socket } from 'node:net';
+import { isIPv6, type Socket } from 'node:net';
 
 const IDLE_CHECK_MS = 20;
 
-/** Starts listening, and gives the host and port at which this machine reaches the server. */
-export async function listen(httpServer: Server, port: number, host: string): Promise<string> {
+export async function listen(httpServer: Server, port?: number, host = '127.0.0.1'): Promise<void> {
   // Node would take it to mean every address, which an unset variable should not bring about.
   if (!host) throw new TypeError('host must be an address, like 127.0.0.1, or 0.0.0.0 for all');
   try {
@@ -16,10 +15,15 @@ export async function listen(httpServer: Server, port: number, host: string): Pr
     const message = `Port ${port} on ${host} is already in use. Choose another, or 0 for any free port.`;
     throw Object.assign(new Error(message, { cause }), { code });
   }
-  const bound = httpServer.address() as AddressInfo;
+}
+
+/** The host and port at which this machine reaches a server: none, unless it is listening on a port. */
+export function ownHosts(httpServer: Server): string[] {
+  const bound = httpServer.address();
+  if (bound === null || typeof bound === 'string') return [];
   const address = ['0.0.0.0', '::'].includes(bound.address) ? '127.0.0.1' : bound.address;
   // A URL has no place for the zone of an IPv6 address.
-  return `${isIPv6(address) ? `[${address.split('%')[0]}]` : address}:${bound.port}`;
+  return [`${isIPv6(address) ? `[${address.split('%')[0]}]` : address}:${bound.port}`];
 }
 
 /** Watches a server's connections. Returns the function that closes it, and them, within `timeoutMs`. */

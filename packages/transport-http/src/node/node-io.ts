@@ -1,46 +1,33 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { BUFFER_SIZE, pathOf } from '@mcp-resources/transport-shared';
 import { Collector } from '../collector.ts';
-import {
-  type Body,
-  type HeaderMap,
-  STREAM_BUFFER_SIZE,
-  type Wire,
-  type WireObserver,
-} from '../wire.ts';
-import type { Deadline, Deadlines, Waiter } from './deadlines.ts';
+import type { Body, HeaderMap, HttpIo, ResponseObserver } from '../http-io.ts';
 
 /** A request with what Express and its kin add to it. */
 type FrameworkRequest = IncomingMessage & { body?: unknown; originalUrl?: string };
 
-/** The path of a request's target, which may be a whole URL. */
-export function pathOf(url = ''): string {
-  if (url[0] !== '/' && URL.canParse(url)) return new URL(url).pathname;
-  const query = url.indexOf('?');
-  return query < 0 ? url : url.slice(0, query);
-}
-
-/** A wire straight on `node:http`. */
-export class NodeWire implements Wire, Waiter {
+/** A request of `node:http`, or one that imitates it: those of `node:http2` and of Fastify's `inject`. */
+export class NodeIo implements HttpIo {
   readonly method: string;
   readonly #request: FrameworkRequest;
   readonly #response: ServerResponse;
-  readonly #deadlines: Deadlines;
+  readonly #bodyTimeoutMs: number;
   readonly #parsedBody: unknown;
-  #observer: WireObserver | undefined;
-  #deadline: Deadline | undefined;
+  #observer: ResponseObserver | undefined;
+  #deadline: NodeJS.Timeout | undefined;
   /** Gets the body, for as long as one is being read. */
   #onBody: ((body: Body) => void) | undefined;
 
   constructor(
     request: FrameworkRequest,
     response: ServerResponse,
-    deadlines: Deadlines,
+    bodyTimeoutMs: number,
     parsedBody: unknown = request.body,
   ) {
     this.method = request.method ?? '';
     this.#request = request;
     this.#response = response;
-    this.#deadlines = deadlines;
+    this.#bodyTimeoutMs = bodyTimeoutMs;
     this.#parsedBody = parsedBody;
   }
 
@@ -49,15 +36,16 @@ export class NodeWire implements Wire, Waiter {
   }
 
   header(name: string): string | undefined {
-    return this.#request.headers[name] as string | undefined;
+    const headers = this.#request.headers as Record<string, string | undefined>;
+    return name === 'host' ? (headers[':authority'] ?? headers.host) : headers[name];
   }
 
-  observe(observer: WireObserver): void {
+  observe(observer: ResponseObserver): void {
     this.#observer = observer;
     // The client may have left while a framework was busy with the request.
     if (this.#response.destroyed) observer.finished();
     this.#response.on('close', () => {
-      this.#deadlines.cancel(this.#deadline);
+      clearTimeout(this.#deadline);
       observer.finished();
     });
   }
@@ -70,51 +58,55 @@ export class NodeWire implements Wire, Waiter {
     }
     const collector = new Collector(limit);
     this.#onBody = done;
-    this.#deadline ??= this.#deadlines.start(this);
+    this.#awaitBody();
     request.on('data', (chunk: Buffer | string) => {
       const bytes = typeof chunk === 'string' ? Buffer.from(chunk) : chunk;
       if (this.#onBody && !collector.add(bytes)) this.#deliver({ fault: 'too-large' });
     });
     request.on('end', () => {
-      this.#deadlines.cancel(this.#deadline);
+      clearTimeout(this.#deadline);
       this.#deliver(collector.take());
     });
   }
 
-  timedOut(): void {
-    this.#deliver({ fault: 'too-slow' });
-    this.#request.socket.destroySoon();
-  }
-
-  respond(status: number, headers: HeaderMap, body = ''): void {
-    if (status !== 204) headers['content-length'] = String(Buffer.byteLength(body));
-    if (status === 408 || status === 413) headers.connection = 'close';
-    if (!this.#writeHead(status, headers)) return;
-    if (this.#request.complete) this.end(body);
+  respond(status: number, headers: HeaderMap, body = ''): boolean {
+    const request = this.#request;
+    if (!this.#writeHead(status, headers, body)) return true;
+    if (request.complete || request.readableEnded) this.#response.end(body);
     else this.#answerEarly(body);
+    return this.#response.writableLength === 0;
   }
 
-  startStream(headers: HeaderMap): void {
-    if (!this.#writeHead(200, headers)) return;
+  start(status: number, headers: HeaderMap, whole?: string): void {
+    if (!this.#writeHead(status, headers, whole)) return;
     this.#response.on('drain', () => this.#observer?.drained());
   }
 
   write(text: string): boolean {
     const response = this.#response;
     if (response.writableEnded) return true;
-    return response.write(text) || response.writableLength < STREAM_BUFFER_SIZE;
+    return response.write(text) || response.writableLength < BUFFER_SIZE;
   }
 
-  end(text: string): void {
+  end(): void {
     const response = this.#response;
     if (response.writableEnded) return;
     // A closing server drops a connection whose response has ended, even with bytes still to send.
-    if (text.length < STREAM_BUFFER_SIZE && !response.writableNeedDrain) response.end(text);
-    else response.write(text, () => response.end());
+    if (response.writableNeedDrain) response.write('', () => response.end());
+    else response.end();
   }
 
   destroy(): void {
     this.#response.destroy();
+  }
+
+  #awaitBody(): void {
+    this.#deadline ??= setTimeout(() => {
+      const { socket } = this.#request;
+      this.#deliver({ fault: 'too-slow' });
+      // On HTTP/2 the socket stands for this request's stream, and an imitation may lack the method.
+      this.#response.end(() => socket.destroy?.());
+    }, this.#bodyTimeoutMs).unref();
   }
 
   #deliver(body: Body): void {
@@ -124,8 +116,14 @@ export class NodeWire implements Wire, Waiter {
   }
 
   /** Fails where a framework has answered in our place, as its time-out would. */
-  #writeHead(status: number, headers: HeaderMap): boolean {
+  #writeHead(status: number, headers: HeaderMap, whole: string | undefined): boolean {
     if (this.#response.headersSent) return false;
+    if (whole !== undefined && status !== 204) {
+      headers['content-length'] = String(Buffer.byteLength(whole));
+    }
+    if ((status === 408 || status === 413) && this.#request.httpVersionMajor === 1) {
+      headers.connection = 'close';
+    }
     this.#response.writeHead(status, headers);
     return true;
   }
@@ -133,8 +131,9 @@ export class NodeWire implements Wire, Waiter {
   /** Closing on a client that is still sending would lose the answer, so the rest is let run out. */
   #answerEarly(body: string): void {
     this.#onBody = undefined;
-    this.#deadline ??= this.#deadlines.start(this);
-    this.#response.write(body);
+    this.#awaitBody();
+    if (body) this.#response.write(body);
+    else this.#response.flushHeaders();
     this.#request.on('end', () => this.#response.end()).resume();
   }
 }
