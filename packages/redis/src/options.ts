@@ -6,6 +6,11 @@ export interface RedisClientLike {
   readonly options: object | undefined;
 }
 
+/** The same before version 4.6, where another member tells it from the rest. */
+interface EarlyRedisClient extends Pick<RedisClientLike, 'options'> {
+  readonly executeIsolated: unknown;
+}
+
 /** The options of `redisBackplane`. Give either `url` or `client`. */
 export interface RedisBackplaneOptions {
   /** `redis://user:password@host:6379/0`, `rediss://` for TLS, or `unix:///path`. */
@@ -14,7 +19,7 @@ export interface RedisBackplaneOptions {
    * Your own client, for its address, TLS settings, credentials and `keyPrefix`. The backplane
    * opens a connection of its own with them, and never uses or closes your client.
    */
-  readonly client?: RedisClientLike | undefined;
+  readonly client?: RedisClientLike | EarlyRedisClient | undefined;
   /** Starts every key and channel. Replicas of one server share it. Default: `mcp-resources`. */
   readonly prefix?: string | undefined;
   /** How long Redis may leave a command unanswered before it counts as away. Default: 2 seconds. */

@@ -5,6 +5,9 @@
  *   index          all sessions, scored by when their last hold ends or ended
  *   ended          deleted sessions, scored by when, so that none is restored
  * The first argument is the session's id. Times come from Redis, so replicas' clocks do not matter.
+ *
+ * At `maxmemory` Redis refuses a script only if its first write is one that adds. So the order of
+ * writes decides what goes on: new sessions and subscriptions do not, and existing sessions do.
  */
 
 /** A replica that is cut off for longer than this could put a deleted session back. */
@@ -41,8 +44,11 @@ end`;
 
 export const CREATE = `${NAMES}${NOW}${KEEP}${MAKE_ROOM}
 local record, idleMs, max = ARGV[2], ARGV[3], ARGV[4]
-if not makeRoom(idleMs, max) then return 0 end
 redis.call('HSET', session, 'record', record, 'idleMs', idleMs)
+if not makeRoom(idleMs, max) then
+  redis.call('UNLINK', session)
+  return 0
+end
 keep(now, idleMs)
 return 1`;
 
@@ -50,6 +56,7 @@ export const HOLD = `${NAMES}${NOW}${KEEP}
 local holder, ms = ARGV[2], ARGV[3]
 local record, idleMs = unpack(redis.call('HMGET', session, 'record', 'idleMs'))
 if not record then return false end
+redis.call('HDEL', session, 'hold:' .. holder)
 redis.call('HSET', session, 'hold:' .. holder, now + ms)
 local fields, holders, activeUntil = redis.call('HGETALL', session), {}, now
 for i = 1, #fields, 2 do

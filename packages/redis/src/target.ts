@@ -61,7 +61,7 @@ function connectionOptions({ url, client }: RedisBackplaneOptions): RedisClientO
     throw new TypeError('redisBackplane needs either a url or a client, and not both');
   }
   if (url !== undefined) return optionsFromUrl(url);
-  if (typeof client?.isPubSubActive !== 'boolean') {
+  if (!client || !['isPubSubActive', 'executeIsolated'].some((name) => name in Object(client))) {
     throw new TypeError(
       'client must come from createClient of the package "redis". Clusters, sentinels, pools and other libraries are not supported.',
     );

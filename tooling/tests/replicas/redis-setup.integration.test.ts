@@ -3,6 +3,7 @@ import { createServer } from 'node:tls';
 import { inspect } from 'node:util';
 import { redisBackplane } from '@mcp-resources/redis';
 import { createClient, createCluster, RESP_TYPES } from 'redis';
+import { createClient as createOldestClient, createCluster as createOldestCluster } from 'redis-4';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { eventually } from './backplane-contract.fixture.ts';
 import { join, startRedis } from './backplanes.fixture.ts';
@@ -83,8 +84,8 @@ test.each([
   expect(redisBackplane(options)).rejects.toThrow(message),
 );
 
-test('refuses a cluster client', async () => {
-  const client = createCluster({ rootNodes: [{ url: 'redis://127.0.0.1:1' }] });
+test.each([createCluster, createOldestCluster])('refuses a cluster client (%#)', async (create) => {
+  const client = create({ rootNodes: [{ url: 'redis://127.0.0.1:1' }] });
   await expect(redisBackplane({ client })).rejects.toThrow(/Clusters.*not supported/);
 });
 
@@ -162,6 +163,13 @@ test('needs only the settings of a client, as one of an older version has no mor
   const options = { socket, username: 'mcp', password: PASSWORD, database: 2, name: 'shop' };
   await join({ client: { isPubSubActive: false, options } });
   expect(await redis.command('CLIENT', 'LIST')).toMatch(/name=shop .* db=2 .* user=mcp/);
+});
+
+test('takes a client of redis 4.0.0', async () => {
+  const redis = await startRedis('--user', 'mcp', 'on', `>${PASSWORD}`, '~*', '&*', '+@all');
+  const url = `redis://mcp:${PASSWORD}@127.0.0.1:${redis.port}/2`;
+  await join({ client: createOldestClient({ url }) });
+  expect(await redis.command('CLIENT', 'LIST')).toMatch(/ db=2 .* user=mcp/);
 });
 
 test('connects through a Unix socket', async () => {
