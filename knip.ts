@@ -22,7 +22,13 @@ export default {
     'tooling/conformance': { ignoreDependencies: ['@modelcontextprotocol/conformance'] },
     // Run as commands, or imported by the examples in the docs.
     'tooling/checks': {
-      ignoreDependencies: ['@arethetypeswrong/cli', 'publint', /^@mcp-resources\//, 'zod'],
+      ignoreDependencies: [
+        '@arethetypeswrong/cli',
+        'publint',
+        /^@mcp-resources\//,
+        /^@modelcontextprotocol\//,
+        'zod',
+      ],
     },
   },
 } satisfies KnipConfig;

@@ -543,6 +543,9 @@ importers:
       '@microsoft/api-extractor':
         specifier: ^7.61.0
         version: 7.61.0(@types/node@20.19.43)
+      '@modelcontextprotocol/client':
+        specifier: 'catalog:'
+        version: 2.6.0
       publint:
         specifier: ^0.3.25
         version: 0.3.25
@@ -598,12 +601,21 @@ importers:
       '@modelcontextprotocol/sdk':
         specifier: 'catalog:'
         version: 1.32.3(@cfworker/json-schema@4.1.8)(supports-color@8.1.1)(zod@4.6.7)
+      '@vitest/expect':
+        specifier: ~4.1.12
+        version: 4.1.12
       ajv:
         specifier: ^8
         version: 8.20.0
       ajv-formats:
         specifier: ^3
         version: 3.0.1(ajv@8.20.0)
+      chai:
+        specifier: ^6.3.0
+        version: 6.3.0
+      esbuild:
+        specifier: ^0.27.7
+        version: 0.27.7
       express:
         specifier: ^5
         version: 5.3.0(supports-color@8.1.1)

@@ -10,7 +10,7 @@ import { serveWebSocket } from '@mcp-resources/transport-websocket';
 import { WebSocketClientTransport } from '@modelcontextprotocol/sdk/client/websocket.js';
 import { vi } from 'vitest';
 import { WebSocket } from 'ws';
-import { gate } from './waiting.fixture.ts';
+import { headersOf, overHttp } from './over-http.fixture.ts';
 
 /**
  * Each line serves a server and gives `dial`, which makes a client's end. That has the `transport`
@@ -28,7 +28,6 @@ export const TRANSPORTS = {
 export const authenticate = (token: string) => ({ subject: token, scopes: [] });
 
 const callerOf = (token?: string) => (token ? { auth: authenticate(token) } : {});
-const headersOf = (token?: string) => (token ? { authorization: `Bearer ${token}` } : {});
 
 function dialMemory(server) {
   return ({ wire, token }) => {
@@ -82,42 +81,6 @@ async function listen(handler) {
       httpServer.close().closeAllConnections();
     },
   };
-}
-
-function overHttp({ url, close }) {
-  const dial = ({ wire, token, HttpTransport }) => {
-    const stream = gate();
-    const transport = new HttpTransport(new URL(url), {
-      requestInit: { headers: headersOf(token) },
-      async fetch(url, init) {
-        const response = await fetch(url, init);
-        if (init.method === 'GET') stream.open();
-        return copyTo(wire, response);
-      },
-    });
-    // Closing drops the sockets, and sends no DELETE.
-    return { transport, cut: () => transport.close(), sessionStream: stream.opened };
-  };
-  return { dial, close };
-}
-
-async function copyTo(wire, response: Response) {
-  if (!response.headers.get('content-type')?.startsWith('text/event-stream')) {
-    const body = await response.text();
-    if (body) wire.receive(body);
-    return new Response(body || null, response);
-  }
-  const decoder = new TextDecoder();
-  let unfinished = '';
-  const copy = new TransformStream({
-    transform(chunk, controller) {
-      const lines = (unfinished + decoder.decode(chunk, { stream: true })).split('\n');
-      unfinished = lines.pop();
-      for (const line of lines) if (/^data: ?\S/.test(line)) wire.receive(line.slice(5));
-      controller.enqueue(chunk);
-    },
-  });
-  return new Response(response.body.pipeThrough(copy), response);
 }
 
 function overWebSocket({ url, close }) {
