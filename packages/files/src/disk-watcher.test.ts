@@ -2,7 +2,7 @@ import { exec } from 'node:child_process';
 import { EventEmitter } from 'node:events';
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
-import { relative } from 'node:path';
+import { basename, relative } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { link, makeFolder, serve } from './folder.fixture.ts';
@@ -118,16 +118,16 @@ test('a folder that could not be read for a while is caught up with', async () =
   expect(errors).toMatchObject([{ code: 'EIO' }]);
 });
 
-test('a subscription does not wait for the scan, and a change ahead of the scan is told', async () => {
+test('no listener waits for the whole scan, and a change ahead of the scan is told', async () => {
   const folders = Array.from({ length: 200 }, (_, index) => [`d${index}/`, '']);
   const { root, write } = makeFolder({ ...Object.fromEntries(folders), 'y/': '', 'z/a': '' });
   const watched = trackWatches(root, (path) => path === 'd99' && write('y/a', 'made'));
   const heard = vi.fn();
   const { watch, watchList } = directory(root);
   const context = (name) => ({ signal: untilTestEnds(), notify: () => heard(name) });
-  watchList(context(LIST));
+  await watchList(context(LIST));
   await watch({ path: 'z/a' }, context('z/a'));
-  expect(watched().length).toBeLessThan(20);
+  expect(watched().length).toBeLessThan(100);
   write('z/a', 'edited');
   await until(() => expect(new Set(heard.mock.calls.flat())).toEqual(new Set(['z/a', LIST])));
 });
@@ -218,4 +218,16 @@ describe('the watcher still hears', () => {
     await after(() => paths.map((path) => folder.write(path, 'again')), ...paths, LIST);
     await editEach(folder, after);
   });
+});
+
+test('a new file costs no look at the other missing files that have subscribers', async () => {
+  const { server, write } = serve({ 'd/': '', alias: link('d') });
+  const missing = ['absent', 'd/absent', 'alias/absent', 'absent/a'];
+  const { after } = await listen(server, [...missing, 'alias/new']);
+  const { lstatSync } = fs;
+  const names = new Set();
+  replace(fs, 'lstatSync', (path, options) => names.add(basename(path)) && lstatSync(path, options));
+  await after(() => [write('other', ''), write('d/new', '')], 'alias/new');
+  expect(names).toContain('new');
+  expect(names).not.toContain('absent');
 });

@@ -8,6 +8,8 @@ import { parentOf } from './paths.ts';
 import { pollingIntervalMs } from './polling.ts';
 import { Turns } from './turns.ts';
 
+const FIRST_FOLDERS = 10;
+
 /** What a `DiskWatcher` tells of. */
 export interface DiskEvents extends Changes {
   failed(error: unknown): void;
@@ -18,7 +20,10 @@ export interface DiskEvents extends Changes {
  * look, and the disk says what happened. The work goes a folder at a time, so nothing waits long.
  */
 export class DiskWatcher {
-  /** Settles once every folder is watched, or the watcher is closed. */
+  /**
+   * Settles once the first few folders are watched, since a legacy client's `initialize` waits for
+   * it. If a later folder changes before its scan, the scan tells of that.
+   */
   readonly ready: Promise<void>;
   readonly #events: DiskEvents;
   readonly #watches: FolderWatches;
@@ -43,8 +48,9 @@ export class DiskWatcher {
       failed: (error) => this.#failOnce(error),
     });
     this.#index = new FolderIndex(settings, this.#watches, events);
+    this.ready = this.#scanDue(FIRST_FOLDERS);
+    this.ready.then(() => this.#scanDue());
     this.#keepPolling();
-    this.ready = this.#scanAllDue();
   }
 
   /** Settles once a folder is watched, ahead of the scan if need be. Reach its parent first. */
@@ -62,10 +68,14 @@ export class DiskWatcher {
     this.#watches.closeAll();
   }
 
-  async #scanAllDue(): Promise<void> {
+  async #scanDue(most = Number.POSITIVE_INFINITY): Promise<void> {
     if (this.#isScanning) return;
     this.#isScanning = true;
-    for (const folder of this.#index.due) await this.reach(folder);
+    let count = 0;
+    for (const folder of this.#index.due) {
+      if (count++ === most) break;
+      await this.reach(folder);
+    }
     this.#isScanning = false;
   }
 
@@ -80,7 +90,7 @@ export class DiskWatcher {
     const paths = [...this.#stirred];
     this.#stirred.clear();
     for (const path of paths) await this.#inTurn(parentOf(path), () => this.#index.check(path));
-    await this.#scanAllDue();
+    await this.#scanDue();
   }
 
   /** Looks where no event would point: around the root, and in the folders without a watch. */
@@ -97,13 +107,13 @@ export class DiskWatcher {
       }
       for (const folder of this.#unsure) this.#stir(folder);
       this.#unsure.clear();
-      this.#scanAllDue();
+      this.#scanDue();
       // However large the tree, polling takes at most half of the time.
       await sleep(Math.max(intervalMs, performance.now() - start), 0, { signal }).catch(() => {});
     }
   }
 
-  async #inTurn(folder: string, look: () => Promise<void>): Promise<void> {
+  async #inTurn(folder: string, look: () => unknown): Promise<void> {
     try {
       await this.#turns.take(async () => this.#closing.signal.aborted || look());
     } catch (error) {

@@ -51,7 +51,7 @@ export class FolderIndex {
 
   /** Watches a folder anew and then reads it, so that no change falls between. Its subfolders fall due. */
   async scan(folder: string): Promise<void> {
-    const stats = await statFolder(this.#hostPath(folder));
+    const stats = statFolder(this.#hostPath(folder));
     if (folder === '') this.#rootIdentity = identityOf(stats);
     if (stats) this.#watches.open(folder);
     else this.#watches.close(folder);
@@ -67,7 +67,7 @@ export class FolderIndex {
     const hostPath = this.#hostPath(folder);
     const isWatched = this.#watches.covers(folder);
     const isPolled = (name: string) => !isWatched && this.#matters(childOf(folder, name));
-    const stats = await statFolder(hostPath);
+    const stats = statFolder(hostPath);
     const now = stats ? await stampsIn(hostPath, isPolled) : new Map<string, Stamp>();
     const before = this.#folders.get(folder);
     if (before) {
@@ -89,8 +89,8 @@ export class FolderIndex {
   }
 
   /** Looks at what no watch covers: whether the root is still the same, and its repository's rules. */
-  async checkSurroundings(): Promise<void> {
-    const identity = identityOf(await statFolder(this.#settings.root));
+  checkSurroundings(): void {
+    const identity = identityOf(statFolder(this.#settings.root));
     if (identity !== (this.#rootIdentity ?? identity)) this.#renew('');
     for (const folder of this.#visibility.outdatedFolders()) this.#changeRules(folder);
   }

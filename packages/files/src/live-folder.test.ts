@@ -1,9 +1,7 @@
 import { appendFileSync, renameSync } from 'node:fs';
-import { expect, test, vi } from 'vitest';
-import { link, makeFolder, serve } from './folder.fixture.ts';
-import { LIST, listen, until, untilTestEnds } from './listener.fixture.ts';
-import { LiveFolder } from './live-folder.ts';
-import { settle } from './options.ts';
+import { expect, test } from 'vitest';
+import { link, serve } from './folder.fixture.ts';
+import { LIST, listen } from './listener.fixture.ts';
 
 test('an edit reaches the file’s subscribers and its folder’s, and no others', async () => {
   const { server, write } = serve({ 'd/a': '', 'd/b': '', 'notes~': '' });
@@ -164,17 +162,4 @@ test("with gitignore: 'repository', the rules outside the root are followed too"
   await after(() => write('../.git/info/exclude', 'root'), 'b', LIST);
   await after(() => [write('../.gitignore', ''), write('../.git/info/exclude', '')], 'd/a', 'b');
   await after(() => write('d/a', 'edited'), 'd/a');
-});
-
-test('a new file costs no look-up for the subscriptions to other missing files', async () => {
-  const { root, write } = makeFolder({ 'd/': '', alias: link('d') });
-  const find = vi.fn(async () => undefined);
-  const live = new LiveFolder(settle(root, {}), () => ({ find }));
-  for (const folder of ['', 'd/', 'alias/', 'missing/']) {
-    for (const name of 'abc') await live.watch(folder + name, { signal: untilTestEnds() });
-  }
-  find.mockClear();
-  write('other', '');
-  write('d/c', '');
-  await until(() => expect(new Set(find.mock.calls.flat())).toEqual(new Set(['d/c', 'alias/c'])));
 });

@@ -1,10 +1,11 @@
+import { setImmediate } from 'node:timers/promises';
 import type { WatchContext } from '@mcp-resources/server';
 import { Burst } from './burst.ts';
 import { DiskWatcher } from './disk-watcher.ts';
 import { FolderReader } from './folder-reader.ts';
 import type { Settings } from './options.ts';
 import { parentOf } from './paths.ts';
-import { trailOf } from './trail.ts';
+import { type Trail, trailOf } from './trail.ts';
 import type { Tree } from './tree.ts';
 import { Turns } from './turns.ts';
 
@@ -50,6 +51,7 @@ export class LiveFolder {
   /** Look-ups take turns, so that an older answer cannot replace a newer one. */
   readonly #turns = new Turns();
   readonly #folders = new FolderReader();
+  #lookUps = 0;
   #pending = new Pending();
   #watcher: DiskWatcher | undefined;
 
@@ -130,17 +132,20 @@ export class LiveFolder {
   async #lookUp(subscription: Subscription, tree: Tree): Promise<void> {
     const { path, context } = subscription;
     if (context.signal.aborted) return;
-    const trail = await this.#follow(path);
-    const target = (await tree.find(path))?.realPath;
+    // A look-up may need no I/O, and a run of thousands must not hold up the reads.
+    if (++this.#lookUps % 100 === 0) await setImmediate();
+    const { places, isBroken } = await this.#follow(path);
+    const target = isBroken ? undefined : (await tree.find(path))?.realPath;
     // On some disks the real path differs with no link on the way, as in its case.
-    if (target !== undefined && target !== trail.at(-1))
-      trail.push(...(await this.#follow(target)));
+    if (target !== undefined && target !== places.at(-1)) {
+      places.push(...(await this.#follow(target)).places);
+    }
     subscription.target = target;
-    subscription.trail = trail.map(anySpelling);
+    subscription.trail = places.map(anySpelling);
   }
 
   /** Each folder on the way is watched before it is looked in, so no later change is missed. */
-  #follow(path: string): Promise<string[]> {
+  #follow(path: string): Promise<Trail> {
     const reach = async (folder: string) => this.#watcher?.reach(folder);
     return trailOf(this.#settings.root, path, this.#folders, reach);
   }

@@ -1,5 +1,5 @@
-import type { Dirent, Stats } from 'node:fs';
-import { lstat, readdir, readlink, realpath } from 'node:fs/promises';
+import { type Dirent, lstatSync, realpathSync, type Stats } from 'node:fs';
+import { lstat, readdir, readlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { skipUnreachable } from './faults.ts';
 
@@ -36,9 +36,14 @@ export async function stampsIn(
 }
 
 /** The folder at a path, unless there is none or a link is on the way. */
-export async function statFolder(hostPath: string): Promise<Stats | undefined> {
-  const found = await Promise.all([lstat(hostPath), realpath(hostPath)]).catch(skipUnreachable);
-  return found?.[0].isDirectory() && found[1] === hostPath ? found[0] : undefined;
+export function statFolder(hostPath: string): Stats | undefined {
+  // Synchronous, because trips to the thread pool would be most of the cost of a scan.
+  try {
+    const stats = lstatSync(hostPath);
+    return stats.isDirectory() && realpathSync.native(hostPath) === hostPath ? stats : undefined;
+  } catch (error) {
+    return skipUnreachable(error);
+  }
 }
 
 function kind(entry: Dirent | Stats | undefined): Stamp | undefined {

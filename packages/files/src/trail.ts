@@ -7,6 +7,13 @@ import { namesOf, pathWithin } from './paths.ts';
 // Linux gives up on a path after as many.
 const MOST_LINKS = 40;
 
+/** Where following a path leads. What the path names can change only when one of its places does. */
+export interface Trail {
+  /** The paths inside the root that it passes, through any links, up to the first that is missing. */
+  readonly places: string[];
+  readonly isBroken: boolean;
+}
+
 interface Found {
   readonly hostPath: string;
   readonly isFolder?: boolean;
@@ -14,8 +21,7 @@ interface Found {
 }
 
 /**
- * The places inside the root that following a path passes, through any links, up to the first
- * that is missing. What the path names can change only when one of these does.
+ * Follows a client's path, with no regard to what is hidden.
  *
  * @param enter Is awaited for each folder on the way, before anything in it is looked at.
  */
@@ -24,15 +30,18 @@ export async function trailOf(
   path: string,
   folders: FolderReader,
   enter: (folder: string) => Promise<void>,
-): Promise<string[]> {
-  const trail = [''];
+): Promise<Trail> {
+  const places = [''];
+  let isBroken = false;
   let links = 0;
 
   /** Gives the folder that a name leads to, if it leads to one. */
   async function step(folder: string, name: string): Promise<string | undefined> {
-    const { hostPath, isFolder, linkTarget } = await lookInAnyForm(folder, name, folders);
+    const found = await lookInAnyForm(folder, name, folders);
+    isBroken = !found;
+    const { hostPath, isFolder, linkTarget } = found ?? { hostPath: join(folder, name) };
     const place = pathWithin(root, hostPath);
-    if (place) trail.push(place);
+    if (place) places.push(place);
     if (place && isFolder) await enter(place);
     if (isFolder) return hostPath;
     if (linkTarget === undefined || ++links > MOST_LINKS) return undefined;
@@ -51,17 +60,20 @@ export async function trailOf(
     if (folder === undefined || pathWithin(root, folder) === undefined) break;
     folder = await step(folder, name);
   }
-  return trail;
+  return { places, isBroken };
 }
 
-async function lookInAnyForm(folder: string, name: string, folders: FolderReader): Promise<Found> {
-  const hostPath = join(folder, name);
-  const found = look(hostPath);
-  const composed = name.normalize('NFC');
-  if (found || composed === name.normalize('NFD')) return found ?? { hostPath };
+async function lookInAnyForm(
+  folder: string,
+  name: string,
+  folders: FolderReader,
+): Promise<Found | undefined> {
+  const found = look(join(folder, name));
+  if (found || /^\p{ASCII}*$/u.test(name)) return found;
+  const composed = name.normalize();
   const dirents = await folders.read(folder).catch(skipUnreachable);
-  const other = dirents?.find((dirent) => dirent.name.normalize('NFC') === composed);
-  return (other && look(join(folder, other.name))) || { hostPath };
+  const other = dirents?.find((dirent) => dirent.name.normalize() === composed);
+  return other && look(join(folder, other.name));
 }
 
 /** Synchronous, because only then does a missing file cost no error. */

@@ -8,6 +8,7 @@ import { start } from './start.ts';
 import { templateCount } from './template-count.ts';
 import { fanOut, oneSubscriber } from './updates.ts';
 import { uriTemplates } from './uri-templates.ts';
+import { watching } from './watching.ts';
 
 /** By the name that each has on the command line and in the docs. */
 export const SECTIONS = new Map<string, Section>([
@@ -24,6 +25,7 @@ export const SECTIONS = new Map<string, Section>([
   ['one-subscriber', oneSubscriber],
   ['static-pages', staticPages],
   ['folder-pages', folderPages],
+  ['watching', watching],
   ['large-stdio', large('stdio')],
   ['large-http', large('http')],
   ['large-websocket', large('websocket')],

@@ -20,6 +20,8 @@ function commandsOf(hooks: Hooks) {
       const { user, system } = process.cpuUsage();
       return user + system;
     },
+    /** As it is, with no garbage collected first. */
+    rss: (): number => process.memoryUsage.rss(),
     async memory(): Promise<{ rss: number; heap: number }> {
       if (!globalThis.gc) throw new Error('Start this program with --expose-gc.');
       // Finalizers run between turns, and release more for the next pass.
