@@ -226,7 +226,11 @@ test('a new file costs no look at the other missing files that have subscribers'
   const { after } = await listen(server, [...missing, 'alias/new']);
   const { lstatSync } = fs;
   const names = new Set();
-  replace(fs, 'lstatSync', (path, options) => names.add(basename(path)) && lstatSync(path, options));
+  replace(
+    fs,
+    'lstatSync',
+    (path, options) => names.add(basename(path)) && lstatSync(path, options),
+  );
   await after(() => [write('other', ''), write('d/new', '')], 'alias/new');
   expect(names).toContain('new');
   expect(names).not.toContain('absent');

@@ -67,8 +67,9 @@ export class FolderIndex {
     const hostPath = this.#hostPath(folder);
     const isWatched = this.#watches.covers(folder);
     const isPolled = (name: string) => !isWatched && this.#matters(childOf(folder, name));
-    const stats = statFolder(hostPath);
-    const now = stats ? await stampsIn(hostPath, isPolled) : new Map<string, Stamp>();
+    const now = statFolder(hostPath)
+      ? await stampsIn(hostPath, isPolled)
+      : new Map<string, Stamp>();
     const before = this.#folders.get(folder);
     if (before) {
       for (const name of before.keys()) if (!now.has(name)) this.#record(childOf(folder, name));
@@ -78,7 +79,8 @@ export class FolderIndex {
     } else {
       this.#folders.set(folder, now);
       // A client may have listed it since watching began, and before its last change.
-      if (stats && stats.ctimeMs > this.#startedAt + 1) this.#changes.listChanged();
+      const changedAt = statFolder(hostPath)?.ctimeMs ?? 0;
+      if (Math.floor(changedAt) > this.#startedAt) this.#changes.listChanged();
     }
   }
 
