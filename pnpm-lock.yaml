@@ -368,6 +368,9 @@ importers:
       '@standard-schema/spec':
         specifier: ^1.1.0
         version: 1.1.0
+      lru-cache:
+        specifier: ^11.6.6
+        version: 11.6.6
     devDependencies:
       fast-check:
         specifier: 'catalog:'

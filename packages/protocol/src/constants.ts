@@ -34,6 +34,8 @@ export const ErrorCode = {
   LimitReached: -31001,
   /** Our own: the server is shutting down, the token has expired, or the session store is away. */
   Unavailable: -31002,
+  /** Our own: the request passed its deadline. */
+  Timeout: -31003,
 } as const;
 
 /** The keys of `_meta` that the protocol reserves. */

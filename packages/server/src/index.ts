@@ -1,21 +1,31 @@
 export { ErrorCode } from '@mcp-resources/protocol/constants';
-export type { AccessRule, Auth, Authenticate } from './auth.ts';
-export type { Awaitable } from './awaitable.ts';
-export type { Block, Blocks } from './blocks.ts';
-export type { CompleteContext, Completer } from './completion.ts';
-export { type Bytes, blob, type Content, json, text } from './content.ts';
-export type { Client, Context, ReadContext } from './context.ts';
-export { ResourceError } from './errors.ts';
-export type { CacheHint, Limits, ServerOptions, SubscriptionEvent, Timeouts } from './options.ts';
+export type { ServerStatus } from './assemble.ts';
+export type { AccessRule, Auth, Authenticate } from './base/auth.ts';
+export type { Awaitable } from './base/awaitable.ts';
+export type { Block, Blocks } from './base/blocks.ts';
+export { type Bytes, blob, type Content, json, text } from './base/content.ts';
+export { RateLimitError, ResourceError } from './base/errors.ts';
+export { InsufficientScopeError } from './base/insufficient-scope.ts';
+export type {
+  CacheHint,
+  Limits,
+  SubscriptionEvent,
+  Timeouts,
+} from './base/options.ts';
+export type { Schema } from './base/schema.ts';
+export type { Client, Context, ReadContext } from './dispatch/context.ts';
+export type { Middleware, MiddlewareRequest } from './dispatch/middleware.ts';
+export type { ServerEvent } from './dispatch/observers.ts';
+export type { CompleteContext, Completer } from './features/completion/completer.ts';
+export type { ExtensionDefinition } from './features/extensions/definition.ts';
+export type { Module, Scope } from './features/modules/module.ts';
 export type {
   PromptArguments,
   PromptDefinition,
   PromptInput,
   PromptResult,
   PromptTurn,
-} from './prompts/definition.ts';
-export type { Middleware, MiddlewareRequest } from './requests/middleware.ts';
-export { ResourceServer } from './resource-server.ts';
+} from './features/prompts/definition.ts';
 export type {
   ListContext,
   ListedResource,
@@ -25,9 +35,14 @@ export type {
   ReadResult,
   ResourceDefinition,
   ResourceMetadata,
+  SourceDefinition,
   WatchContext,
   WatchResult,
-} from './resources/definition.ts';
-export type { Schema } from './schema.ts';
-export type { ToolDefinition, ToolResult, ToolReturn } from './tools/definition.ts';
-export { InsufficientScopeError } from './transport/gate-oauth.ts';
+} from './features/resources/definition.ts';
+export type {
+  ToolDefinition,
+  ToolResult,
+  ToolReturn,
+} from './features/tools/definition.ts';
+export { ResourceServer } from './resource-server.ts';
+export type { ServerOptions } from './server-options.ts';

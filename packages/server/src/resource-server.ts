@@ -1,78 +1,53 @@
-import { UriTemplate, type VariableName } from '@mcp-resources/uri-template';
-import { Core } from './core.ts';
-import { termsOf } from './live/topics.ts';
-import type { ServerOptions } from './options.ts';
-import type { PromptArguments, PromptDefinition } from './prompts/definition.ts';
-import { promptEntry } from './prompts/entry.ts';
-import type { Middleware } from './requests/middleware.ts';
-import type { ParamSchemas, ResourceDefinition } from './resources/definition.ts';
-import { type LooseDefinition, ResourceEntry } from './resources/entry.ts';
-import type { Schema } from './schema.ts';
-import type { ToolDefinition, ToolReturn } from './tools/definition.ts';
-import { type LooseTool, type ToolEntry, toolEntry } from './tools/entry.ts';
-import { RESOURCE_TOOLS } from './tools/resource-tools.ts';
-import { toolForResource } from './tools/template-tool.ts';
-import { createEndpoint } from './transport/endpoint.ts';
-import type { Endpoint } from './transport/seam.ts';
+import type { VariableName } from '@mcp-resources/uri-template';
+import { type Assembly, assemble, type ServerStatus } from './assemble.ts';
+import type { Schema } from './base/schema.ts';
+import type { Middleware } from './dispatch/middleware.ts';
+import type { ServerEvent } from './dispatch/observers.ts';
+import type { Endpoint } from './endpoint/endpoint.ts';
+import type { ExtensionDefinition } from './features/extensions/definition.ts';
+import type { Module, MountOptions, Scope } from './features/modules/module.ts';
+import type { PromptArguments, PromptDefinition } from './features/prompts/definition.ts';
+import type {
+  ParamSchemas,
+  ResourceDefinition,
+  SourceDefinition,
+} from './features/resources/definition.ts';
+import type { Notifier } from './features/resources/notifier.ts';
+import type { ToolDefinition, ToolReturn } from './features/tools/definition.ts';
+import type { ServerOptions } from './server-options.ts';
 
 /** An MCP server. One object serves every connection, transport and protocol revision at once. */
 export class ResourceServer {
   /** What transports connect to. */
   readonly endpoint: Endpoint;
-  readonly #core: Core;
-  /** The tools that resources asked for, which go when they go. */
-  readonly #resourceTools = new Map<ResourceEntry, ToolEntry>();
+  readonly #assembly: Assembly;
+  /** The server is the outermost scope, which may also remove what its modules added. */
+  readonly #scope: Scope;
   #closing: Promise<void> | undefined;
 
   constructor(options: ServerOptions) {
-    this.#core = new Core(options);
-    this.endpoint = createEndpoint(this.#core);
-    if (!options.resourceTools) return;
-    for (const [name, tool] of Object.entries(RESOURCE_TOOLS))
-      this.#addTool(this.#prepareTool(name, tool));
+    this.#assembly = assemble(options);
+    this.#scope = this.#assembly.scope;
+    this.endpoint = this.#assembly.endpoint;
   }
 
   /** Adds a resource at a URI, or a family of them at an RFC 6570 template. Adding one twice throws. */
   resource<
     const Template extends string,
     Schemas extends ParamSchemas<Template> = Record<never, never>,
-  >(template: Template, definition: ResourceDefinition<NoInfer<Template>, Schemas>): this {
-    const core = this.#core;
-    const entry = new ResourceEntry(
-      template,
-      definition as unknown as LooseDefinition,
-      core.report,
-    );
-    const tool =
-      definition.tool === undefined
-        ? undefined
-        : this.#prepareTool(definition.tool, toolForResource(entry));
-
-    core.subscriptions.willAdd(entry);
-    core.resources.add(entry);
-    core.listChanges.added(entry);
-    if (definition.complete) core.completers++;
-    if (tool) {
-      this.#addTool(tool);
-      this.#resourceTools.set(entry, tool);
-    }
+  >(
+    template: Template,
+    definition:
+      | SourceDefinition<NoInfer<Template>, Schemas>
+      | ResourceDefinition<NoInfer<Template>, Schemas>,
+  ): this {
+    this.#scope.resource<Template, Schemas>(template, definition);
     return this;
   }
 
   /** Removes a resource, tells its subscribers and stops its watches. Gives `false` if there was none. */
   removeResource(template: string): boolean {
-    const core = this.#core;
-    const entry = core.resources.get(template);
-    if (!entry) return false;
-
-    core.resources.remove(entry);
-    core.subscriptions.removed(entry);
-    core.listChanges.removed(entry);
-    if (entry.definition.complete) core.completers--;
-    const tool = this.#resourceTools.get(entry);
-    this.#resourceTools.delete(entry);
-    if (tool && core.tools.get(tool.key) === tool) this.removeTool(tool.key);
-    return true;
+    return this.#scope.removeResource(template);
   }
 
   /** Adds a tool. Adding a name twice throws. */
@@ -81,15 +56,13 @@ export class ResourceServer {
     Output extends Schema | undefined = undefined,
     const Returned extends ToolReturn<Output> = ToolReturn<Output>,
   >(name: string, definition: ToolDefinition<Input, Output, Returned>): this {
-    this.#addTool(this.#prepareTool(name, definition as unknown as LooseTool));
+    this.#scope.tool(name, definition);
     return this;
   }
 
   /** Removes a tool. Gives `false` if there was none. */
   removeTool(name: string): boolean {
-    const entry = this.#core.tools.remove(name);
-    if (entry) this.#core.listChanges.soon('tools', entry.visibleTo);
-    return entry !== undefined;
+    return this.#scope.removeTool(name);
   }
 
   /** Adds a prompt. Adding a name twice throws. */
@@ -97,90 +70,100 @@ export class ResourceServer {
     name: string,
     definition: PromptDefinition<Arguments>,
   ): this {
-    const core = this.#core;
-    if (core.prompts.get(name)) throw new TypeError(`Prompt ${name}: this name is taken`);
-    const entry = promptEntry(name, definition as unknown as PromptDefinition, core.report);
-    core.prompts.add(entry);
-    core.listChanges.soon('prompts', entry.visibleTo);
-    if (definition.complete) core.completers++;
+    this.#scope.prompt(name, definition);
     return this;
   }
 
   /** Removes a prompt. Gives `false` if there was none. */
   removePrompt(name: string): boolean {
-    const entry = this.#core.prompts.remove(name);
-    if (entry) this.#core.listChanges.soon('prompts', entry.visibleTo);
-    if (entry?.definition.complete) this.#core.completers--;
-    return entry !== undefined;
+    return this.#scope.removePrompt(name);
   }
 
-  /** Wraps every method in `middleware`. The first added is outermost. */
-  use(middleware: Middleware): this {
-    if (typeof middleware !== 'function') throw new TypeError('Middleware must be a function');
-    this.#core.middleware.push(middleware);
+  /** Advertises an extension of the protocol, and serves its methods. An id or a method that is taken throws. */
+  extension<ParamSchemas>(id: string, definition?: ExtensionDefinition<ParamSchemas>): this {
+    this.#scope.extension(id, definition);
     return this;
   }
 
+  /**
+   * Wraps every method in `middleware`. The first added is outermost. It runs before the access rules,
+   * so a result that it kept would reach callers whom they deny: cache with a resource's `memo`.
+   */
+  use(middleware: Middleware): this {
+    this.#scope.use(middleware);
+    return this;
+  }
+
+  /** Runs a module, which registers its parts on a scope of its own. One that throws leaves nothing behind. */
+  mount(module: Module, options?: MountOptions): this {
+    this.#scope.mount(module, options);
+    return this;
+  }
+
+  /** Removes all that a module added, and waits for its clean-up. Gives `false` if it was not mounted. */
+  unmount(module: Module): Promise<boolean> {
+    return this.#scope.unmount(module);
+  }
+
   /** Tells the subscribers of a URI, on every replica, that it has changed. */
-  async notifyUpdated(uri: string): Promise<void> {
-    if (typeof uri !== 'string') throw new TypeError('notifyUpdated takes a URI, as a string');
-    if (this.#core.resources.templates.get(uri)) {
-      throw new TypeError(`${uri} is a template. Give notifyUpdated a URI, or use notifyMatching.`);
-    }
-    this.#core.subscriptions.updated(uri);
-    await this.#core.bus.publish('updated', { uri });
+  notifyUpdated(uri: string): Promise<void> {
+    return this.#scope.notifyUpdated(uri);
   }
 
   /**
    * Tells the subscribers of each URI of a template whose validated values include `values`.
    * With no values, it tells all of the template's subscribers. Write the template as it was registered.
    */
-  async notifyMatching<const Template extends string>(
+  notifyMatching<const Template extends string>(
     template: Template,
     values: { readonly [Name in VariableName<Template>]?: unknown } = {},
   ): Promise<void> {
-    const { resources, report } = this.#core;
-    // A process that only publishes has no resources of its own.
-    const { variables } = resources.get(template)?.template ?? new UriTemplate(template);
-    const stranger = Object.keys(values).find(
-      (name) => !variables.some((known) => known.name === name),
-    );
-    if (stranger !== undefined)
-      throw new TypeError(`The template ${template} has no variable "${stranger}"`);
+    return this.#scope.notifyMatching(template, values);
+  }
 
-    // Only reported, since another replica may serve the template as it is written here.
-    const longer = resources.get(template) ? undefined : resources.route(template)?.entry.key;
-    if (longer?.startsWith(template)) {
-      report(new Error(`notifyMatching needs the whole template, ${longer}, not ${template}`));
-    }
-
-    const terms = termsOf(values);
-    this.#core.subscriptions.updatedMatching(template, terms);
-    await this.#core.bus.publish('matching', { template, terms });
+  /** Like `notifyMatching`, but also tells the URIs that leave a variable out, such as an unfiltered list. */
+  notifyAffected<const Template extends string>(
+    template: Template,
+    values: { readonly [Name in VariableName<Template>]?: unknown },
+  ): Promise<void> {
+    return this.#scope.notifyAffected(template, values);
   }
 
   /** Tells clients, on every replica, that the list of resources has changed. */
-  async notifyListChanged(): Promise<void> {
-    this.#core.listChanges.now('resources');
-    await this.#core.bus.publish('listChanged', {});
+  notifyListChanged(): Promise<void> {
+    return this.#scope.notifyListChanged();
+  }
+
+  /** The notifying methods, for one tenant's subscribers only. It throws for an empty name. */
+  forTenant(name: string): Notifier {
+    return this.#scope.forTenant(name);
+  }
+
+  /** Ends a subject's requests, streams and sockets, on every replica. A good token can connect again. */
+  async disconnect(caller: { readonly subject: string }): Promise<void> {
+    const subject = caller?.subject;
+    if (typeof subject !== 'string' || subject === '') {
+      throw new TypeError('disconnect takes { subject }, with a string that is not empty');
+    }
+    await this.#assembly.disconnect(subject);
+  }
+
+  /** Tells `observer` of each request, failed sign-in and delivery. Gives the function that stops this. */
+  observe(observer: (event: ServerEvent) => unknown): () => void {
+    return this.#assembly.observers.add(observer);
+  }
+
+  /** How the server is doing, for a health check or a gauge. */
+  status(): ServerStatus {
+    return this.#assembly.status();
   }
 
   /**
-   * Aborts requests in flight, ends subscriptions gracefully, stops watches, and closes transports and
-   * the backplane. To let requests finish, close the transports first.
+   * Aborts requests in flight, ends subscriptions gracefully, stops watches, unmounts modules, and
+   * closes transports and the backplane. To let requests finish, close the transports first.
    */
   close(): Promise<void> {
-    this.#closing ??= this.#core.close();
+    this.#closing ??= this.#assembly.close();
     return this.#closing;
-  }
-
-  #prepareTool(name: string, definition: LooseTool): ToolEntry {
-    if (this.#core.tools.get(name)) throw new TypeError(`Tool ${name}: this name is taken`);
-    return toolEntry(name, definition, this.#core.report);
-  }
-
-  #addTool(entry: ToolEntry): void {
-    this.#core.tools.add(entry);
-    this.#core.listChanges.soon('tools', entry.visibleTo);
   }
 }

@@ -1,16 +1,16 @@
-export { checkOptions } from './check-options.ts';
-export { createGate, type Denial, type Gate, type GateOptions } from './transport/gate.ts';
-export type { ProtectedResource } from './transport/gate-oauth.ts';
+export { checkOptions } from './base/check-options.ts';
+export type { Refusal, RefusalDetail } from './base/errors.ts';
+export type { Endpoint } from './endpoint/endpoint.ts';
+export { createGate, type Denial, type Gate, type GateOptions } from './endpoint/gate.ts';
+export type { ProtectedResource } from './endpoint/gate-oauth.ts';
 export type {
   Caller,
   Channel,
   CloseReason,
   Connection,
-  Endpoint,
   ExchangeOptions,
   Link,
-  Refusal,
   ReplyChannel,
-  Sessions,
   StreamChannel,
-} from './transport/seam.ts';
+} from './rpc/channel.ts';
+export type { Sessions } from './sessions/sessions.ts';

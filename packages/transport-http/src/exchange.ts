@@ -179,8 +179,8 @@ export class Exchange implements StreamChannel, ResponseObserver {
 
   #askForScopes(scopes: readonly string[], body: string): void {
     const { gate, path = this.io.path } = this.#host;
-    const refuseScopes = Reflect.get(gate, 'refuseScopes');
-    this.deny({ ...refuseScopes(this.header('host') ?? '', path, scopes), body });
+    const denial = gate.refuseScopes?.(this.header('host') ?? '', path, scopes);
+    this.deny({ status: 403, ...denial, body });
   }
 
   /** A client that takes only JSON loses progress and logs, but not a question that it must answer. */

@@ -4,6 +4,8 @@ export interface Backplane {
   readonly secrets: readonly string[];
   /** Where the HTTP sessions of legacy clients live. */
   readonly sessions: SessionStore;
+  /** Whether the other replicas can be reached now. Default: `true`. */
+  readonly isUp?: boolean;
   /**
    * Sends news of a change to every listener, this replica's included. It never rejects. While it
    * cannot send, it holds the news, merging equal messages; if it must drop some, every listener
@@ -24,6 +26,8 @@ export interface BackplaneListener {
   message(message: string): void;
   /** Says that messages or sessions may have been lost, and that the backplane works again. */
   gap(): void;
+  /** Says that the other replicas are out of reach, until the next `gap`. */
+  down?(): void;
   /** Takes a fault that no caller is waiting for. */
   error(error: unknown): void;
 }
@@ -34,6 +38,8 @@ export interface SessionPolicy {
   readonly idleMs: number;
   /** The most sessions that the store keeps. */
   readonly max: number;
+  /** The most memory for subscriptions, in a store that keeps them inside the server's process. */
+  readonly subscriptionBytes?: number;
 }
 
 /** A session as the store has it. */

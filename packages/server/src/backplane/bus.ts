@@ -1,27 +1,32 @@
-import { type Report, unavailable } from '../errors.ts';
-import { isObject, type JsonObject } from '../json.ts';
+import { RefusedError, type Report, unavailable } from '../base/errors.ts';
+import { isObject, type JsonObject } from '../base/json.ts';
 import type { Backplane } from './backplane.ts';
 
 /** What replicas tell each other, by type. */
-export interface Events {
-  updated: { uri: string };
-  matching: { template: string; terms: string[] };
-  listChanged: Record<never, never>;
+export interface BusEvents {
+  updated: { uri: string; tenant?: string };
+  /** With `affected`, `terms` is empty: a replica that knows only those tells too many, not too few. */
+  matching: { template: string; terms: string[]; affected?: string[]; tenant?: string };
+  listChanged: { tenant?: string };
   /** Anything about one legacy session. */
   session: { id: string; note: JsonObject };
 }
 
-type Type = keyof Events;
+type Type = keyof BusEvents;
 
 const FORMAT = 1;
 
+/** Stands for a session's id in a `disconnect`. Replicas that lack it skip an unknown session silently. */
+const EVERY_SESSION = '*';
+
 const isText = (value: unknown): boolean => typeof value === 'string';
+const areTexts = (value: unknown): boolean => Array.isArray(value) && value.every(isText);
 
 const IS_SOUND: Record<Type, (event: JsonObject) => boolean> = {
-  updated: ({ uri }) => isText(uri),
-  matching: ({ template, terms }) =>
-    isText(template) && Array.isArray(terms) && terms.every(isText),
-  listChanged: () => true,
+  updated: ({ uri, tenant = '' }) => areTexts([uri, tenant]),
+  matching: ({ template, terms, affected = [], tenant = '' }) =>
+    [terms, affected, [template, tenant]].every(areTexts),
+  listChanged: ({ tenant = '' }) => isText(tenant),
   session: ({ id, note }) => isText(id) && isObject(note),
 };
 
@@ -31,15 +36,18 @@ export class Bus {
   readonly #report: Report;
   readonly #handlers = new Map<unknown, (event: never) => void>();
   readonly #gapHandlers: (() => void)[] = [];
+  #onDisconnect: ((subject: string) => void) | undefined;
   readonly #stop: () => void;
   #replica: string | undefined;
 
-  constructor(backplane: Backplane, report: Report) {
+  constructor(backplane: Backplane, report: Report, onState: (state: 'up' | 'down') => void) {
     this.#backplane = backplane;
     this.#report = report;
     this.#stop = backplane.listen({
       message: (message) => this.#receive(message),
+      down: () => onState('down'),
       gap: () => {
+        onState('up');
         for (const handler of this.#gapHandlers) handler();
       },
       error: report,
@@ -52,7 +60,7 @@ export class Bus {
     return this.#replica;
   }
 
-  on<T extends Type>(type: T, handler: (event: Events[T]) => void): void {
+  on<T extends Type>(type: T, handler: (event: BusEvents[T]) => void): void {
     this.#handlers.set(type, handler);
   }
 
@@ -61,13 +69,21 @@ export class Bus {
     this.#gapHandlers.push(handler);
   }
 
+  onDisconnect(handler: (subject: string) => void): void {
+    this.#onDisconnect = handler;
+  }
+
+  publishDisconnect(subject: string): Promise<void> {
+    return this.publish('session', { id: EVERY_SESSION, note: { kind: 'disconnect', subject } });
+  }
+
   /** Sends news that is worth sending late. */
-  publish<T extends Type>(type: T, event: Events[T]): Promise<void> {
+  publish<T extends Type>(type: T, event: BusEvents[T]): Promise<void> {
     return this.#backplane.publish(this.#write(type, event));
   }
 
   /** Sends now, or rejects. */
-  relay<T extends Type>(type: T, event: Events[T]): Promise<void> {
+  relay<T extends Type>(type: T, event: BusEvents[T]): Promise<void> {
     return this.reach(this.#backplane.relay(this.#write(type, event)));
   }
 
@@ -76,6 +92,7 @@ export class Bus {
     try {
       return await work;
     } catch (error) {
+      if (error instanceof RefusedError) throw error;
       this.#report(error);
       throw unavailable('The store that holds sessions is out of reach. Try again shortly.');
     }
@@ -96,7 +113,10 @@ export class Bus {
       if (isObject(event) && event.from === this.replica) return;
       const handler = isObject(event) && event.format === FORMAT && this.#handlers.get(event.type);
       if (!handler || !IS_SOUND[event.type as Type](event)) throw new TypeError('Unknown format');
-      handler(event as never);
+      const { id, note } = event as Partial<BusEvents['session']>;
+      if (id === EVERY_SESSION && note?.kind === 'disconnect')
+        this.#onDisconnect?.(String(note.subject));
+      else handler(event as never);
     } catch (cause) {
       const start = JSON.stringify(message.slice(0, 80));
       this.#report(new Error(`Skipped a message on the backplane that starts ${start}`, { cause }));

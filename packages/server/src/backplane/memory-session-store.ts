@@ -1,4 +1,5 @@
-import { setAlarm } from '../alarm.ts';
+import { setAlarm } from '../base/alarm.ts';
+import { overLimit, subscriptionSize } from '../base/quota.ts';
 import type { SessionPolicy, SessionStore, StoredSession } from './backplane.ts';
 
 interface Slot {
@@ -14,8 +15,12 @@ export class MemorySessionStore implements SessionStore {
   /** Least recently used first. */
   readonly #slots = new Map<string, Slot>();
   #cancelSweep: (() => void) | undefined;
+  #bytes = 0;
+  #mostBytes = Number.POSITIVE_INFINITY;
 
-  async create(id: string, record: string, { idleMs, max }: SessionPolicy): Promise<boolean> {
+  async create(id: string, record: string, policy: SessionPolicy): Promise<boolean> {
+    const { idleMs, max, subscriptionBytes = this.#mostBytes } = policy;
+    this.#mostBytes = subscriptionBytes;
     if (this.#slots.size >= max && !this.#evict()) return false;
     const activeUntil = Date.now();
     this.#slots.set(id, {
@@ -55,12 +60,19 @@ export class MemorySessionStore implements SessionStore {
     const subscriptions = this.#find(id)?.subscriptions;
     if (!subscriptions || subscriptions.has(key)) return 'known';
     if (subscriptions.size >= max) return 'full';
+    if (this.#bytes + subscriptionSize(uri) > this.#mostBytes) {
+      throw overLimit({ subscriptionBytes: this.#mostBytes }, 'subscriptionBytes');
+    }
+    this.#bytes += subscriptionSize(uri);
     subscriptions.set(key, uri);
     return 'added';
   }
 
   async unsubscribe(id: string, key: string): Promise<void> {
-    this.#find(id)?.subscriptions.delete(key);
+    const subscriptions = this.#find(id)?.subscriptions;
+    const uri = subscriptions?.get(key);
+    if (uri !== undefined) this.#bytes -= subscriptionSize(uri);
+    subscriptions?.delete(key);
   }
 
   async subscriptions(id: string): Promise<string[]> {
@@ -73,12 +85,13 @@ export class MemorySessionStore implements SessionStore {
   }
 
   async delete(id: string): Promise<void> {
-    this.#slots.delete(id);
+    this.#drop(id);
     if (this.#slots.size === 0) this.clear();
   }
 
   clear(): void {
     this.#slots.clear();
+    this.#bytes = 0;
     this.#cancelSweep?.();
     this.#cancelSweep = undefined;
   }
@@ -86,14 +99,19 @@ export class MemorySessionStore implements SessionStore {
   #find(id: string): Slot | undefined {
     const slot = this.#slots.get(id);
     if (!slot || slot.activeUntil + slot.idleMs > Date.now()) return slot;
-    this.#slots.delete(id);
+    this.#drop(id);
     return undefined;
+  }
+
+  #drop(id: string): boolean {
+    for (const uri of this.#slots.get(id)?.subscriptions.values() ?? [])
+      this.#bytes -= subscriptionSize(uri);
+    return this.#slots.delete(id);
   }
 
   #evict(): boolean {
     const now = Date.now();
-    for (const [id, slot] of this.#slots)
-      if (slot.activeUntil <= now) return this.#slots.delete(id);
+    for (const [id, slot] of this.#slots) if (slot.activeUntil <= now) return this.#drop(id);
     return false;
   }
 

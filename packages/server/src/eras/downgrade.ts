@@ -8,9 +8,9 @@ import type {
   Tool,
 } from '@mcp-resources/protocol';
 import { ErrorCode, type LegacyRevision } from '@mcp-resources/protocol/constants';
-import type { Question } from '../asking/question.ts';
-import { ResourceError } from '../errors.ts';
-import { isObject, type JsonObject, stringify } from '../json.ts';
+import { ResourceError } from '../base/errors.ts';
+import { isObject, type JsonObject, stringify } from '../base/json.ts';
+import type { Question } from '../dispatch/request.ts';
 
 /** The revision that brought each of the things that older ones cannot carry. */
 const SINCE = {

@@ -1,73 +1,81 @@
-import type { ClientCapabilities, Implementation, LoggingLevel } from '@mcp-resources/protocol';
-import { LEGACY_REVISIONS } from '@mcp-resources/protocol/constants';
-import { type Awaitable, andThen } from '../awaitable.ts';
-import type { Client } from '../context.ts';
-import type { Core } from '../core.ts';
-import { invalidRequest } from '../errors.ts';
-import type { JsonObject } from '../json.ts';
-import type { Call } from '../requests/call.ts';
-import { type Method, SHARED_METHODS } from '../requests/methods.ts';
-import * as is from '../requests/params.ts';
-import { miss } from '../resources/miss.ts';
-import type { Session } from './session.ts';
+import type { LoggingLevel, ServerCapabilities } from '@mcp-resources/protocol';
+import type { LegacyRevision } from '@mcp-resources/protocol/constants';
+import type { Auth } from '../base/auth.ts';
+import { type Awaitable, andThen } from '../base/awaitable.ts';
+import { invalidRequest } from '../base/errors.ts';
+import * as is from '../base/params.ts';
+import type { Answer, Method, MethodTable } from '../dispatch/methods.ts';
+import { templateFinder } from '../features/resources/methods.ts';
+import { miss } from '../features/resources/miss.ts';
+import type { ResourceRegistry } from '../features/resources/registry.ts';
+import type { WireRequest } from './codec.ts';
+import { announcedLists, type Identity } from './identity.ts';
+import type { Session, SessionState } from './session.ts';
 
-/** The client that the parameters of `initialize` describe. */
-export function clientOf(params: JsonObject): Client {
-  const info = params.clientInfo as Implementation | undefined;
-  const capabilities = (params.capabilities ?? {}) as ClientCapabilities;
-  return { name: info?.name, version: info?.version, capabilities };
+const era = 'legacy';
+
+/** Enters the methods that open and change a session. */
+export function addLegacyMethods(
+  methods: MethodTable,
+  identity: Identity,
+  registry: ResourceRegistry,
+  subscribes: boolean,
+): void {
+  methods.add('initialize', {
+    era,
+    check: is.fields({
+      protocolVersion: is.string,
+      capabilities: is.document,
+      clientInfo: is.implementation,
+    }),
+    run: (_params, request: WireRequest) => initialize(request, methods.capabilities, identity),
+  });
+  methods.add('ping', { era, check: is.object, run: () => ({ result: {} }) });
+  methods.add('logging/setLevel', {
+    era,
+    check: is.fields({ level: is.loggingLevel }),
+    run: onSession<{ level: LoggingLevel }>((session, { level }) => session.setLogLevel(level)),
+  });
+
+  const addressed = {
+    era,
+    check: is.addressed,
+    offered: () => subscribes,
+    template: templateFinder(registry),
+  } as const;
+  methods.add('resources/subscribe', {
+    ...addressed,
+    run: onSession<{ uri: string }>((session, { uri }, auth) =>
+      registry.route(uri) ? session.subscribe(uri, auth) : miss(uri, auth, registry),
+    ),
+  });
+  methods.add('resources/unsubscribe', {
+    ...addressed,
+    run: onSession<{ uri: string }>((session, { uri }) => session.unsubscribe(uri)),
+  });
 }
 
-function initialize(params: JsonObject, call: Call): Awaitable<object> {
-  const { core, client, request } = call;
-  const { host } = request.peer;
-  if (!host.beginSession) throw invalidRequest('This session is already initialized');
+function initialize(
+  request: WireRequest,
+  capabilities: ServerCapabilities,
+  { info, instructions }: Identity,
+): Awaitable<Answer> {
+  const { beginSession } = request.incoming.conversation;
+  if (!beginSession) throw invalidRequest('This session is already initialized');
 
-  const revision =
-    LEGACY_REVISIONS.find((known) => known === params.protocolVersion) ?? LEGACY_REVISIONS[0];
-  const { capabilities, announcedLists: lists, info, options } = core;
+  const revision = request.revision as LegacyRevision;
+  const lists = announcedLists(capabilities);
   // Until it sets a level, a legacy client hears everything.
-  return andThen(host.beginSession({ revision, client, lists, logLevel: 'debug' }, call), () => ({
-    protocolVersion: revision,
-    capabilities,
-    serverInfo: info,
-    instructions: options.instructions,
+  const state: SessionState = { revision, client: request.client, lists, logLevel: 'debug' };
+  return andThen(beginSession(state, request), () => ({
+    result: { protocolVersion: revision, capabilities, serverInfo: info, instructions },
   }));
 }
 
 /** A method that changes the session, and has an empty result. */
 function onSession<Params>(
-  change: (session: Session, params: Params, call: Call) => Awaitable<unknown>,
-): Method['run'] {
-  return (params: Params, call) =>
-    andThen(change(call.request.peer.session as Session, params, call), () => ({}));
+  change: (session: Session, params: Params, auth: Auth | undefined) => Awaitable<unknown>,
+): Method<Params, WireRequest>['run'] {
+  return (params, { incoming, auth }) =>
+    andThen(change(incoming.conversation.session as Session, params, auth), () => ({ result: {} }));
 }
-
-const subscribe = onSession<{ uri: string }>((session, { uri }, call) =>
-  call.core.resources.route(uri) ? session.subscribe(uri, call.auth) : miss(uri, call),
-);
-const unsubscribe = onSession<{ uri: string }>((session, { uri }) => session.unsubscribe(uri));
-const setLevel = onSession<{ level: LoggingLevel }>((session, { level }) =>
-  session.setLogLevel(level),
-);
-
-const offered = (core: Core) => core.subscribes;
-
-export const LEGACY_METHODS = new Map<string, Method>([
-  ...Object.entries(SHARED_METHODS),
-  [
-    'initialize',
-    {
-      check: is.fields({
-        protocolVersion: is.string,
-        capabilities: is.document,
-        clientInfo: is.implementation,
-      }),
-      run: initialize,
-    },
-  ],
-  ['ping', { check: is.object, run: () => ({}) }],
-  ['logging/setLevel', { check: is.fields({ level: is.loggingLevel }), run: setLevel }],
-  ['resources/subscribe', { check: is.addressed, run: subscribe, offered }],
-  ['resources/unsubscribe', { check: is.addressed, run: unsubscribe, offered }],
-]);

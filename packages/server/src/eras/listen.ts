@@ -1,74 +1,108 @@
 import type { SubscriptionFilter } from '@mcp-resources/protocol';
 import { MetaKey } from '@mcp-resources/protocol/constants';
-import { mask } from '../errors.ts';
-import { Listener } from '../live/listener.ts';
-import type { Call } from '../requests/call.ts';
-import type { Method } from '../requests/methods.ts';
-import * as is from '../requests/params.ts';
-import { Quota } from '../requests/quota.ts';
-import { notification } from '../requests/wire.ts';
-import type { ModernCall } from './modern-call.ts';
+import { mask, type Report } from '../base/errors.ts';
+import { notification } from '../base/json-rpc.ts';
+import * as is from '../base/params.ts';
+import { Quota, SharedQuota } from '../base/quota.ts';
+import type { ListKind } from '../dispatch/change-feed.ts';
+import type { Answer, Method, MethodTable } from '../dispatch/methods.ts';
+import { Subscriber, type SubscriberParts } from '../live/subscriber.ts';
+import type { WireRequest } from './codec.ts';
+import { announcedLists } from './identity.ts';
+
+export type ListenParts = SubscriberParts & { readonly report: Report };
 
 const wanted = is.optional(is.boolean);
 
-/** `subscriptions/listen`: a request that stays open, and carries notifications until it ends. */
-export const listen: Method = {
-  check: is.fields({
-    notifications: is.fields({
-      resourcesListChanged: wanted,
-      toolsListChanged: wanted,
-      promptsListChanged: wanted,
-      resourceSubscriptions: is.optional(is.arrayOf(is.uri)),
-    }),
+const check = is.fields({
+  notifications: is.fields({
+    resourcesListChanged: wanted,
+    toolsListChanged: wanted,
+    promptsListChanged: wanted,
+    resourceSubscriptions: is.optional(is.arrayOf(is.uri)),
   }),
+});
 
-  async run({ notifications }: { notifications: SubscriptionFilter }, call: ModernCall) {
-    const { core, request } = call;
-    const _meta = { [MetaKey.SubscriptionId]: request.id };
-    const uris = core.subscribes ? [...new Set(notifications.resourceSubscriptions)] : [];
-    const lists = core.announcedLists.filter((kind) => notifications[`${kind}ListChanged`]);
-    request.peer.subscriptions ??= new Quota(core.limits, 'subscriptions');
-    reserve(call, request.peer.subscriptions, Math.max(uris.length, 1));
-    reserve(call, core.listenRequests, 1);
+/** `subscriptions/listen`: a request that stays open, and carries notifications until it ends. */
+export function listenMethod(
+  methods: MethodTable,
+  parts: ListenParts,
+): Method<{ notifications: SubscriptionFilter }, WireRequest> {
+  const listenRequests = new SharedQuota(parts.limits, 'listenRequests');
+  return {
+    era: 'modern',
+    check,
+    run({ notifications }, request) {
+      const { capabilities } = methods;
+      const uris = capabilities.resources?.subscribe
+        ? [...new Set(notifications.resourceSubscriptions)]
+        : [];
+      const lists = announcedLists(capabilities).filter(
+        (kind) => notifications[`${kind}ListChanged`],
+      );
+      const { conversation } = request.incoming;
+      conversation.subscriptions ??= new Quota(parts.limits, 'subscriptions');
+      take(request, conversation.subscriptions, Math.max(uris.length, 1));
+      take(request, listenRequests, 1);
+      parts.subscriptions.demandRoom(uris, request.auth);
+      return listen(request, uris, lists, parts);
+    },
+  };
+}
 
-    const listener = new Listener(core, call.auth, _meta);
-    call.defer(() => listener.close());
-    call.becomeStream();
-    const ended = new Promise<void>((resolve) => {
-      call.onWindDown = resolve;
-      call.defer(resolve);
-      if (request.line.ending) resolve();
-    });
-
-    // A URI that is refused, for whatever reason, is just left out of the acknowledgment.
-    const attempts = uris.map((uri) =>
-      listener.subscribe(uri).catch((error) => mask(error, core.report)),
-    );
-    await Promise.race([Promise.all([...attempts, listener.follow(lists)]), ended]);
-    if (call.done) return {};
-
-    const agreed: SubscriptionFilter = {};
-    // Of several spellings of one URI, this names the one in which its updates will come.
-    const accepted = [...listener.subscriptions.values()]
-      .filter(({ state }) => state === 'active')
-      .map(({ uri }) => uri);
-    if (accepted.length > 0) agreed.resourceSubscriptions = accepted;
-    for (const kind of lists) agreed[`${kind}ListChanged`] = true;
-    request.line.send(
-      notification('notifications/subscriptions/acknowledged', { _meta, notifications: agreed }),
-    );
-    listener.attach(request.line);
-
-    if (accepted.length + lists.length > 0) await ended;
-    listener.finish();
-    return { _meta };
-  },
-};
-
-function reserve(call: Call, quota: Quota, count: number): void {
-  quota.demand(count);
-  quota.used += count;
-  call.defer(() => {
-    quota.used -= count;
+async function listen(
+  request: WireRequest,
+  uris: string[],
+  lists: ListKind[],
+  parts: ListenParts,
+): Promise<Answer> {
+  const _meta = { [MetaKey.SubscriptionId]: request.id };
+  const subscriber = new Subscriber(parts, request.auth, _meta);
+  request.defer(() => subscriber.close());
+  request.becomeStream();
+  const ended = new Promise<void>((resolve) => {
+    request.onEnding(resolve);
+    request.defer(resolve);
   });
+
+  await Promise.race([subscribeToAll(subscriber, uris, lists, parts.report), ended]);
+  if (request.done) return { result: {} };
+
+  const agreed: SubscriptionFilter = {};
+  // Of several spellings of one URI, this names the one in which its updates will come.
+  const accepted = [...subscriber.subscriptions.values()]
+    .filter(({ state }) => state === 'active')
+    .map(({ uri }) => uri);
+  if (accepted.length > 0) agreed.resourceSubscriptions = accepted;
+  for (const kind of lists) agreed[`${kind}ListChanged`] = true;
+  request.output.send(
+    notification('notifications/subscriptions/acknowledged', { _meta, notifications: agreed }),
+  );
+  subscriber.attach(request.output);
+
+  if (accepted.length + lists.length > 0) await ended;
+  const draining = subscriber.drain();
+  if (draining) await draining;
+  subscriber.close();
+  return { result: { _meta } };
+}
+
+/** A URI that is refused, for whatever reason, is just left out of the acknowledgment. */
+async function subscribeToAll(
+  subscriber: Subscriber,
+  uris: string[],
+  lists: ListKind[],
+  report: Report,
+): Promise<void> {
+  const attempts = uris.map((uri) =>
+    subscriber.subscribe(uri).catch((error) => void mask(error, report)),
+  );
+  await Promise.all([...attempts, subscriber.follow(lists)]);
+}
+
+function take(request: WireRequest, quota: Quota | SharedQuota, count: number): void {
+  const subject = request.auth?.subject;
+  quota.demand(count, subject);
+  quota.add(count, subject);
+  request.defer(() => quota.add(-count, subject));
 }

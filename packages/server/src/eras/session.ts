@@ -1,9 +1,9 @@
 import type { LoggingLevel } from '@mcp-resources/protocol';
 import type { LegacyRevision } from '@mcp-resources/protocol/constants';
-import type { Auth } from '../auth.ts';
-import type { Awaitable } from '../awaitable.ts';
-import type { Client } from '../context.ts';
-import type { ListKind } from '../live/list-changes.ts';
+import type { Auth } from '../base/auth.ts';
+import type { Awaitable } from '../base/awaitable.ts';
+import type { ListKind } from '../dispatch/change-feed.ts';
+import type { Client } from '../dispatch/context.ts';
 
 /** What a legacy client has settled with the server. */
 export interface SessionState {
@@ -20,4 +20,13 @@ export interface Session {
   setLogLevel(level: LoggingLevel): Awaitable<void>;
   subscribe(uri: string, auth: Auth | undefined): Promise<unknown>;
   unsubscribe(uri: string): Awaitable<void>;
+}
+
+export function allowsBatches(session: Session | undefined): boolean {
+  return session?.state.revision === '2025-03-26';
+}
+
+/** The id of an error that answers no readable request: JSON-RPC's `null` until MCP left it out. */
+export function unreadableId(session: Session | undefined): null | undefined {
+  return session && session.state.revision < '2025-11-25' ? null : undefined;
 }

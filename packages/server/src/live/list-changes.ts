@@ -1,29 +1,42 @@
-import type { Visibility } from '../auth.ts';
-import { type Awaitable, andThen, every, within } from '../awaitable.ts';
-import type { Core } from '../core.ts';
-import type { ResourceEntry } from '../resources/entry.ts';
-import type { Listener } from './listener.ts';
-import type { Watch } from './watch.ts';
+import type { Auth, TenantOf, Visibility } from '../base/auth.ts';
+import { type Awaitable, andThen, every, within } from '../base/awaitable.ts';
+import type { Report } from '../base/errors.ts';
+import type { Change, ChangeFeed, ListKind } from '../dispatch/change-feed.ts';
+import type { ResourceEntry } from '../features/resources/entry.ts';
+import type { RegistryFollower, ResourceRegistry } from '../features/resources/registry.ts';
+import type { Watch, Watches } from './watch.ts';
 
-export const LIST_KINDS = ['resources', 'tools', 'prompts'] as const;
+/** Whoever hears of changes to lists. */
+export interface ListFollower {
+  readonly auth: Auth | undefined;
+  changed(kind: ListKind): void;
+}
 
-export type ListKind = (typeof LIST_KINDS)[number];
+interface ListChangeParts {
+  readonly registry: ResourceRegistry;
+  readonly feed: ChangeFeed;
+  readonly watches: Watches;
+  readonly tenantOf: TenantOf;
+  readonly report: Report;
+}
 
 /** Changes this close to the first of them are announced together. */
 const BURST_MS = 10;
 
-/** How long a new listener waits for a `watchList` to start, before it is served without it. */
+/** How long a new follower waits for a `watchList` to start, before it is served without it. */
 const START_MS = 1000;
 
+type Audience = [visibleTo: Visibility | undefined, tenants: Set<string | undefined>];
+
 class List {
-  readonly listeners = new Set<Listener>();
+  readonly followers = new Set<ListFollower>();
   /** When it last changed, or could have without this process knowing. */
   changedAt = Date.now();
-  /** Who may know of each change in the current burst. `undefined` stands for everyone. */
-  readonly burst = new Set<Visibility | undefined>();
+  /** Who may know of each change in the current burst, and in which tenants. `undefined` stands for all. */
+  readonly burst = new Map<Visibility | undefined, Set<string | undefined>>();
   timer: ReturnType<typeof setTimeout> | undefined;
 
-  endBurst(): (Visibility | undefined)[] {
+  endBurst(): Audience[] {
     const audiences = [...this.burst];
     this.burst.clear();
     clearTimeout(this.timer);
@@ -33,17 +46,22 @@ class List {
 }
 
 /** Announces changes to lists, and runs each `watchList` while anyone listens. */
-export class ListChanges {
-  readonly #core: Core;
+export class ListChanges implements RegistryFollower {
+  readonly #parts: ListChangeParts;
   readonly #lists = { resources: new List(), tools: new List(), prompts: new List() };
   readonly #watches = new Map<ResourceEntry, Watch | undefined>();
 
-  constructor(core: Core) {
-    this.#core = core;
+  constructor(parts: ListChangeParts) {
+    this.#parts = parts;
+    parts.registry.follow(this);
+    parts.feed.read((change) => {
+      if (change.type === 'gap') this.#changed({ type: 'list', kind: 'resources' });
+      else if (change.type === 'list') this.#changed(change);
+    });
   }
 
-  join(listener: Listener, kinds: readonly ListKind[]): Awaitable<void> {
-    for (const kind of kinds) this.#lists[kind].listeners.add(listener);
+  join(follower: ListFollower, kinds: readonly ListKind[]): Awaitable<void> {
+    for (const kind of kinds) this.#lists[kind].followers.add(follower);
     if (!kinds.includes('resources')) return;
 
     const starting = [...this.#watches.keys()].flatMap(
@@ -53,63 +71,56 @@ export class ListChanges {
     const started = Promise.allSettled(starting);
     return within(START_MS, started).then((inTime) => {
       // The client may list before the watch can see, so it is told to look again.
-      if (!inTime) started.then(() => this.soon('resources'));
+      if (!inTime) started.then(() => this.#parts.feed.listChanged('resources', undefined));
     });
   }
 
-  leave(listener: Listener, kinds: readonly ListKind[]): void {
+  leave(follower: ListFollower, kinds: readonly ListKind[]): void {
     for (const kind of kinds) {
       const list = this.#lists[kind];
-      list.listeners.delete(listener);
-      if (list.listeners.size > 0) continue;
+      list.followers.delete(follower);
+      if (list.followers.size > 0) continue;
       list.endBurst();
       if (kind === 'resources') for (const entry of this.#watches.keys()) this.#unwatch(entry);
     }
   }
 
   added(entry: ResourceEntry): void {
-    this.soon('resources', entry.visibleTo);
     if (!entry.definition.watchList) return;
     this.#watches.set(entry, undefined);
-    if (this.#lists.resources.listeners.size > 0) this.#watch(entry);
+    if (this.#lists.resources.followers.size > 0) this.#watch(entry);
   }
 
   removed(entry: ResourceEntry): void {
-    this.soon('resources', entry.visibleTo);
     this.#watches.get(entry)?.stop();
     this.#watches.delete(entry);
-  }
-
-  /** Announces a change together with those that follow it closely, to those who may see any. */
-  soon(kind: ListKind, visibleTo?: Visibility): void {
-    const list = this.#lists[kind];
-    list.changedAt = Date.now();
-    if (list.listeners.size === 0) return;
-    list.burst.add(visibleTo);
-    list.timer ??= setTimeout(() => this.#announce(kind), BURST_MS);
-  }
-
-  /** Announces a change to everyone at once. */
-  now(kind: ListKind): void {
-    this.#lists[kind].changedAt = Date.now();
-    this.#lists[kind].burst.add(undefined);
-    this.#announce(kind);
   }
 
   mayHaveChangedSince(kind: ListKind, time: number): boolean {
     return this.#lists[kind].changedAt > time;
   }
 
+  #changed({ kind, visibleTo, tenant, inBurst }: Change & { type: 'list' }): void {
+    const list = this.#lists[kind];
+    list.changedAt = Date.now();
+    if (list.followers.size === 0) return;
+    const tenants = list.burst.get(visibleTo) ?? new Set();
+    list.burst.set(visibleTo, tenants.add(tenant));
+    if (inBurst) list.timer ??= setTimeout(() => this.#announce(kind), BURST_MS);
+    else this.#announce(kind);
+  }
+
   #announce(kind: ListKind): void {
     const list = this.#lists[kind];
     const audiences = list.endBurst();
-    const isPublic = audiences.includes(undefined);
-    for (const listener of list.listeners) {
-      const isHidden = (visibleTo?: Visibility) =>
-        andThen(visibleTo?.(listener.auth), (visible) => !visible);
+    const isPublic = audiences.some(([visibleTo, tenants]) => !visibleTo && tenants.has(undefined));
+    for (const follower of list.followers) {
+      const isOutside = ([visibleTo, tenants]: Audience) =>
+        !(tenants.has(undefined) || tenants.has(this.#parts.tenantOf(follower.auth))) ||
+        andThen(visibleTo?.(follower.auth) ?? true, (visible) => !visible);
       andThen(
-        !isPublic && every(audiences, isHidden),
-        (seesNone) => seesNone || listener.changed(kind),
+        !isPublic && every(audiences, isOutside),
+        (seesNone) => seesNone || follower.changed(kind),
       );
     }
   }
@@ -119,15 +130,15 @@ export class ListChanges {
     if (running) return running;
 
     this.#lists.resources.changedAt = Date.now();
-    const watch = this.#core.watches.start(
+    const watch = this.#parts.watches.start(
       entry.key,
       (context) => entry.definition.watchList?.(context),
-      () => this.soon('resources', entry.visibleTo),
+      (tenant) => this.#parts.feed.listChanged('resources', entry.visibleTo, tenant),
     );
     this.#watches.set(entry, watch);
-    // After a failure, the next listener tries again.
+    // After a failure, the next follower tries again.
     watch.starting?.catch((error) => {
-      this.#core.report(error);
+      this.#parts.report(error);
       if (this.#watches.get(entry) === watch) this.#watches.set(entry, undefined);
     });
     return watch;

@@ -1,47 +1,85 @@
-import type { Auth } from '../auth.ts';
-import { attempt, within } from '../awaitable.ts';
-import type { Core } from '../core.ts';
-import { mask, notFound } from '../errors.ts';
-import type { ResourceEntry, Values } from '../resources/entry.ts';
-import type { Route } from '../resources/registry.ts';
-import { validate } from '../resources/validate.ts';
-import type { Subscription } from './listener.ts';
-import { type Topic, Topics } from './topics.ts';
+import type { Auth, TenantOf } from '../base/auth.ts';
+import { attempt } from '../base/awaitable.ts';
+import { mask, notFound, type Report } from '../base/errors.ts';
+import type { AllLimits, SubscriptionEvent } from '../base/options.ts';
+import { SharedQuota, subscriptionSize } from '../base/quota.ts';
+import type { Change, ChangeFeed } from '../dispatch/change-feed.ts';
+import type { Access } from '../features/resources/access.ts';
+import type { ResourceEntry, Values } from '../features/resources/entry.ts';
+import type { RegistryFollower, ResourceRegistry, Route } from '../features/resources/registry.ts';
+import { validate } from '../features/resources/validate.ts';
+import { type Receiver, Subscription } from './subscription.ts';
+import type { Topic } from './topic-index.ts';
+import type { Topics } from './topics.ts';
+
+interface SubscriptionParts {
+  readonly registry: ResourceRegistry;
+  readonly access: Access;
+  readonly topics: Topics;
+  readonly feed: ChangeFeed;
+  readonly tenantOf: TenantOf;
+  readonly limits: AllLimits;
+  readonly onSubscribe: Hook;
+  readonly onUnsubscribe: Hook;
+  readonly report: Report;
+}
+
+type Hook = ((subscription: SubscriptionEvent) => unknown) | undefined;
 
 /** This process's subscriptions: which topic each belongs to, as resources come and go. */
-export class Subscriptions {
-  readonly #core: Core;
-  readonly #topics = new Topics();
+export class Subscriptions implements RegistryFollower {
+  /** How many are active. */
+  count = 0;
+  readonly #parts: SubscriptionParts;
+  readonly #bytes: SharedQuota;
   /** Subscriptions to URIs that nothing serves at present. */
   readonly #unrouted = new Set<Subscription>();
   /** Subscriptions whose route may have changed in this tick. */
   #stale: Set<Subscription> | 'all' | undefined;
 
-  constructor(core: Core) {
-    this.#core = core;
+  constructor(parts: SubscriptionParts) {
+    this.#parts = parts;
+    this.#bytes = new SharedQuota(parts.limits, 'subscriptionBytes');
+    parts.registry.follow(this);
+    parts.feed.read((change) => this.#announce(change));
   }
 
   /** The route and values of a URI that the caller may subscribe to. */
-  async admit(uri: string, auth: Auth | undefined): Promise<[Route, Values]> {
-    const route = this.#core.resources.route(uri);
+  async authorize(uri: string, auth: Auth | undefined): Promise<[Route, Values]> {
+    const route = this.#parts.registry.route(uri);
     if (!route) throw notFound(uri);
-    return [route, await this.#core.access.admit(route, auth)];
+    return [route, await this.#parts.access.authorizeUpdates(route, auth)];
+  }
+
+  /** Throws unless there is memory for subscriptions to all of `uris`. */
+  demandRoom(uris: readonly string[], auth: Auth | undefined): void {
+    if (uris.length === 0) return;
+    this.#bytes.demand(
+      uris.reduce((sum, uri) => sum + subscriptionSize(uri), 0),
+      auth?.subject,
+    );
+  }
+
+  /** Makes a subscription, which takes up room until `end`. */
+  create(subscriber: Receiver, uri: string): Subscription {
+    this.#bytes.add(subscriptionSize(uri), subscriber.auth?.subject);
+    return new Subscription(subscriber, uri);
   }
 
   /** Starts a new subscription. If this rejects, the caller ends it. */
   async begin(subscription: Subscription): Promise<void> {
-    const [route, params] = await this.admit(subscription.uri, subscription.listener.auth);
+    const [route, params] = await this.authorize(subscription.uri, subscription.subscriber.auth);
     if (subscription.state === 'ended') return;
-    if (this.#core.resources.route(route.uri)?.entry !== route.entry)
+    if (this.#parts.registry.route(route.uri)?.entry !== route.entry)
       return this.begin(subscription);
-    await this.#watch(this.#join(subscription, route, params));
+    await this.#join(subscription, route, params);
     this.#activate(subscription);
   }
 
   /** Starts a subscription that was accepted earlier, and so cannot be refused. */
   async resume(subscription: Subscription): Promise<void> {
     this.#unrouted.add(subscription);
-    await this.#settle(subscription, this.#core.resources.route(subscription.uri));
+    await this.#settle(subscription, this.#parts.registry.route(subscription.uri));
     this.#activate(subscription);
   }
 
@@ -50,39 +88,38 @@ export class Subscriptions {
     subscription.state = 'ended';
     this.#leave(subscription);
     this.#unrouted.delete(subscription);
-    if (wasActive) this.#observe(this.#core.options.onUnsubscribe, subscription);
+    this.#bytes.add(-subscriptionSize(subscription.uri), subscription.subscriber.auth?.subject);
+    if (!wasActive) return;
+    this.count--;
+    this.#callHook(this.#parts.onUnsubscribe, subscription);
   }
 
-  updated(uri: string): void {
-    const route = this.#core.resources.route(uri);
-    const topic = route && this.#topics.find(route);
-    if (topic) announce(topic);
-  }
-
-  updatedMatching(template: string, terms: readonly string[]): void {
-    const entry = this.#core.resources.get(template);
-    if (entry) this.#topics.matching(entry, terms).forEach(announce);
-  }
-
-  updatedAll(): void {
-    for (const topic of this.#topics) announce(topic);
-  }
-
-  /** Call this before `entry` joins the registry, while its URI still has its former owner. */
   willAdd(entry: ResourceEntry): void {
-    if (this.#topics.isEmpty && this.#unrouted.size === 0) return;
-    if (entry.isTemplate || entry.isPrefix) {
-      this.#reconsider('all');
-      return;
-    }
-    const route = this.#core.resources.route(entry.key);
-    this.#reconsider((route && this.#topics.find(route))?.subscriptions ?? []);
+    const { topics } = this.#parts;
+    if (topics.index.isEmpty && this.#unrouted.size === 0) return;
+    this.#reconsider(
+      entry.isTemplate || entry.isPrefix ? 'all' : subscriptionsOf(topics.at(entry.key)),
+    );
   }
 
   removed(entry: ResourceEntry): void {
-    for (const topic of this.#topics.matching(entry)) {
+    for (const topic of this.#parts.topics.index.matching(entry)) {
       topic.watch?.stop();
-      this.#reconsider(topic.subscriptions);
+      this.#reconsider(subscriptionsOf(topic));
+    }
+  }
+
+  /** Tells the subscribers whom a change concerns. */
+  #announce(change: Change): void {
+    const { topics, tenantOf } = this.#parts;
+    const { tenant } = change;
+    for (const topic of topics.affectedBy(change)) {
+      for (const holder of topic.holders) {
+        if (!(holder instanceof Subscription)) continue;
+        const { subscriber } = holder;
+        if (tenant === undefined || tenantOf(subscriber.auth) === tenant)
+          subscriber.changed(holder);
+      }
     }
   }
 
@@ -96,32 +133,29 @@ export class Subscriptions {
 
   #reroute(): void {
     const routed =
-      this.#stale === 'all'
-        ? [...this.#topics].flatMap((topic) => [...topic.subscriptions])
-        : this.#stale;
+      this.#stale === 'all' ? [...this.#parts.topics.index].flatMap(subscriptionsOf) : this.#stale;
     this.#stale = undefined;
     for (const subscription of [...(routed ?? []), ...this.#unrouted]) {
       if (subscription.state === 'ended') continue;
-      const route = this.#core.resources.route(subscription.uri);
+      const route = this.#parts.registry.route(subscription.uri);
       if (route?.entry !== subscription.route?.entry)
-        this.#move(subscription, route).catch(this.#core.report);
+        this.#move(subscription, route).catch(this.#parts.report);
     }
   }
 
   /** Gives a subscription its URI's new owner, and tells a subscriber who may see the old or the new. */
   async #move(subscription: Subscription, route: Route | undefined): Promise<void> {
-    const { listener, route: former, topic } = subscription;
+    const { subscriber, route: former, topic } = subscription;
     const sawFormer =
-      former && topic && this.#core.access.allows(former, listener.auth, topic.params);
+      former && topic && this.#parts.access.allowsUpdates(former, subscriber.auth, topic.params);
     this.#leave(subscription);
     this.#unrouted.add(subscription);
-    if ((await this.#settle(subscription, route)) || (await sawFormer))
-      listener.changedAndCleared(subscription);
+    if ((await this.#settle(subscription, route)) || (await sawFormer)) subscription.grant();
   }
 
   /** Puts an unrouted subscription under `route`, if its values fit. Tells whether its subscriber may see it. */
   async #settle(subscription: Subscription, route: Route | undefined): Promise<boolean> {
-    const { access, report } = this.#core;
+    const { access, report } = this.#parts;
     const isOvertaken = () => subscription.state === 'ended' || subscription.route !== route;
     subscription.route = route;
     if (!route) return false;
@@ -131,77 +165,45 @@ export class Subscriptions {
       (error) => void mask(error, report),
     );
     const allowed =
-      params !== undefined && (await access.allows(route, subscription.listener.auth, params));
+      params !== undefined &&
+      (await access.allowsUpdates(route, subscription.subscriber.auth, params));
     if (!params || isOvertaken()) return false;
     // Nothing marks an unrouted subscription as stale when its resource is removed meanwhile.
-    const current = this.#core.resources.route(route.uri);
+    const current = this.#parts.registry.route(route.uri);
     if (current?.entry !== route.entry) return this.#settle(subscription, current);
 
     // A subscriber who is denied now may be allowed by the next change, so the watch runs regardless.
-    await this.#watch(this.#join(subscription, route, params))?.catch(report);
+    await this.#join(subscription, route, params)?.catch(report);
     return allowed;
   }
 
-  #join(subscription: Subscription, route: Route, params: Values): Topic {
-    const topic = this.#topics.open(route, params);
-    topic.subscriptions.add(subscription);
+  /** Puts a subscription in its topic, and gives the wait for that topic's watch. */
+  #join(subscription: Subscription, route: Route, params: Values): Promise<void> | undefined {
+    const { topics } = this.#parts;
     subscription.route = route;
-    subscription.topic = topic;
+    subscription.topic = topics.hold(route, params, subscription);
     this.#unrouted.delete(subscription);
-    return topic;
+    return topics.watch(subscription.topic);
   }
 
   #leave(subscription: Subscription): void {
     const { topic } = subscription;
     subscription.topic = undefined;
-    if (!topic?.subscriptions.delete(subscription) || topic.subscriptions.size > 0) return;
-    this.#topics.delete(topic);
-    topic.watch?.stop();
-  }
-
-  /** Starts the topic's watch unless it runs. After a failure, the next subscriber tries again. */
-  #watch(topic: Topic): Promise<void> | undefined {
-    const { entry, uri } = topic.route;
-    const { definition } = entry;
-    if (definition.watch && !topic.watch) {
-      topic.watch = this.#core.watches.start(
-        `${entry.key} ${topic.key}`,
-        (context) => definition.watch?.(topic.params as never, { ...context, uri }),
-        () => announce(topic),
-      );
-      topic.ready = topic.watch.starting && this.#awaitStart(topic, topic.watch.starting);
-    }
-    return topic.ready;
-  }
-
-  /** A watch that never returns, such as a loop, must not keep its subscribers waiting for ever. */
-  async #awaitStart(topic: Topic, starting: Promise<void>): Promise<void> {
-    const { report, timeouts } = this.#core;
-    starting.catch(() => {
-      topic.watch = undefined;
-    });
-    if (await within(timeouts.watchStartMs, starting)) return starting;
-    // Subscribers may read before the watch can see, so they are told to look again.
-    starting.then(() => announce(topic), report);
-    report(
-      new Error(
-        `The watch of ${topic.route.uri} did not return within timeouts.watchStartMs of ${timeouts.watchStartMs}, so its subscribers were accepted without it. A watch returns once it has started.`,
-      ),
-    );
+    if (topic) this.#parts.topics.release(topic, subscription);
   }
 
   #activate(subscription: Subscription): void {
     if (subscription.state === 'ended') return;
-    subscription.state = 'active';
-    this.#observe(this.#core.options.onSubscribe, subscription);
-    if (subscription.missed) subscription.listener.changed(subscription);
+    this.count++;
+    subscription.activate();
+    this.#callHook(this.#parts.onSubscribe, subscription);
   }
 
-  #observe(observer: Core['options']['onSubscribe'], { uri, listener }: Subscription): void {
-    if (observer) attempt(() => observer({ uri, auth: listener.auth }), this.#core.report);
+  #callHook(hook: Hook, { uri, subscriber }: Subscription): void {
+    if (hook) attempt(() => hook({ uri, auth: subscriber.auth }), this.#parts.report);
   }
 }
 
-function announce(topic: Topic): void {
-  for (const subscription of topic.subscriptions) subscription.listener.changed(subscription);
+function subscriptionsOf(topic: Topic | undefined): Subscription[] {
+  return [...(topic?.holders ?? [])].filter((holder) => holder instanceof Subscription);
 }

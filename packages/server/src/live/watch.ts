@@ -1,6 +1,7 @@
-import { attempt, isPending } from '../awaitable.ts';
-import type { Report } from '../errors.ts';
-import type { WatchContext, WatchResult } from '../resources/definition.ts';
+import { attempt, isPending } from '../base/awaitable.ts';
+import type { Report } from '../base/errors.ts';
+import { checkTenant } from '../dispatch/tenants.ts';
+import type { WatchContext, WatchResult } from '../features/resources/definition.ts';
 
 /** A user's watch, from its start to its clean-up. */
 export interface Watch {
@@ -11,6 +12,8 @@ export interface Watch {
 
 /** Runs watches, so that two for the same thing never overlap and every clean-up runs once. */
 export class Watches {
+  /** How many have been started and not stopped. */
+  count = 0;
   readonly #report: Report;
   /** The watches that were stopped and have not finished cleaning up, by what they watched. */
   readonly #stopping = new Map<string, Promise<unknown>>();
@@ -20,11 +23,22 @@ export class Watches {
   }
 
   /** A failure to start rejects `starting`, unless the watch was stopped by then. */
-  start(key: string, begin: (context: WatchContext) => WatchResult, notify: () => void): Watch {
+  start(
+    key: string,
+    begin: (context: WatchContext) => WatchResult,
+    notify: (tenant?: string) => void,
+  ): Watch {
     const controller = new AbortController();
     const { signal } = controller;
     const report = this.#report;
-    const context = { signal, report, notify: () => void (signal.aborted || notify()) };
+    const notifier = (tenant?: string) => () => void (signal.aborted || notify(tenant));
+    const forTenant = (name: string) => ({ notify: notifier(checkTenant(name)) });
+    const context = { signal, report, notify: notifier(), forTenant };
+    const abort = () => {
+      this.count--;
+      controller.abort();
+    };
+    this.count++;
     let cleanUp: unknown;
 
     const run = async () => {
@@ -35,7 +49,7 @@ export class Watches {
         cleanUp = await begin(context);
       } catch (error) {
         if (signal.aborted) return;
-        controller.abort();
+        abort();
         throw error;
       }
       watch.starting = undefined;
@@ -47,7 +61,7 @@ export class Watches {
       starting: run(),
       stop: () => {
         if (signal.aborted) return;
-        controller.abort();
+        abort();
         const stopped = watch.starting ? watch.starting.then(finish, report) : finish();
         if (isPending(stopped)) this.#remember(key, stopped);
       },

@@ -1,4 +1,4 @@
-import { within } from '../awaitable.ts';
+import { within } from '../base/awaitable.ts';
 import type { Failure, Note, Tell } from './note.ts';
 
 /** How long a subscribe waits for the replica with the stream, which may have died. */

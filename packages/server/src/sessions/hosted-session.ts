@@ -1,56 +1,52 @@
 import type { LoggingLevel } from '@mcp-resources/protocol';
-import type { Auth } from '../auth.ts';
-import type { SessionPolicy, SessionStore } from '../backplane/backplane.ts';
-import type { Core } from '../core.ts';
+import type { SessionStore } from '../backplane/backplane.ts';
+import type { Auth } from '../base/auth.ts';
+import { ResourceError } from '../base/errors.ts';
+import { overLimit, Quota } from '../base/quota.ts';
 import type { Session } from '../eras/session.ts';
-import { ResourceError } from '../errors.ts';
-import { Peer } from '../requests/peer.ts';
-import { overLimit, Quota } from '../requests/quota.ts';
-import { uriKey } from '../resources/uri-key.ts';
-import type { Line } from '../transport/line.ts';
+import { uriKey } from '../features/resources/uri-key.ts';
+import { Conversation } from '../rpc/conversation.ts';
+import type { Outlet } from '../rpc/outlet.ts';
 import { Confirmations } from './confirmations.ts';
 import { isStreaming, type Lease } from './lease.ts';
 import type { Note } from './note.ts';
+import { policyOf, type SessionParts } from './parts.ts';
 import { Presence } from './presence.ts';
 import { type SessionRecord, writeRecord } from './record.ts';
 
-export function policyOf({ timeouts, limits }: Core): SessionPolicy {
-  return { idleMs: timeouts.sessionIdleMs, max: limits.sessions };
-}
-
-/** This replica's part in a session. It exists while a line of the session, or its grace, does. */
+/** This replica's part in a session. It exists while an outlet of the session, or its grace, does. */
 export class HostedSession implements Session {
-  readonly peer: Peer;
+  readonly conversation: Conversation;
   state: SessionRecord;
   /** Whether some replica had the stream when the store was last read. */
   isStreaming = false;
-  readonly #core: Core;
+  readonly #parts: SessionParts;
   readonly #id: string;
   readonly #store: SessionStore;
   readonly #forget: () => void;
-  readonly #lines = new Set<Line>();
+  readonly #outlets = new Set<Outlet>();
   readonly #confirmations = new Confirmations((note) => this.#tell(note));
   #presence: Presence | undefined;
   #streamLease: Lease | undefined;
 
-  constructor(core: Core, id: string, record: SessionRecord, forget: () => void) {
-    this.#core = core;
+  constructor(parts: SessionParts, id: string, record: SessionRecord, forget: () => void) {
+    this.#parts = parts;
     this.#id = id;
-    this.#store = core.backplane.sessions;
+    this.#store = parts.store;
     this.#forget = forget;
     this.state = record;
-    this.peer = new Peer(core, {
-      inFlight: new Quota(core.limits, 'requestsInFlight'),
+    this.conversation = new Conversation(parts, {
+      inFlight: new Quota(parts.limits, 'requestsInFlight'),
       forward: (message) => this.#tell({ kind: 'message', message }),
     });
-    this.peer.session = this;
+    this.conversation.session = this;
   }
 
-  /** Counts a line as the session's until it closes. */
-  admit(line: Line): void {
-    this.#lines.add(line);
-    line.onClosed(() => {
-      this.#lines.delete(line);
+  /** Counts an outlet as the session's until it closes. */
+  addOutlet(outlet: Outlet): void {
+    this.#outlets.add(outlet);
+    outlet.onClosed(() => {
+      this.#outlets.delete(outlet);
       this.#forgetIfUnused();
     });
   }
@@ -62,24 +58,24 @@ export class HostedSession implements Session {
     await presence.following;
   }
 
-  async stream(line: Line, lease: Lease, onOpen: () => void): Promise<void> {
-    const presence = this.#appear(line.auth);
-    presence.claim(line);
+  async stream(outlet: Outlet, lease: Lease, onOpen: () => void): Promise<void> {
+    const presence = this.#appear(outlet.auth);
+    presence.claim(outlet);
     this.#streamLease = lease;
-    const uris = await this.#core.bus.reach(this.#store.subscriptions(this.#id));
-    if (presence.stream === line) await presence.catchUp(uris, this.state);
-    if (presence.stream !== line) return;
+    const uris = await this.#parts.bus.reach(this.#store.subscriptions(this.#id));
+    if (presence.stream === outlet) await presence.catchUp(uris, this.state);
+    if (presence.stream !== outlet) return;
     this.#confirmations.settleAll();
     // Only now may the others stop listening, because now this replica does.
     presence.ticket = crypto.randomUUID();
     await this.#tell({ kind: 'streaming', ticket: presence.ticket });
-    if (presence.stream !== line) return;
+    if (presence.stream !== outlet) return;
     onOpen();
-    presence.listener.attach(line);
+    presence.subscriber.attach(outlet);
   }
 
   async setLogLevel(level: LoggingLevel): Promise<void> {
-    await this.#core.bus.reach(
+    await this.#parts.bus.reach(
       this.#store.write(this.#id, writeRecord({ ...this.state, logLevel: level })),
     );
     this.state.logLevel = level;
@@ -88,45 +84,45 @@ export class HostedSession implements Session {
 
   async subscribe(uri: string, auth: Auth | undefined): Promise<void> {
     // The stream's token governs delivery, but this request must be allowed by its own.
-    await this.#core.subscriptions.admit(uri, auth);
+    await this.#parts.subscriptions.authorize(uri, auth);
     if (this.isStreaming && !this.#presence?.stream) {
       return this.#subscribeOnStream(uri, await this.#remember(uri));
     }
 
     const presence = this.#appear(auth);
-    const { listener } = presence;
-    const wasSubscribed = listener.isSubscribed(uri);
-    await listener.subscribe(uri);
-    if (presence === this.#presence && !listener.isSubscribed(uri)) return;
+    const { subscriber } = presence;
+    const wasSubscribed = subscriber.isSubscribed(uri);
+    await subscriber.subscribe(uri);
+    if (presence === this.#presence && !subscriber.isSubscribed(uri)) return;
     const isNew = await this.#remember(uri).catch((error) => {
-      if (!wasSubscribed) listener.unsubscribe(uri);
+      if (!wasSubscribed) subscriber.unsubscribe(uri);
       throw error;
     });
-    if (isNew) listener.began(uri);
+    if (isNew) subscriber.began(uri);
 
     // A stream may have opened elsewhere in the meantime, too early to find it stored.
     if (presence.stream) return this.#tell({ kind: 'adopt', uri });
-    const stored = await this.#core.bus.reach(this.#store.hold(this.#id, 'onlooker', 0));
+    const stored = await this.#parts.bus.reach(this.#store.hold(this.#id, 'onlooker', 0));
     if (stored && isStreaming(stored)) await this.#subscribeOnStream(uri, isNew);
   }
 
   async unsubscribe(uri: string): Promise<void> {
-    this.#presence?.listener.unsubscribe(uri);
-    await this.#core.bus.reach(this.#store.unsubscribe(this.#id, uriKey(uri)));
+    this.#presence?.subscriber.unsubscribe(uri);
+    await this.#parts.bus.reach(this.#store.unsubscribe(this.#id, uriKey(uri)));
     await this.#tell({ kind: 'unsubscribe', uri });
   }
 
-  /** Ends the session on every replica. `line` is the one that asked, and stays open. */
-  async end(line: Line): Promise<void> {
-    await this.#core.bus.reach(this.#store.delete(this.#id));
-    this.close(line);
+  /** Ends the session on every replica. `outlet` is the one that asked, and stays open. */
+  async end(outlet: Outlet): Promise<void> {
+    await this.#parts.bus.reach(this.#store.delete(this.#id));
+    this.close(outlet);
     await this.#tell({ kind: 'ended' });
   }
 
   /** Ends this replica's part. */
-  close(except?: Line): void {
+  close(except?: Outlet): void {
     this.#withdraw();
-    for (const line of this.#lines) if (line !== except) line.close('cancelled');
+    for (const outlet of this.#outlets) if (outlet !== except) outlet.close('cancelled');
   }
 
   /** Acts on a note from another replica. */
@@ -134,18 +130,18 @@ export class HostedSession implements Session {
     const presence = this.#presence;
     switch (note.kind) {
       case 'message':
-        this.peer.settle(note.message);
+        this.conversation.settle(note.message);
         return;
       case 'subscribe':
         return this.#subscribeForOther(note);
       case 'subscribed':
         return this.#confirmations.settle(note.ticket, note.failure);
       case 'adopt':
-        if (presence?.stream && !presence.listener.isSubscribed(note.uri))
+        if (presence?.stream && !presence.subscriber.isSubscribed(note.uri))
           await presence.adopt(note.uri);
         return;
       case 'unsubscribe':
-        return presence?.listener.unsubscribe(note.uri);
+        return presence?.subscriber.unsubscribe(note.uri);
       case 'logLevel':
         this.state.logLevel = note.level;
         return;
@@ -153,7 +149,7 @@ export class HostedSession implements Session {
         return this.#handOver(note.ticket);
       case 'unchanged':
         if (presence?.ticket === note.ticket)
-          for (const uri of note.uris) presence.listener.trust(uri);
+          for (const uri of note.uris) presence.subscriber.trust(uri);
         return;
       case 'ended':
         return this.close();
@@ -166,11 +162,13 @@ export class HostedSession implements Session {
   async recover(): Promise<void> {
     const presence = this.#presence;
     if (!presence?.stream) return;
-    const { listener } = presence;
-    const held = new Map([...listener.subscriptions].filter(([, { state }]) => state === 'active'));
+    const { subscriber } = presence;
+    const held = new Map(
+      [...subscriber.subscriptions].filter(([, { state }]) => state === 'active'),
+    );
     const uris = new Map([...held].map(([key, { uri }]) => [key, uri]));
     const record = writeRecord(this.state);
-    if (!(await this.#store.restore(this.#id, record, uris, policyOf(this.#core))))
+    if (!(await this.#store.restore(this.#id, record, uris, policyOf(this.#parts))))
       return this.close();
 
     const [stored] = await Promise.all([
@@ -181,15 +179,16 @@ export class HostedSession implements Session {
     const unheld = stored.filter((uri) => !held.delete(uriKey(uri)));
     // What is left was ended on another replica.
     for (const [key, subscription] of held) {
-      if (listener.subscriptions.get(key) === subscription) listener.unsubscribe(subscription.uri);
+      if (subscriber.subscriptions.get(key) === subscription)
+        subscriber.unsubscribe(subscription.uri);
     }
     await Promise.all(unheld.map((uri) => presence.adopt(uri)));
   }
 
   /** Makes the session a subscriber here, if only for the grace. */
   #appear(auth: Auth | undefined): Presence {
-    this.#presence ??= new Presence(this.#core, this.state, auth, () => this.#withdraw());
-    if (!this.#presence.stream) this.#presence.listener.auth = auth;
+    this.#presence ??= new Presence(this.#parts, this.state, auth, () => this.#withdraw());
+    if (!this.#presence.stream) this.#presence.subscriber.auth = auth;
     this.#presence.extendGrace();
     return this.#presence;
   }
@@ -211,7 +210,7 @@ export class HostedSession implements Session {
   }
 
   async #handOver(ticket: string): Promise<void> {
-    const uris = this.#presence?.listener.unchanged ?? [];
+    const uris = this.#presence?.subscriber.unchanged ?? [];
     this.#withdraw();
     await Promise.all([
       uris.length > 0 && this.#tell({ kind: 'unchanged', ticket, uris }),
@@ -221,7 +220,7 @@ export class HostedSession implements Session {
 
   /** Stores a subscription, and says whether it is a new one. */
   async #remember(uri: string): Promise<boolean> {
-    const { bus, limits } = this.#core;
+    const { bus, limits } = this.#parts;
     const outcome = await bus.reach(
       this.#store.subscribe(this.#id, uriKey(uri), uri, limits.subscriptions),
     );
@@ -230,7 +229,7 @@ export class HostedSession implements Session {
   }
 
   #tell(note: Note): Promise<void> {
-    return this.#core.bus.relay('session', { id: this.#id, note });
+    return this.#parts.bus.relay('session', { id: this.#id, note });
   }
 
   #withdraw(): void {
@@ -242,6 +241,6 @@ export class HostedSession implements Session {
   }
 
   #forgetIfUnused(): void {
-    if (this.#lines.size === 0 && !this.#presence) this.#forget();
+    if (this.#outlets.size === 0 && !this.#presence) this.#forget();
   }
 }

@@ -1,6 +1,6 @@
-import { setAlarm } from '../alarm.ts';
 import type { SessionStore, StoredSession } from '../backplane/backplane.ts';
-import type { Line } from '../transport/line.ts';
+import { setAlarm } from '../base/alarm.ts';
+import type { Outlet } from '../rpc/outlet.ts';
 
 /** How long a hold outlives a replica that dies. */
 const LEASE_MS = 30_000;
@@ -8,30 +8,30 @@ const RENEW_MS = LEASE_MS / 3;
 
 const STREAM = 'stream:';
 
-/** Keeps a session from expiry and eviction for as long as one of its lines is open. */
+/** Keeps a session from expiry and eviction for as long as one of its outlets is open. */
 export class Lease {
   readonly #store: SessionStore;
   readonly #id: string;
   readonly #holder: string;
-  readonly #line: Line;
+  readonly #outlet: Outlet;
   #cancelRenewal: (() => void) | undefined;
 
-  constructor(store: SessionStore, id: string, line: Line, purpose: 'request' | 'stream') {
+  constructor(store: SessionStore, id: string, outlet: Outlet, purpose: 'request' | 'stream') {
     this.#store = store;
     this.#id = id;
     this.#holder = `${purpose === 'stream' ? STREAM : ''}${crypto.randomUUID()}`;
-    this.#line = line;
-    line.onClosed(() => {
+    this.#outlet = outlet;
+    outlet.onClosed(() => {
       this.#cancelRenewal?.();
       // A hold that cannot be let go runs out by itself.
       store.hold(id, this.#holder, 0).catch(() => {});
     });
   }
 
-  /** Reads the session and holds it, again and again until the line closes. */
+  /** Reads the session and holds it, again and again until the outlet closes. */
   async take(): Promise<StoredSession | undefined> {
     this.#cancelRenewal?.();
-    if (this.#line.closed) return undefined;
+    if (this.#outlet.closed) return undefined;
     // A store that is away reports that itself, and signals a gap when it is back.
     this.#cancelRenewal = setAlarm(RENEW_MS, () => this.take().catch(() => {}));
     return this.#store.hold(this.#id, this.#holder, LEASE_MS);

@@ -1,5 +1,5 @@
 import type { LoggingLevel } from '@mcp-resources/protocol';
-import type { JsonObject } from '../json.ts';
+import type { JsonObject } from '../base/json.ts';
 
 /** An error, as it travels between replicas. */
 export type Failure = { code: number; message: string; data?: unknown };

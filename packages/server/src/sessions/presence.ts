@@ -1,10 +1,11 @@
-import { setAlarm } from '../alarm.ts';
-import type { Auth } from '../auth.ts';
-import type { Core } from '../core.ts';
-import { mask } from '../errors.ts';
-import type { Line } from '../transport/line.ts';
-import { HandoverListener } from './handover-listener.ts';
+import { setAlarm } from '../base/alarm.ts';
+import type { Auth } from '../base/auth.ts';
+import { mask } from '../base/errors.ts';
+import { uriKey } from '../features/resources/uri-key.ts';
+import type { Outlet } from '../rpc/outlet.ts';
+import { HandoverSubscriber } from './handover-subscriber.ts';
 import type { Failure } from './note.ts';
+import type { SessionParts } from './parts.ts';
 import type { SessionRecord } from './record.ts';
 
 /** How long a first stream waits to hear that a subscription from elsewhere has not changed. */
@@ -15,98 +16,105 @@ const DOUBT_MS = 1000;
  * few seconds' grace while it has none.
  */
 export class Presence {
-  readonly listener: HandoverListener;
-  stream: Line | undefined;
+  readonly subscriber: HandoverSubscriber;
+  stream: Outlet | undefined;
   /** Settles when the list watches run. */
-  readonly following: ReturnType<HandoverListener['follow']>;
+  readonly following: ReturnType<HandoverSubscriber['follow']>;
   /** Whether it has followed the lists ever since `initialize`. */
   isOriginal = false;
   /** The ticket with which this replica last announced a stream. */
   ticket: string | undefined;
-  readonly #core: Core;
+  readonly #parts: SessionParts;
   readonly #onLapse: () => void;
   #cancelGrace: (() => void) | undefined;
 
-  constructor(core: Core, record: SessionRecord, auth: Auth | undefined, onLapse: () => void) {
-    this.#core = core;
+  constructor(
+    parts: SessionParts,
+    record: SessionRecord,
+    auth: Auth | undefined,
+    onLapse: () => void,
+  ) {
+    this.#parts = parts;
     this.#onLapse = onLapse;
-    this.listener = new HandoverListener(core, auth);
-    this.following = this.listener.follow(record.lists);
+    this.subscriber = new HandoverSubscriber(parts, auth);
+    this.following = this.subscriber.follow(record.lists);
     this.extendGrace();
   }
 
   extendGrace(): void {
     this.#cancelGrace?.();
     if (!this.stream)
-      this.#cancelGrace = setAlarm(this.#core.timeouts.sessionGraceMs, this.#onLapse);
+      this.#cancelGrace = setAlarm(this.#parts.timeouts.sessionGraceMs, this.#onLapse);
   }
 
-  /** Makes `line` the session's one stream. Nothing is sent on it until `catchUp` has run. */
-  claim(line: Line): void {
+  /** Makes `outlet` the session's one stream. Nothing is sent on it until `catchUp` has run. */
+  claim(outlet: Outlet): void {
     const former = this.stream;
-    this.stream = line;
+    this.stream = outlet;
     former?.close('finished');
-    this.listener.attach(undefined);
-    this.listener.auth = line.auth;
+    this.subscriber.attach(undefined);
+    this.subscriber.auth = outlet.auth;
     this.extendGrace();
-    line.onEnding(() => this.stream === line && this.listener.flush(true));
-    line.onClosed(() => {
-      if (this.stream !== line) return;
+    outlet.onEnding(() => (this.stream === outlet ? this.subscriber.drain() : undefined));
+    outlet.onClosed(() => {
+      if (this.stream !== outlet) return;
       this.stream = undefined;
-      this.listener.attach(undefined);
+      this.subscriber.attach(undefined);
       this.extendGrace();
     });
   }
 
   /** Takes on the stored subscriptions, and notes everything that may have changed unheard. */
   async catchUp(uris: readonly string[], { lists, createdAt }: SessionRecord): Promise<void> {
-    const { listener } = this;
-    const isFirst = !listener.hasStreamed;
+    const { subscriber } = this;
+    const unheld = uris.filter((uri) => !subscriber.subscriptions.has(uriKey(uri)));
+    this.#parts.subscriptions.demandRoom(unheld, subscriber.auth);
+    const isFirst = !subscriber.hasStreamed;
     // Later on, a stream is usually one that is reopened, and then nobody can vouch for anything.
-    const mayBeVouchedFor = isFirst && Date.now() - createdAt < this.#core.timeouts.sessionGraceMs;
-    const adoptions = listener.startStreaming(uris).map((uri) => {
+    const mayBeVouchedFor = isFirst && Date.now() - createdAt < this.#parts.timeouts.sessionGraceMs;
+    const adoptions = subscriber.startStreaming(uris).map((uri) => {
       if (!mayBeVouchedFor) return this.adopt(uri);
-      listener.doubt(uri);
-      return listener.adopt(uri);
+      subscriber.doubt(uri);
+      return subscriber.adopt(uri);
     });
     await Promise.all([this.following, ...adoptions]);
     if (mayBeVouchedFor && adoptions.length > 0) setAlarm(DOUBT_MS, () => this.#tellOfDoubts());
 
     if (isFirst && this.isOriginal) return;
     for (const kind of lists) {
-      if (this.#core.listChanges.mayHaveChangedSince(kind, createdAt)) listener.changed(kind);
+      if (this.#parts.listChanges.mayHaveChangedSince(kind, createdAt)) subscriber.changed(kind);
     }
   }
 
   /** Subscribes for a client that is still waiting for its answer. Gives the reason for a refusal. */
   async subscribe(uri: string, isNew: boolean): Promise<Failure | undefined> {
     try {
-      await this.listener.subscribe(uri);
-      if (isNew) this.listener.began(uri);
+      await this.subscriber.subscribe(uri);
+      if (isNew) this.subscriber.began(uri);
       return undefined;
     } catch (error) {
-      const { code, message, data } = mask(error, this.#core.report);
+      const { code, message, data } = mask(error, this.#parts.report);
       return { code, message, data };
     }
   }
 
   /** Takes on a subscription from elsewhere, and tells of it in case it changed on the way. */
   async adopt(uri: string): Promise<void> {
-    const subscription = await this.listener.adopt(uri);
+    const subscription = await this.subscriber.adopt(uri);
     // No rule can be asked about a resource that has gone, and its going is a change.
-    if (subscription.route) this.listener.changed(subscription);
-    else this.listener.changedAndCleared(subscription);
+    if (subscription.route) this.subscriber.changed(subscription);
+    else subscription.grant();
   }
 
   close(): void {
     const { stream } = this;
     this.stream = undefined;
     this.#cancelGrace?.();
-    this.listener.close();
+    this.subscriber.close();
     stream?.close('finished');
   }
 
   #tellOfDoubts(): void {
-    for (const uri of this.listener.takeDoubts()) this.adopt(uri).catch(this.#core.report);
+    for (const uri of this.subscriber.takeDoubts()) this.adopt(uri).catch(this.#parts.report);
   }
 }

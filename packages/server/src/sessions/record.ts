@@ -1,6 +1,6 @@
 import { LEGACY_REVISIONS } from '@mcp-resources/protocol/constants';
+import { invalidParams } from '../base/errors.ts';
 import type { SessionState } from '../eras/session.ts';
-import { invalidParams } from '../errors.ts';
 
 /** What any replica needs to serve a session. */
 export interface SessionRecord extends SessionState {

@@ -1,0 +1,49 @@
+export type JsonObject = Record<string, unknown>;
+
+/** A JSON type that also takes values written `as const`. */
+export type Frozen<T> = T extends object ? { readonly [Key in keyof T]: Frozen<T[Key]> } : T;
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Whether arrays and objects are nested more than `levels` deep. */
+export function nestsDeeperThan(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((item) => nestsDeeperThan(item, levels - 1));
+}
+
+/** `JSON.stringify`, except that it always gives text and writes a `bigint` with all its digits. */
+export function stringify(value: unknown): string {
+  try {
+    return JSON.stringify(value) ?? 'null';
+  } catch {
+    // A replacer slows every value down, so only values that need one pay for it.
+    const mark = crypto.randomUUID();
+    return JSON.stringify(value, (_key, item) =>
+      typeof item === 'bigint' ? `${mark}${item}` : item,
+    ).replace(new RegExp(`"${mark}(-?\\d+)"`, 'g'), '$1');
+  }
+}
+
+/** JSON text that is the same for equal values, in whatever order their keys were written. */
+export function canonicalJson(value: unknown): string {
+  return JSON.stringify(value, (_key, item) =>
+    isObject(item)
+      ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : item,
+  );
+}
+
+/** A copy of parsed JSON that cannot be changed at any depth. */
+export function frozenCopy<T>(value: T): T {
+  if (Array.isArray(value)) return Object.freeze(value.map(frozenCopy)) as T;
+  if (!isPlainObject(value)) return value;
+  const entries = Object.entries(value).map(([name, item]) => [name, frozenCopy(item)]);
+  return Object.freeze(Object.fromEntries(entries));
+}
+
+/** Whether an object was written as a literal, and is not an instance of a class. */
+export function isPlainObject(value: unknown): value is JsonObject {
+  return isObject(value) && [Object.prototype, null].includes(Object.getPrototypeOf(value));
+}

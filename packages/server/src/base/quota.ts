@@ -1,0 +1,77 @@
+import { limitReached } from './errors.ts';
+import type { AllLimits } from './options.ts';
+
+const COUNTED = {
+  requestsInFlight: 'requests in flight',
+  statelessRequests: 'requests in flight',
+  subscriptions: 'subscriptions',
+  subscriptionBytes: 'subscriptions to hold',
+  listenRequests: 'listen requests',
+  sessions: 'active sessions',
+} as const;
+
+type Counted = keyof typeof COUNTED;
+
+/** A count that one of the server's limits caps. */
+export class Quota {
+  used = 0;
+  readonly #limits: AllLimits;
+  readonly #name: Counted;
+
+  constructor(limits: AllLimits, name: Counted) {
+    this.#limits = limits;
+    this.#name = name;
+  }
+
+  /** Throws unless there is room for so many more. */
+  demand(more: number): void {
+    if (this.used + more > this.#limits[this.#name]) throw overLimit(this.#limits, this.#name);
+  }
+
+  /** Counts so many more, or with a negative number fewer. */
+  add(more: number): void {
+    this.used += more;
+  }
+}
+
+/** A quota of the whole process, of which one subject may take only `limits.subjectPercent`. */
+export class SharedQuota {
+  readonly #all: Quota;
+  readonly #bySubject = new Map<string, number>();
+  readonly #limits: AllLimits;
+  readonly #name: Counted;
+
+  constructor(limits: AllLimits, name: Counted) {
+    this.#all = new Quota(limits, name);
+    this.#limits = limits;
+    this.#name = name;
+  }
+
+  demand(more: number, subject: string | undefined): void {
+    this.#all.demand(more);
+    if (subject === undefined) return;
+    const { subjectPercent, [this.#name]: most } = this.#limits;
+    if ((this.#bySubject.get(subject) ?? 0) + more <= Math.ceil((most * subjectPercent) / 100))
+      return;
+    throw limitReached(
+      `Too many ${COUNTED[this.#name]} for one subject: limits.subjectPercent is ${subjectPercent}, and limits.${this.#name} is ${most}`,
+    );
+  }
+
+  add(more: number, subject: string | undefined): void {
+    this.#all.add(more);
+    if (subject === undefined) return;
+    const used = (this.#bySubject.get(subject) ?? 0) + more;
+    if (used > 0) this.#bySubject.set(subject, used);
+    else this.#bySubject.delete(subject);
+  }
+}
+
+export function overLimit(limits: Partial<AllLimits>, name: Counted): Error {
+  return limitReached(`Too many ${COUNTED[name]}: limits.${name} is ${limits[name]}`);
+}
+
+/** What a subscription counts for in `limits.subscriptionBytes`. Its URI is kept in several forms. */
+export function subscriptionSize(uri: string): number {
+  return 1024 + 8 * uri.length;
+}

@@ -1,0 +1,62 @@
+import type { Visibility } from '../base/auth.ts';
+
+export const LIST_KINDS = ['resources', 'tools', 'prompts'] as const;
+
+export type ListKind = (typeof LIST_KINDS)[number];
+
+/** What has changed. With a `tenant`, only that tenant's subscribers are told. */
+export type Change = { readonly tenant?: string | undefined } & (
+  | { readonly type: 'uri'; readonly uri: string }
+  /** The instances of a template that have these values, or with `orUnset` no others. */
+  | {
+      readonly type: 'values';
+      readonly template: string;
+      readonly terms: readonly string[];
+      readonly orUnset: boolean;
+    }
+  /** The instance that a watch follows. */
+  | { readonly type: 'instance'; readonly template: string; readonly key: string }
+  /** A list, for those who may see the entry concerned. Changes in a burst are announced together. */
+  | {
+      readonly type: 'list';
+      readonly kind: ListKind;
+      readonly visibleTo?: Visibility | undefined;
+      readonly inBurst?: boolean;
+    }
+  /** Messages between replicas were lost, so anything may have changed. */
+  | { readonly type: 'gap' }
+);
+
+/** Every change that this process learns of: from its own code, a watch, or another replica. */
+export class ChangeFeed {
+  readonly #readers: ((change: Change) => void)[] = [];
+  #held: Change[] | undefined;
+
+  /** Readers get each change at once, in the order in which they were added. */
+  read(reader: (change: Change) => void): void {
+    this.#readers.push(reader);
+  }
+
+  emit(change: Change): void {
+    if (this.#held && change.type === 'list') this.#held.push(change);
+    else for (const reader of this.#readers) reader(change);
+  }
+
+  /** Says that an entry, or some of its instances, have come or gone. */
+  listChanged(kind: ListKind, visibleTo: Visibility | undefined, tenant?: string): void {
+    this.emit({ type: 'list', kind, visibleTo, tenant, inBurst: true });
+  }
+
+  /** Holds back the changes to lists that `action` makes, and forgets them if it throws. */
+  unlessThrown(action: () => void): void {
+    const outer = this.#held;
+    const held: Change[] = [];
+    this.#held = held;
+    try {
+      action();
+    } finally {
+      this.#held = outer;
+    }
+    for (const change of held) this.emit(change);
+  }
+}

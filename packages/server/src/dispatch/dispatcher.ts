@@ -1,0 +1,76 @@
+import type { Awaitable } from '../base/awaitable.ts';
+import type { JsonObject } from '../base/json.ts';
+import type { Limits } from '../base/options.ts';
+import { outcomeOf } from '../base/outcome.ts';
+import { DerivedRequest } from './derived-request.ts';
+import type { Answer, Method, MethodTable } from './methods.ts';
+import { checkMiddleware, type Middleware, RequestView, runMiddleware } from './middleware.ts';
+import { NestedRequest } from './nested-request.ts';
+import type { Observers } from './observers.ts';
+import type { McpRequest } from './request.ts';
+
+/** Runs methods inside the server's middleware, for clients and for handlers alike. */
+export class Dispatcher {
+  readonly #middleware: Middleware[] = [];
+  readonly #methods: MethodTable;
+  readonly #limits: Limits;
+  readonly #observers: Observers;
+
+  constructor(methods: MethodTable, limits: Limits, observers: Observers) {
+    this.#methods = methods;
+    this.#limits = limits;
+    this.#observers = observers;
+  }
+
+  get hasMiddleware(): boolean {
+    return this.#middleware.length > 0;
+  }
+
+  use(middleware: Middleware): void {
+    this.#middleware.push(checkMiddleware(middleware));
+  }
+
+  /** Runs a method whose parameters have passed its check. */
+  dispatch(
+    name: string,
+    method: Method,
+    params: JsonObject,
+    request: McpRequest,
+  ): Awaitable<Answer> {
+    if (!this.hasMiddleware) return method.run(params as never, request as never);
+    const view = new RequestView(name, params, request, method.template);
+    return runMiddleware(this.#middleware, view, request, () =>
+      method.run(view.params as never, request as never),
+    );
+  }
+
+  /**
+   * Makes a request within another, through the same checks and middleware, and gives its result.
+   * With `standsIn` it is all that its parent does, so it waits for room and sets the deadline for both.
+   */
+  async nest(
+    name: string,
+    params: JsonObject,
+    parent: McpRequest,
+    standsIn = false,
+  ): Promise<object> {
+    const method = this.#methods.get(name) as Method;
+    const observe = this.#observers.begin('nested', name, params, method, parent);
+    let own: NestedRequest | undefined;
+    try {
+      method.check(params, 'params', this.#limits);
+      const { result } = await new Promise<Answer>((resolve, reject) => {
+        own = standsIn ? undefined : new NestedRequest(parent, reject);
+        const request = own ?? new DerivedRequest(parent, true);
+        Promise.resolve(this.dispatch(name, method, params, request)).then(resolve, reject);
+      });
+      observe?.('ok');
+      return result;
+    } catch (error) {
+      observe?.(parent.isAborted ? 'cancelled' : outcomeOf(error), error);
+      throw error;
+    } finally {
+      own?.finish();
+    }
+  }
+}

@@ -1,0 +1,71 @@
+import type { ServerCapabilities } from '@mcp-resources/protocol';
+import type { Awaitable } from '../base/awaitable.ts';
+import type { JsonObject } from '../base/json.ts';
+import type { CacheHint } from '../base/options.ts';
+import type { Check } from '../base/params.ts';
+import type { McpRequest } from './request.ts';
+
+/** What a method gives. */
+export interface Answer {
+  readonly result: object;
+  /** How the result may be cached. */
+  readonly cache?: CacheHint | undefined;
+  /** What went wrong, where a result stands for a failure, as a tool's does. */
+  readonly error?: unknown;
+}
+
+/** One JSON-RPC method. An era's own methods get a wider kind of request. */
+export interface Method<Params = never, Request = never> {
+  /** The one era that has it, unless both do. */
+  readonly era?: 'legacy' | 'modern';
+  readonly check: Check;
+  /** Gets parameters that passed `check`. */
+  readonly run: (params: Params, request: Request) => Awaitable<Answer>;
+  /** Whether this server has the method at present. */
+  readonly offered?: () => boolean;
+  /** Whether its result carries cache hints. */
+  readonly cacheable?: boolean;
+  /** For a method that may ask the client: a snapshot of the parameters that an answer is bound to. */
+  readonly subject?: (params: JsonObject) => () => unknown;
+  /** The template of the resource that a request is for, if any serves it. */
+  readonly template?: (params: JsonObject) => string | undefined;
+}
+
+/** Every method of the server, and the capabilities that advertise them. Features enter their own. */
+export class MethodTable {
+  readonly #methods = new Map<string, Method>();
+  readonly #advertisers: (() => ServerCapabilities | false)[] = [];
+
+  add<Params, Request extends McpRequest = McpRequest>(
+    name: string,
+    method: Method<Params, Request>,
+  ): void {
+    this.#methods.set(name, method);
+  }
+
+  remove(name: string): void {
+    this.#methods.delete(name);
+  }
+
+  /** The method of that name, in any era and whether or not it is offered. */
+  get(name: string): Method | undefined {
+    return this.#methods.get(name);
+  }
+
+  /** The method that a client of that era gets. */
+  find(name: string, era: 'legacy' | 'modern'): Method | undefined {
+    const method = this.#methods.get(name);
+    return method && (method.era ?? era) === era && method.offered?.() !== false
+      ? method
+      : undefined;
+  }
+
+  /** Adds to the capabilities. `part` is asked each time, and gives `false` for nothing. */
+  advertise(part: () => ServerCapabilities | false): void {
+    this.#advertisers.push(part);
+  }
+
+  get capabilities(): ServerCapabilities {
+    return Object.assign({}, ...this.#advertisers.map((part) => part()));
+  }
+}

@@ -1,0 +1,116 @@
+import type { RequestId } from '@mcp-resources/protocol';
+import type { Revision } from '@mcp-resources/protocol/constants';
+import type { Auth } from '../base/auth.ts';
+import { type Awaitable, isPending } from '../base/awaitable.ts';
+import { HandlerError } from '../base/errors.ts';
+import { isObject, type JsonObject } from '../base/json.ts';
+import { lazyProperty } from '../base/lazy-property.ts';
+import type { Client } from './context.ts';
+import type { Answer, Method } from './methods.ts';
+import { type McpRequest, throwIfAborted } from './request.ts';
+
+/** A request as middleware sees it, in either era. */
+export interface MiddlewareRequest {
+  /** Such as `resources/read`. */
+  readonly method: string;
+  /** The parameters, checked against the protocol. Middleware may change or replace them. */
+  params: Record<string, unknown>;
+  /** The caller. */
+  readonly auth: Auth | undefined;
+  /** The client. */
+  readonly client: Client;
+  /** Aborts on cancellation, disconnect and shutdown. */
+  readonly signal: AbortSignal;
+  /** The JSON-RPC id. A nested request has that of the client's request. */
+  readonly id?: string | number;
+  /** The revision of the protocol that the client speaks. */
+  readonly revision?: string;
+  /** The template, or fixed URI, of the resource that the request is for, if any matches. */
+  readonly template?: string | undefined;
+  /** Whether a tool, a prompt or another handler made the request, and not the client. */
+  readonly nested?: boolean;
+}
+
+/** Wraps a method. Return the result of `next()` or one of your own, or throw. */
+export type Middleware = (
+  request: MiddlewareRequest,
+  next: () => Promise<Record<string, unknown>>,
+) => Awaitable<Record<string, unknown>>;
+
+/** What middleware sees of a request. Spreading it keeps every part. */
+export class RequestView implements MiddlewareRequest {
+  declare readonly signal: AbortSignal;
+  declare readonly template: string | undefined;
+  readonly method: string;
+  params: JsonObject;
+  readonly auth: Auth | undefined;
+  readonly client: Client;
+  readonly id: RequestId;
+  readonly revision: Revision;
+  readonly nested: boolean;
+  readonly #request: McpRequest;
+  readonly #templateOf: Method['template'];
+
+  static readonly #addSignal = lazyProperty<RequestView>('signal', function () {
+    return this.#request.signal;
+  });
+
+  static readonly #addTemplate = lazyProperty<RequestView>('template', function () {
+    return this.#templateOf?.(this.params);
+  });
+
+  constructor(
+    method: string,
+    params: JsonObject,
+    request: McpRequest,
+    templateOf: Method['template'],
+  ) {
+    this.method = method;
+    this.params = params;
+    this.auth = request.auth;
+    this.client = request.client;
+    this.id = request.id;
+    this.revision = request.revision;
+    this.nested = request.nested;
+    this.#request = request;
+    this.#templateOf = templateOf;
+    RequestView.#addSignal(this);
+    RequestView.#addTemplate(this);
+  }
+}
+
+export function checkMiddleware(middleware: Middleware): Middleware {
+  if (typeof middleware !== 'function') throw new TypeError('Middleware must be a function');
+  return middleware;
+}
+
+/** Runs `handle` inside layers of middleware, the first outermost. They see only its result. */
+export function runMiddleware(
+  layers: readonly Middleware[],
+  view: MiddlewareRequest,
+  request: McpRequest,
+  handle: () => Awaitable<Answer>,
+): Promise<Answer> {
+  let inner: Answer | undefined;
+
+  const runHandler = async (): Promise<JsonObject> => {
+    request.handlerStarted();
+    try {
+      throwIfAborted(request);
+      const answer = handle();
+      inner = isPending(answer) ? await answer : answer;
+      return inner.result as JsonObject;
+    } finally {
+      request.handlerEnded();
+    }
+  };
+
+  const from = async (index: number): Promise<JsonObject> => {
+    const next = () => (index + 1 < layers.length ? from(index + 1) : runHandler());
+    const result = await layers[index]?.(view, next);
+    if (isObject(result)) return result;
+    throw new HandlerError('Middleware must return a result, such as that of next()');
+  };
+
+  return from(0).then((result) => ({ result, cache: inner?.cache, error: inner?.error }));
+}

@@ -1,0 +1,51 @@
+import type {
+  CreateMessageRequestParams,
+  ElicitRequestParams,
+  LoggingLevel,
+  RequestId,
+} from '@mcp-resources/protocol';
+import type { Revision } from '@mcp-resources/protocol/constants';
+import type { Auth } from '../base/auth.ts';
+import type { Awaitable } from '../base/awaitable.ts';
+import type { Client } from './context.ts';
+import type { SizeGauge } from './size-gauge.ts';
+
+/** Something that a handler asks of the client. */
+export type Question =
+  | { readonly method: 'elicitation/create'; readonly params: ElicitRequestParams }
+  | { readonly method: 'sampling/createMessage'; readonly params: CreateMessageRequestParams }
+  | { readonly method: 'roots/list'; readonly params: Record<string, never> };
+
+/** A request as features see it. It says nothing of the wire, or of the era. */
+export interface McpRequest {
+  readonly id: RequestId;
+  readonly revision: Revision;
+  readonly auth: Auth | undefined;
+  readonly client: Client;
+  /** Whether a handler made it, on behalf of the client's own request. */
+  readonly nested: boolean;
+  /** The most bytes that the client is known to take in one answer. */
+  readonly maxResponseSize: number | undefined;
+  /** Made when it is first read, since that costs as much as the rest of a read. */
+  readonly signal: AbortSignal;
+  readonly isAborted: boolean;
+  log(level: LoggingLevel, data: unknown, logger?: string): void;
+  progress(progress: number, total?: number, message?: string): void;
+  ask(key: string, question: Question): Promise<unknown>;
+  /** Replaces the server's deadline with an entry's own, where it has one. */
+  limitTime(timeoutMs: number | undefined): void;
+  /** Waits until there is room for an answer of the size that `gauge` expects for `key`. */
+  awaitTurn(gauge: SizeGauge, key?: string): Awaitable<void>;
+  /** Waits until there is room for an answer of this size, in place of any room that it had. */
+  reserve(bytes: number): Awaitable<void>;
+  /** Throws if the transport carried a copy of a tool's argument that differs from it. */
+  checkMirroredParam(name: string, value: unknown): void;
+  /** Counts a handler that runs under middleware, which may answer before it has finished. */
+  handlerStarted(): void;
+  handlerEnded(): void;
+}
+
+/** Keeps a request that was cancelled while it waited from starting anything. */
+export function throwIfAborted(request: McpRequest): void {
+  if (request.isAborted) request.signal.throwIfAborted();
+}

@@ -1,0 +1,100 @@
+import { ErrorCode } from '@mcp-resources/protocol/constants';
+import { type Awaitable, andThen } from '../base/awaitable.ts';
+import { RefusedError, shuttingDown } from '../base/errors.ts';
+import { Quota } from '../base/quota.ts';
+import type { WireRequest } from '../eras/codec.ts';
+import type { SessionState } from '../eras/session.ts';
+import { Subscriber, type SubscriberParts } from '../live/subscriber.ts';
+import type { Caller, Channel, Connection } from '../rpc/channel.ts';
+import { Conversation } from '../rpc/conversation.ts';
+import { Outlet } from '../rpc/outlet.ts';
+import type { Reply } from '../rpc/responder.ts';
+import type { ServeParts } from '../rpc/serve.ts';
+
+const BYTE_ORDER_MARK = 0xfeff;
+
+/** A two-way outlet. It serves modern requests at any time, and legacy ones after `initialize`. */
+export class ConnectionOutlet extends Outlet implements Connection {
+  readonly #parts: ServeParts & SubscriberParts;
+  readonly #conversation: Conversation;
+  #subscriber: Subscriber | undefined;
+  /** What to call once the answers that filled the channel have gone. */
+  readonly #unsent: (() => void)[] = [];
+
+  constructor(parts: ServeParts & SubscriberParts, channel: Channel, caller: Caller) {
+    super(parts, channel, caller);
+    this.#parts = parts;
+    this.#conversation = new Conversation(parts, {
+      inFlight: new Quota(parts.limits, 'requestsInFlight'),
+      beginSession: (state, request) => this.#beginSession(state, request),
+    });
+    this.keep();
+    this.onEnding(() => {
+      const subscriber = this.#subscriber;
+      return andThen(subscriber?.drain(), () => subscriber?.close());
+    });
+    this.onClosed(() => {
+      this.#subscriber?.close();
+      this.#markSent();
+    });
+    if (parts.activity.closed) queueMicrotask(() => this.close('shutdown'));
+  }
+
+  receive(json: string): void {
+    if (this.closed) return;
+    let message: unknown;
+    try {
+      message = JSON.parse(json.charCodeAt(0) === BYTE_ORDER_MARK ? json.slice(1) : json);
+    } catch (error) {
+      const problem = `Parse error: ${(error as Error).message}`;
+      this.#conversation.refuse(
+        undefined,
+        new RefusedError('bad-request', ErrorCode.ParseError, problem),
+        this,
+      );
+      return;
+    }
+    if (this.isEnding && isRequest(message))
+      this.#conversation.refuse(message, shuttingDown(), this);
+    else this.#conversation.receive(message, this);
+  }
+
+  reply({ json, onSent }: Reply): void {
+    this.send(json);
+    if (onSent && this.full && !this.closed) this.#unsent.push(onSent);
+    else onSent?.();
+  }
+
+  noReply(): void {}
+
+  override resume(): void {
+    this.#markSent();
+    super.resume();
+  }
+
+  #markSent(): void {
+    for (const onSent of this.#unsent.splice(0)) onSent();
+  }
+
+  /** A second `initialize` starts afresh, as a client that has restarted behind a proxy expects. */
+  #beginSession(state: SessionState, request: WireRequest): Awaitable<void> {
+    const subscriber = new Subscriber(this.#parts, this.auth);
+    this.#subscriber?.close();
+    this.#subscriber = subscriber;
+    this.#conversation.session = {
+      state,
+      setLogLevel(level) {
+        state.logLevel = level;
+      },
+      subscribe: (uri) => subscriber.subscribe(uri),
+      unsubscribe: (uri) => subscriber.unsubscribe(uri),
+    };
+    request.defer(() => subscriber.attach(this));
+    return subscriber.follow(state.lists);
+  }
+}
+
+function isRequest(message: unknown): boolean {
+  const { id, method } = Object(message);
+  return Array.isArray(message) || (id !== undefined && method !== undefined);
+}

@@ -1,0 +1,102 @@
+import { type Authenticate, timeLeft } from '../base/auth.ts';
+import { attempt } from '../base/awaitable.ts';
+import type { Limits, Timeouts } from '../base/options.ts';
+import { Quota } from '../base/quota.ts';
+import type { ServerEvent } from '../dispatch/observers.ts';
+import type { SubscriberParts } from '../live/subscriber.ts';
+import type {
+  Caller,
+  Channel,
+  Connection,
+  ExchangeOptions,
+  Link,
+  ReplyChannel,
+} from '../rpc/channel.ts';
+import { Conversation } from '../rpc/conversation.ts';
+import { ReplyOutlet } from '../rpc/reply-outlet.ts';
+import type { ServeParts } from '../rpc/serve.ts';
+import type { Sessions } from '../sessions/sessions.ts';
+import { ConnectionOutlet } from './connection-outlet.ts';
+
+const CLOSED_LINK: Link = { resume() {}, end() {}, abort() {} };
+
+/** All that a transport needs of a server. */
+export interface Endpoint {
+  /** The server's limits. A transport enforces `messageSize`. */
+  readonly limits: Limits;
+  /** The server's time-outs. */
+  readonly timeouts?: Timeouts;
+  /** The server's option of that name. `createGate` applies it for a network transport. */
+  readonly authenticate: Authenticate | undefined;
+  /** Sessions for legacy clients on a transport that has no connections. */
+  readonly sessions: Sessions;
+  /** Serves a client of either era over a two-way channel. */
+  connect(channel: Channel, caller?: Caller): Connection;
+  /** Serves one parsed message of revision 2026-07-28, with no connection or session. */
+  exchange(message: unknown, channel: ReplyChannel, options?: ExchangeOptions): Link;
+  /** Hands an error to the server's `onError`. */
+  report(error: unknown): void;
+  /** Hands an event to the server's observers. */
+  emit?(event: ServerEvent): void;
+  /**
+   * Calls `listener` when the server closes, and waits for it. If the server is closed already, it
+   * is called soon after. Returns the function that undoes this.
+   */
+  onClose(listener: () => unknown): () => void;
+}
+
+export interface EndpointParts extends ServeParts, SubscriberParts {
+  readonly authenticate: Authenticate | undefined;
+  readonly sessions: Sessions;
+  /** What transports want done when the server closes. */
+  readonly closers: Set<() => unknown>;
+}
+
+export function createEndpoint(parts: EndpointParts): Endpoint {
+  const { limits, activity, closers, observers, report } = parts;
+  const stateless = { inFlight: new Quota(limits, 'statelessRequests'), isStateless: true };
+  return {
+    limits,
+    timeouts: parts.timeouts,
+    authenticate: parts.authenticate,
+    sessions: forValidTokens(parts.sessions),
+    report,
+    emit: (event) => observers.emit(event),
+    connect: (channel, caller) => new ConnectionOutlet(parts, channel, caller ?? {}),
+    exchange(message, channel, options = {}) {
+      if (hasExpired(options)) return turnAway(channel);
+      const outlet = new ReplyOutlet(parts, channel, options);
+      new Conversation(parts, stateless).receive(message, outlet);
+      return outlet;
+    },
+    onClose(listener) {
+      // A closing server may be past its closers already.
+      if (activity.closed) queueMicrotask(() => attempt(listener, report));
+      else closers.add(listener);
+      return () => closers.delete(listener);
+    },
+  };
+}
+
+function forValidTokens(sessions: Sessions): Sessions {
+  return {
+    open: (message, channel, caller, onSession) =>
+      hasExpired(caller) ? turnAway(channel) : sessions.open(message, channel, caller, onSession),
+    exchange: (id, message, channel, caller) =>
+      hasExpired(caller) ? turnAway(channel) : sessions.exchange(id, message, channel, caller),
+    stream: (id, channel, caller) =>
+      hasExpired(caller) ? turnAway(channel) : sessions.stream(id, channel, caller),
+    end: (id, channel, caller) =>
+      hasExpired(caller) ? turnAway(channel) : sessions.end(id, channel, caller),
+  };
+}
+
+/** A token that was good when the transport checked it may run out while the message arrives. */
+function hasExpired({ auth }: Caller): boolean {
+  return timeLeft(auth) <= 0;
+}
+
+function turnAway(channel: Channel): Link {
+  channel.close('expired');
+  return CLOSED_LINK;
+}

@@ -1,0 +1,72 @@
+import { LONGEST_TIMEOUT_MS } from '../../base/alarm.ts';
+import { ResourceError } from '../../base/errors.ts';
+import { isObject, type JsonObject, stringify } from '../../base/json.ts';
+import { notification } from '../../base/json-rpc.ts';
+import type { Question } from '../../dispatch/request.ts';
+import type { WireRequest } from '../codec.ts';
+
+/**
+ * Sends a question to a legacy client as a request of our own, and gives its result unchecked.
+ * When the request that asks ends, and after `answerMs`, it withdraws the question and rejects.
+ */
+export async function requestFromClient(
+  key: string,
+  question: Question,
+  request: WireRequest,
+  answerMs: number,
+): Promise<unknown> {
+  const { output } = request;
+  const { conversation } = request.incoming;
+  const giveUp = giveUpSignal(request);
+  // Random, because the answer may come back through any replica.
+  const id = crypto.randomUUID();
+  const json = stringify({ jsonrpc: '2.0', id, ...question });
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  let abandon = () => {};
+
+  try {
+    giveUp.throwIfAborted();
+    const { result, error } = await new Promise<JsonObject>((resolve, reject) => {
+      const withdraw = (reason: string, error: unknown) => {
+        output.send(notification('notifications/cancelled', { requestId: id, reason }));
+        reject(error);
+      };
+      abandon = () => withdraw('The request that asked has ended', giveUp.reason);
+      giveUp.addEventListener('abort', abandon);
+      timer = setTimeout(
+        () => {
+          const problem = `The client did not answer "${key}" within ${answerMs} ms`;
+          withdraw('Timed out', new ResourceError(problem));
+        },
+        Math.min(answerMs, LONGEST_TIMEOUT_MS),
+      );
+      conversation.questions ??= new Map();
+      conversation.questions.set(id, resolve);
+      output.send(json);
+    });
+    if (error === undefined) return result;
+    const reason = isObject(error) && typeof error.message === 'string' ? `: ${error.message}` : '';
+    throw new ResourceError(`The client refused to answer "${key}"${reason}`, { cause: error });
+  } finally {
+    clearTimeout(timer);
+    giveUp.removeEventListener('abort', abandon);
+    conversation.questions?.delete(id);
+  }
+}
+
+const giveUpSignals = new WeakMap<WireRequest, AbortSignal>();
+
+/** Aborts once the client's answers to a request's questions can no longer come, or are of no use. */
+function giveUpSignal(request: WireRequest): AbortSignal {
+  const known = giveUpSignals.get(request);
+  if (known) return known;
+  const controller = new AbortController();
+  const giveUp = () => controller.abort(request.signal.reason);
+  giveUpSignals.set(request, controller.signal);
+  request.signal.addEventListener('abort', giveUp);
+  request.defer(giveUp);
+  request.onEnding(() =>
+    controller.abort(new ResourceError('The connection is ending, so the client cannot answer')),
+  );
+  return controller.signal;
+}

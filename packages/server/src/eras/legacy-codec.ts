@@ -1,0 +1,61 @@
+import type { ClientCapabilities, Implementation } from '@mcp-resources/protocol';
+import {
+  ErrorCode,
+  LEGACY_REVISIONS,
+  type LegacyRevision,
+} from '@mcp-resources/protocol/constants';
+import { methodNotFound, RefusedError, ResourceError } from '../base/errors.ts';
+import type { JsonObject } from '../base/json.ts';
+import { errorResponse, resultResponse } from '../base/json-rpc.ts';
+import type { Limits, Timeouts } from '../base/options.ts';
+import type { Client } from '../dispatch/context.ts';
+import type { MethodTable } from '../dispatch/methods.ts';
+import { requestFromClient } from './asking/client-request.ts';
+import { checkAnswer, checkQuestion } from './asking/question.ts';
+import type { Codec } from './codec.ts';
+import { downgradeQuestion, downgradeResult } from './downgrade.ts';
+
+/** The revisions that keep their context in a session. */
+export function legacyCodec(methods: MethodTable, limits: Limits, timeouts: Timeouts): Codec {
+  return {
+    decode({ method: name, params, conversation }) {
+      const state = name === 'initialize' ? undefined : conversation.session?.state;
+      const revision = state?.revision ?? agreedRevision(params);
+      const method = methods.find(name, 'legacy');
+      if (!method) throw methodNotFound(name, revision);
+      method.check(params, 'params', limits);
+      return { method, revision, client: state?.client ?? clientOf(params) };
+    },
+
+    encode: ({ result }, { id, revision, incoming }) =>
+      resultResponse(id, downgradeResult(incoming.method, result, revision as LegacyRevision)),
+
+    encodeError: (error, id) => errorResponse(id, error),
+
+    logLevel: ({ incoming }) => incoming.conversation.session?.state.logLevel,
+
+    async ask(key, question, request) {
+      await checkQuestion(key, question, request.client.capabilities).catch((error) => {
+        // The code for a missing capability came with the modern revision.
+        throw error instanceof RefusedError
+          ? new ResourceError(error.message, { code: ErrorCode.InvalidRequest, data: error.data })
+          : error;
+      });
+      const sent = downgradeQuestion(question, request.revision as LegacyRevision);
+      const answer = await requestFromClient(key, sent, request, timeouts.answerMs);
+      await checkAnswer(key, question, answer, limits);
+      return answer;
+    },
+  };
+}
+
+function agreedRevision({ protocolVersion }: JsonObject): LegacyRevision {
+  return LEGACY_REVISIONS.find((known) => known === protocolVersion) ?? LEGACY_REVISIONS[0];
+}
+
+/** The client that the parameters of `initialize` describe. */
+function clientOf(params: JsonObject): Client {
+  const info = params.clientInfo as Implementation | undefined;
+  const capabilities = (params.capabilities ?? {}) as ClientCapabilities;
+  return { name: info?.name, version: info?.version, capabilities };
+}

@@ -1,0 +1,117 @@
+import type { ClientCapabilities, Implementation } from '@mcp-resources/protocol';
+import { ErrorCode, MetaKey, MODERN_REVISION, REVISIONS } from '@mcp-resources/protocol/constants';
+import { HandlerError, methodNotFound, RefusedError } from '../base/errors.ts';
+import type { JsonObject } from '../base/json.ts';
+import { errorResponse } from '../base/json-rpc.ts';
+import type { Limits } from '../base/options.ts';
+import * as is from '../base/params.ts';
+import type { Client } from '../dispatch/context.ts';
+import type { MethodTable } from '../dispatch/methods.ts';
+import { throwIfAborted } from '../dispatch/request.ts';
+import { type InputRequired, InputRound, type RoundParts } from './asking/input-round.ts';
+import type { Codec, WireRequest } from './codec.ts';
+import { modernResponder } from './modern-response.ts';
+
+const checkRetry = is.fields({
+  inputResponses: is.optional(is.object),
+  requestState: is.optional(is.string),
+});
+
+/** Revision 2026-07-28, in which each request brings all of its context along. */
+export function modernCodec(methods: MethodTable, parts: RoundParts): Codec {
+  const { limits } = parts;
+  const respond = modernResponder(parts.info);
+  const rounds = new WeakMap<WireRequest, InputRound>();
+
+  const roundOf = (request: WireRequest): InputRound => {
+    const finish = (required: InputRequired) =>
+      request.interrupt(
+        'The handler will run again with the answer',
+        respond(request.id, { resultType: 'input_required', ...required }),
+      );
+    const round = rounds.get(request) ?? new InputRound(request, parts, finish);
+    rounds.set(request, round);
+    return round;
+  };
+
+  const resume = async (request: WireRequest) => {
+    const { requestState } = request.incoming.params;
+    if (requestState !== undefined) await roundOf(request).restore(requestState as string);
+    throwIfAborted(request);
+  };
+
+  return {
+    decode({ method: name, params }) {
+      const client = readMeta((params._meta ?? {}) as JsonObject, limits);
+      const method = methods.find(name, 'modern');
+      if (!method) throw methodNotFound(name, MODERN_REVISION);
+      method.check(params, 'params', limits);
+      const subject = method.subject?.(params);
+      const isRetry =
+        subject && (params.inputResponses !== undefined || params.requestState !== undefined);
+      if (isRetry) checkRetry(params, 'params', limits);
+      return {
+        method,
+        revision: MODERN_REVISION,
+        client,
+        subject,
+        resume: isRetry ? resume : undefined,
+      };
+    },
+
+    encode({ result, cache = {} }, { id, decoded }) {
+      // The answers that a retry brings are no part of a cache's key.
+      const hints = decoded.resume ? {} : cache;
+      return respond(id, result as JsonObject, decoded.method.cacheable ? hints : undefined);
+    },
+
+    encodeError: (error, id) =>
+      errorResponse(
+        id,
+        error,
+        error.code === ErrorCode.ResourceNotFound ? ErrorCode.InvalidParams : error.code,
+      ),
+
+    logLevel: ({ incoming }) => Object(incoming.params._meta)[MetaKey.LogLevel],
+
+    async ask(key, question, request) {
+      if (request.decoded.subject) return roundOf(request).ask(key, question);
+      throw new HandlerError(
+        `On revision ${MODERN_REVISION}, ${request.incoming.method} cannot ask the client`,
+      );
+    },
+  };
+}
+
+/** Checks what `_meta` must say in this era, and gives the client that it describes. */
+function readMeta(meta: JsonObject, limits: Limits): Client {
+  checkRevision(meta[MetaKey.ProtocolVersion]);
+  const capabilities = meta[MetaKey.ClientCapabilities] as ClientCapabilities;
+  const info = meta[MetaKey.ClientInfo] as Implementation | undefined;
+  const logLevel = meta[MetaKey.LogLevel];
+  try {
+    is.object(capabilities, MetaKey.ClientCapabilities, limits);
+    if (info !== undefined) is.implementation(info, MetaKey.ClientInfo, limits);
+    if (logLevel !== undefined) is.loggingLevel(logLevel, MetaKey.LogLevel, limits);
+  } catch (error) {
+    throw new RefusedError('bad-request', ErrorCode.InvalidParams, (error as Error).message);
+  }
+  return { name: info?.name, version: info?.version, capabilities };
+}
+
+function checkRevision(requested: unknown): void {
+  if (requested === MODERN_REVISION) return;
+  if (typeof requested !== 'string') {
+    throw new RefusedError(
+      'bad-request',
+      ErrorCode.InvalidParams,
+      `Invalid params: _meta must name the revision in "${MetaKey.ProtocolVersion}". A client of an earlier revision starts with initialize.`,
+    );
+  }
+  throw new RefusedError(
+    'bad-request',
+    ErrorCode.UnsupportedProtocolVersion,
+    `Unsupported protocol version. Name ${MODERN_REVISION} in _meta, or an earlier revision in initialize.`,
+    { supported: REVISIONS, requested },
+  );
+}

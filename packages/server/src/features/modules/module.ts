@@ -1,0 +1,68 @@
+import type { AccessRule } from '../../base/auth.ts';
+import type { Schema } from '../../base/schema.ts';
+import type { Middleware } from '../../dispatch/middleware.ts';
+import type { ExtensionDefinition } from '../extensions/definition.ts';
+import type { PromptArguments, PromptDefinition } from '../prompts/definition.ts';
+import type {
+  ParamSchemas,
+  ResourceDefinition,
+  SourceDefinition,
+} from '../resources/definition.ts';
+import type { Notifier } from '../resources/notifier.ts';
+import type { ToolDefinition, ToolReturn } from '../tools/definition.ts';
+
+/**
+ * A part of a server: a function that registers things on its scope. What it returns runs when it is
+ * unmounted, and when the server closes.
+ */
+// biome-ignore lint/suspicious/noConfusingVoidType: a module that returns nothing must fit.
+export type Module = (scope: Scope) => (() => unknown) | Scope | void;
+
+/** The options of `mount`. */
+export interface MountOptions {
+  /** Gates everything in the module, on top of its own rules. */
+  readonly allow?: AccessRule;
+}
+
+/** A module's share of the server. It works for as long as the module is mounted. */
+export interface Scope extends Notifier {
+  /** Adds a resource at a URI, or a family of them at an RFC 6570 template. A clash throws. */
+  resource<
+    const Template extends string,
+    Schemas extends ParamSchemas<Template> = Record<never, never>,
+  >(
+    template: Template,
+    definition:
+      | SourceDefinition<NoInfer<Template>, Schemas>
+      | ResourceDefinition<NoInfer<Template>, Schemas>,
+  ): this;
+  /** Removes a resource of its own. Gives `false` if there was none. */
+  removeResource(template: string): boolean;
+  /** Adds a tool. A name that is taken throws. */
+  tool<
+    Input extends Schema | undefined = undefined,
+    Output extends Schema | undefined = undefined,
+    const Returned extends ToolReturn<Output> = ToolReturn<Output>,
+  >(name: string, definition: ToolDefinition<Input, Output, Returned>): this;
+  /** Removes a tool of its own. Gives `false` if there was none. */
+  removeTool(name: string): boolean;
+  /** Adds a prompt. A name that is taken throws. */
+  prompt<const Arguments extends PromptArguments | undefined = undefined>(
+    name: string,
+    definition: PromptDefinition<Arguments>,
+  ): this;
+  /** Removes a prompt of its own. Gives `false` if there was none. */
+  removePrompt(name: string): boolean;
+  /** Advertises an extension of the protocol, and serves its methods. */
+  extension<ParamSchemas>(id: string, definition?: ExtensionDefinition<ParamSchemas>): this;
+  /** Wraps the requests that reach the module's own entries, after routing and the access rules. */
+  use(middleware: Middleware): this;
+  /** Mounts a module inside this one, whose rule and middleware then hold for it too. */
+  mount(module: Module, options?: MountOptions): this;
+  /** Unmounts a module that this scope mounted. Gives `false` if there was none. */
+  unmount(module: Module): Promise<boolean>;
+  /** The notifying methods, for one tenant's subscribers only. It throws for an empty name. */
+  forTenant(name: string): Notifier;
+  /** Hands an error to the server's `onError`. */
+  report(error: unknown): void;
+}

@@ -1,0 +1,94 @@
+import type { Prompt, PromptArgument } from '@mcp-resources/protocol';
+import { both, visibility } from '../../base/auth.ts';
+import type { Report } from '../../base/errors.ts';
+import type { JsonObject } from '../../base/json.ts';
+import { objectSchema, type Schema, type Validate, validator } from '../../base/schema.ts';
+import type { Owner } from '../../dispatch/owner.ts';
+import { SizeGauge } from '../../dispatch/size-gauge.ts';
+import type { Registered } from '../catalog/catalog.ts';
+import { checkHandlers, reportUnknownFields, timeoutOf } from '../catalog/check-definition.ts';
+import { metadata } from '../catalog/metadata.ts';
+import type { PromptDefinition } from './definition.ts';
+
+/** A registered prompt. */
+export interface PromptEntry extends Registered {
+  readonly definition: PromptDefinition;
+  readonly listing: Prompt;
+  readonly validate: Validate;
+  readonly owner: Owner | undefined;
+  readonly timeoutMs: number | undefined;
+  readonly gauge: SizeGauge;
+}
+
+export function promptEntry(
+  name: string,
+  definition: PromptDefinition,
+  owner: Owner | undefined,
+  report: Report,
+): PromptEntry {
+  const label = `Prompt ${name}`;
+  checkHandlers(label, definition, ['get', 'allow']);
+  reportUnknownFields(
+    label,
+    definition,
+    ['get', 'allow', 'arguments', 'complete', 'timeoutMs'],
+    report,
+  );
+  const given = definition.arguments ?? [];
+  const listed: PromptArgument[] = Array.isArray(given)
+    ? given
+    : argumentsOf(label, given as Schema);
+
+  for (const completed of Object.keys(definition.complete ?? {})) {
+    if (!listed.some(({ name }) => name === completed)) {
+      throw new TypeError(`${label}: there is no argument "${completed}" to complete`);
+    }
+  }
+  return {
+    key: name,
+    definition,
+    listing: {
+      ...metadata(label, { ...definition, name }, [
+        'name',
+        'title',
+        'description',
+        'icons',
+        '_meta',
+      ]),
+      arguments: listed.map((argument) => ({
+        ...metadata(`${label}, argument`, argument, ['name', 'title', 'description']),
+        required: argument.required === true,
+      })),
+    },
+    validate: Array.isArray(given) ? demandRequired(listed) : validator(given as Schema),
+    visibleTo: both(owner?.visibleTo, visibility(definition, report)),
+    completes: Boolean(definition.complete),
+    owner,
+    timeoutMs: timeoutOf(label, definition, report),
+    gauge: new SizeGauge(),
+  };
+}
+
+function argumentsOf(label: string, schema: Schema): PromptArgument[] {
+  const { properties = {}, required = [] } = objectSchema(label, 'arguments', schema) as {
+    properties?: Record<string, Partial<PromptArgument>>;
+    required?: string[];
+  };
+  return Object.entries(properties).map(([name, { title, description }]) => ({
+    name,
+    title,
+    description,
+    required: required.includes(name),
+  }));
+}
+
+function demandRequired(listed: readonly PromptArgument[]): Validate {
+  return (value) => {
+    const missing = listed.filter(
+      ({ name, required }) => required && !Object.hasOwn(value as JsonObject, name),
+    );
+    return missing.length > 0
+      ? { issues: missing.map(({ name }) => ({ message: `${name} is required` })) }
+      : { value };
+  };
+}

@@ -1,0 +1,184 @@
+import type { Resource, ResourceTemplate } from '@mcp-resources/protocol';
+import { type TemplateValues, UriTemplate } from '@mcp-resources/uri-template';
+import type { StandardSchemaV1 } from '@standard-schema/spec';
+import { both, permits, type Visibility } from '../../base/auth.ts';
+import { andThen } from '../../base/awaitable.ts';
+import type { Report } from '../../base/errors.ts';
+import { isPlainObject } from '../../base/json.ts';
+import { checkCacheHint, publicBesideRule } from '../../base/options.ts';
+import { isStandardSchema, type Validate, validator } from '../../base/schema.ts';
+import type { Owner } from '../../dispatch/owner.ts';
+import { SizeGauge } from '../../dispatch/size-gauge.ts';
+import type { Registered } from '../catalog/catalog.ts';
+import { checkHandlers, reportUnknownFields, timeoutOf } from '../catalog/check-definition.ts';
+import { metadata } from '../catalog/metadata.ts';
+import type { MemoOptions, SourceDefinition } from './definition.ts';
+import { memoOf } from './memo-options.ts';
+
+export type Values = Record<string, unknown>;
+
+/** A definition without its template's types: the server passes values through unseen. */
+export type LooseDefinition = SourceDefinition<string, Record<string, StandardSchemaV1>>;
+
+const TEMPLATE_FIELDS = [
+  'name',
+  'title',
+  'description',
+  'mimeType',
+  'icons',
+  'annotations',
+  '_meta',
+] as const;
+export const RESOURCE_FIELDS = [...TEMPLATE_FIELDS, 'size'] as const;
+
+// A variable may stand for the scheme, or for a part of it.
+const HAS_SCHEME = /^(?:[a-z][a-z\d+.-]*[:{]|\{)/i;
+const ENDS_IN_ONLY_EXPRESSION = /^([^{]*)\{[^{}]*\}$/;
+
+const HANDLERS = [
+  'read',
+  'list',
+  'watch',
+  'watchList',
+  'allow',
+  'allowInstance',
+  'checkTemplate',
+] as const;
+/** Handlers that only an object literal can have. */
+const HOOKS = ['realParams', 'allowSubscription'] as const;
+const OPTIONS = [
+  'params',
+  'match',
+  'allowDotSegments',
+  'complete',
+  'tool',
+  'cache',
+  'memo',
+  'timeoutMs',
+];
+
+/** Shared, so that a read among thousands of templates has one less cold array to fetch. */
+const NONE = [] as const;
+
+/** A registered resource, with all that can be worked out before a request comes. */
+export class ResourceEntry implements Registered {
+  readonly key: string;
+  readonly definition: LooseDefinition;
+  readonly template: UriTemplate;
+  readonly isPrefix: boolean;
+  /** A prefix rule that binds no variable: only the URI tells its instances apart. */
+  readonly isOpaque: boolean;
+  readonly listing: Resource | ResourceTemplate;
+  readonly schemas: readonly (readonly [name: string, validate: Validate])[];
+  readonly allowInstance: LooseDefinition['allowInstance'];
+  readonly visibleTo: Visibility | undefined;
+  readonly realParams: LooseDefinition['realParams'];
+  readonly allowSubscription: LooseDefinition['allowSubscription'];
+  readonly completes: boolean;
+  readonly owner: Owner | undefined;
+  readonly timeoutMs: number | undefined;
+  readonly memo: Required<MemoOptions> | undefined;
+  readonly gauge = new SizeGauge();
+  /** The template that describes what really matches, which under a prefix rule spans slashes. */
+  readonly #shape: UriTemplate;
+
+  constructor(
+    source: string,
+    definition: LooseDefinition,
+    owner: Owner | undefined,
+    report: Report,
+  ) {
+    const label = `Resource ${source}`;
+    const template = new UriTemplate(source);
+    const { variables } = template;
+    this.key = source;
+    this.definition = definition;
+    this.template = template;
+    this.isPrefix = definition.match === 'prefix';
+
+    const prefix = this.isPrefix && variables.length === 1 && ENDS_IN_ONLY_EXPRESSION.exec(source);
+    this.#shape = prefix ? new UriTemplate(`${prefix[1]}{+${variables[0]?.name}}`) : template;
+    this.isOpaque = this.isPrefix && !prefix;
+    this.listing = this.isTemplate
+      ? { uriTemplate: source, ...metadata(label, definition, TEMPLATE_FIELDS) }
+      : { uri: source, ...metadata(label, definition, RESOURCE_FIELDS) };
+    const schemas = Object.entries(definition.params ?? {}).filter(
+      ([, schema]) => schema !== undefined,
+    );
+    this.owner = owner;
+    this.#check(label, schemas, report);
+    this.schemas = schemas[0] ? schemas.map(([name, schema]) => [name, validator(schema)]) : NONE;
+    this.allowInstance = definition.allowInstance?.bind(definition);
+    this.visibleTo = both(owner?.visibleTo, ownVisibility(this, report));
+    const hooks: Partial<LooseDefinition> = isPlainObject(definition) ? definition : {};
+    this.realParams = hooks.realParams?.bind(definition);
+    this.allowSubscription = hooks.allowSubscription?.bind(definition);
+    this.completes = Boolean(definition.complete);
+    this.timeoutMs = timeoutOf(label, definition, report);
+    this.memo = memoOf(label, definition, report);
+  }
+
+  get isTemplate(): boolean {
+    return this.template.variables.length > 0;
+  }
+
+  /** The URI that matches back to these values. */
+  uriFor(values: Values): string {
+    return this.#shape.build(values as TemplateValues<string>);
+  }
+
+  #check(label: string, schemas: [string, unknown][], report: Report): void {
+    const { definition, template } = this;
+    const refuse = (problem: string) => new TypeError(`${label}: ${problem}`);
+    const { match = 'template', cache, complete = {} } = definition;
+
+    checkHandlers(
+      label,
+      definition,
+      isPlainObject(definition) ? [...HANDLERS, ...HOOKS] : HANDLERS,
+    );
+    definition.checkTemplate?.(template, match, report);
+    checkCacheHint(cache);
+    if (!HAS_SCHEME.test(this.key)) throw refuse('a URI starts with a scheme, as in docs://readme');
+    if (isStandardSchema(definition.params))
+      throw refuse('params takes a schema for each variable, as in { id: z.string() }');
+    if (match !== 'template' && match !== 'prefix')
+      throw refuse("match must be 'template' or 'prefix'");
+    if (
+      (definition.allow || definition.allowInstance || this.owner?.visibleTo) &&
+      cache?.scope === 'public'
+    ) {
+      throw publicBesideRule(label);
+    }
+    if (definition.list && !this.isTemplate && !this.isPrefix) {
+      throw refuse('list is for the instances of a template, and this URI has no variables');
+    }
+    if (this.isOpaque && (schemas.length > 0 || definition.tool !== undefined)) {
+      throw refuse(
+        "with match: 'prefix', params and tool need a template that ends in its only variable",
+      );
+    }
+    for (const name of [...schemas.map(([name]) => name), ...Object.keys(complete)]) {
+      if (!template.variables.some((variable) => variable.name === name)) {
+        throw refuse(`the template has no variable "${name}"`);
+      }
+    }
+    for (const [name, schema] of schemas) {
+      if (!isStandardSchema(schema)) throw refuse(`params.${name} must be a Standard Schema`);
+    }
+    reportUnknownFields(label, definition, [...HANDLERS, ...HOOKS, ...OPTIONS], report);
+  }
+}
+
+/** A template is gated by `allow` alone. A fixed URI is its own one instance. */
+function ownVisibility(entry: ResourceEntry, report: Report): Visibility | undefined {
+  const { definition, key: uri } = entry;
+  if (!definition.allow && !definition.allowInstance) return undefined;
+  const allow = definition.allow?.bind(definition);
+  const ownRule = entry.isTemplate || entry.isPrefix ? undefined : entry.allowInstance;
+  return (auth) =>
+    andThen(
+      permits(allow, { auth }, report),
+      (allowed) => allowed && permits(ownRule, { auth, uri, params: {} }, report),
+    );
+}

@@ -1,0 +1,128 @@
+import type { Resource } from '@mcp-resources/protocol';
+import { HandlerError } from '../../base/errors.ts';
+import { isObject } from '../../base/json.ts';
+import type { McpRequest } from '../../dispatch/request.ts';
+import type { Offset, Served } from '../catalog/cursor.ts';
+import { metadata } from '../catalog/metadata.ts';
+import type { Refinements, Share } from '../catalog/page.ts';
+import type { Access } from './access.ts';
+import type { ListContext, ResourceMetadata } from './definition.ts';
+import { RESOURCE_FIELDS, type ResourceEntry } from './entry.ts';
+import type { ResourceRegistry } from './registry.ts';
+
+// A caller who may see little of a long list gets a short page, not a walk through all of it.
+const MOST_FETCHES_A_PAGE = 100;
+
+// Even if JSON escaped each one, these would stay under the 10 MiB that clients take on stdio.
+const MOST_CHARACTERS_A_PAGE = 1_500_000;
+
+interface ListParts {
+  readonly registry: ResourceRegistry;
+  readonly access: Access;
+}
+
+/** What `resources/list` shows in place of the entries themselves. */
+export function listResources(
+  request: McpRequest,
+  parts: ListParts,
+): Refinements<object, ResourceEntry> {
+  const { registry, access } = parts;
+  return {
+    // A fixed URI may be served, and denied, by a template.
+    shows: (entry) =>
+      !registry.guarded ||
+      !!entry.definition.list ||
+      access.allowsMention(entry, entry.key, request.auth),
+    expand: (entry, room, offset) =>
+      entry.definition.list && instances(entry, room, offset, request, parts),
+  };
+}
+
+async function instances(
+  entry: ResourceEntry,
+  room: number,
+  { cursor, served }: Offset = { cursor: undefined },
+  request: McpRequest,
+  { registry, access }: ListParts,
+): Promise<Share<Resource>> {
+  const { auth, signal } = request;
+  const allows = access.forSource(entry, auth);
+  let characters = 0;
+  const items: Resource[] = [];
+  for (let fetches = 1; ; fetches++) {
+    const context = { cursor, limit: room - items.length, auth, signal, ...(allows && { allows }) };
+    const { resources, nextCursor } = await fetchPage(entry, context);
+    let hidden = false;
+    for (
+      let index = served ? indexAfter(served, entry, resources) : 0;
+      index < resources.length;
+      index++
+    ) {
+      const resource = toResource(entry, resources[index]);
+      if (registry.guarded && !(await access.allowsMention(entry, resource.uri, auth))) {
+        hidden = true;
+      } else if (items.length < room && characters < MOST_CHARACTERS_A_PAGE) {
+        characters +=
+          resource.uri.length + resource.name.length + (resource.description?.length ?? 0);
+        items.push(resource);
+        served = { count: (served?.count ?? 0) + 1, last: resource.uri };
+      } else {
+        return { items, next: { cursor, served } };
+      }
+    }
+    if (!nextCursor) return { items };
+    cursor = nextCursor;
+    served = undefined;
+    // A gap left by hidden instances is filled, so that the page's length does not count them.
+    if (!hidden || items.length === room || fetches === MOST_FETCHES_A_PAGE)
+      return { items, next: { cursor } };
+  }
+}
+
+/**
+ * Where to go on among a source's rows. The last URI served marks the place, wherever it has moved
+ * to, since an index would count the hidden rows. If it has gone, a repeat is better than a gap.
+ */
+function indexAfter(
+  { count, last }: Served,
+  entry: ResourceEntry,
+  rows: readonly unknown[],
+): number {
+  const expected = Math.min(count - 1, rows.length);
+  for (let step = 0; step < rows.length; step++) {
+    const index = (expected + step) % rows.length;
+    if (toResource(entry, rows[index]).uri === last) return index + 1;
+  }
+  return expected;
+}
+
+async function fetchPage(
+  entry: ResourceEntry,
+  context: ListContext,
+): Promise<{ resources: readonly unknown[]; nextCursor?: string }> {
+  context.signal.throwIfAborted();
+  const result: unknown = await entry.definition.list?.(context);
+  if (Array.isArray(result)) return { resources: result };
+  if (isObject(result) && Array.isArray(result.resources)) {
+    const nextCursor = result.nextCursor ?? '';
+    if (typeof nextCursor === 'string') return { resources: result.resources, nextCursor };
+  }
+  throw new HandlerError(
+    `The list handler of ${entry.key} must return an array, or { resources, nextCursor } with a string as the cursor`,
+  );
+}
+
+function toResource(entry: ResourceEntry, row: unknown): Resource {
+  const listed = (row ?? {}) as Partial<ResourceMetadata> & { uri?: unknown; params?: unknown };
+  const { uri, params } = listed;
+  const address =
+    typeof uri === 'string' ? uri : isObject(params) ? entry.uriFor(params) : undefined;
+  if (address === undefined) {
+    throw new HandlerError(`Each resource that ${entry.key} lists must have a uri or params`);
+  }
+  const { name = entry.definition.name, mimeType = entry.definition.mimeType } = listed;
+  return {
+    uri: address,
+    ...metadata(`Resource ${address}`, { ...listed, name, mimeType }, RESOURCE_FIELDS),
+  };
+}

@@ -1,0 +1,50 @@
+import type { ReadResourceResult } from '@mcp-resources/protocol';
+import { type TemplateValues, UriTemplate } from '@mcp-resources/uri-template';
+import type { Dispatcher } from '../../dispatch/dispatcher.ts';
+import type { Mentions } from '../../dispatch/handler-context.ts';
+import { metadata } from '../catalog/metadata.ts';
+import type { Access } from './access.ts';
+import { RESOURCE_FIELDS, type Values } from './entry.ts';
+import { miss } from './miss.ts';
+import type { ResourceRegistry } from './registry.ts';
+
+/** Links and embeds, which give a handler only what its caller may see. */
+export function createMentions(
+  registry: ResourceRegistry,
+  access: Access,
+  dispatcher: Dispatcher,
+): Mentions {
+  const uriOf = (template: string, values: Values | undefined): string => {
+    if (!values) return template;
+    return (
+      registry.get(template)?.uriFor(values) ??
+      new UriTemplate(template).build(values as TemplateValues)
+    );
+  };
+
+  return {
+    async link(template, values, { auth }) {
+      const uri = uriOf(template, values);
+      const route = registry.route(uri);
+      if (!route) return miss(uri, auth, registry);
+      await access.authorize(route, auth);
+      return {
+        type: 'resource_link',
+        uri,
+        ...metadata(uri, route.entry.definition, RESOURCE_FIELDS),
+      };
+    },
+
+    async embed(template, values, request) {
+      const result = await dispatcher.nest(
+        'resources/read',
+        { uri: uriOf(template, values) },
+        request,
+      );
+      return (result as ReadResourceResult).contents.map((resource) => ({
+        type: 'resource',
+        resource,
+      }));
+    },
+  };
+}

@@ -1,0 +1,75 @@
+import type { Tool } from '@mcp-resources/protocol';
+import { both, visibility } from '../../base/auth.ts';
+import type { Report } from '../../base/errors.ts';
+import {
+  describe,
+  objectSchema,
+  type Schema,
+  type Validate,
+  validator,
+} from '../../base/schema.ts';
+import type { Owner } from '../../dispatch/owner.ts';
+import { SizeGauge } from '../../dispatch/size-gauge.ts';
+import type { Registered } from '../catalog/catalog.ts';
+import { checkHandlers, reportUnknownFields, timeoutOf } from '../catalog/check-definition.ts';
+import { metadata } from '../catalog/metadata.ts';
+import type { ToolDefinition } from './definition.ts';
+import { type MirroredParam, mirroredParams } from './mirrored-params.ts';
+
+export type LooseTool = ToolDefinition<Schema | undefined, Schema | undefined>;
+
+/** A registered tool. */
+export interface ToolEntry extends Registered {
+  readonly definition: LooseTool;
+  readonly listing: Tool;
+  readonly validateInput: Validate;
+  readonly validateOutput: Validate | undefined;
+  readonly mirrored: readonly MirroredParam[];
+  readonly owner: Owner | undefined;
+  readonly timeoutMs: number | undefined;
+  readonly gauge: SizeGauge;
+  /** The resource whose `tool` option asked for it, with which it goes. */
+  readonly resource?: object;
+}
+
+const TOOL_NAME = /^[\w.-]{1,128}$/;
+
+export function toolEntry(
+  name: string,
+  definition: LooseTool,
+  owner: Owner | undefined,
+  report: Report,
+): ToolEntry {
+  const label = `Tool ${name}`;
+  if (typeof name !== 'string' || !TOOL_NAME.test(name)) {
+    throw new TypeError(`${label}: a name has 1 to 128 letters, digits, "_", "-" or "."`);
+  }
+  checkHandlers(label, definition, ['call', 'allow']);
+  reportUnknownFields(label, definition, ['call', 'allow', 'input', 'output', 'timeoutMs'], report);
+
+  const { input, output, annotations } = definition;
+  const inputSchema = objectSchema(label, 'input', input ?? { properties: {} });
+  return {
+    key: name,
+    definition,
+    listing: {
+      ...metadata(label, { ...definition, name }, [
+        'name',
+        'title',
+        'description',
+        'icons',
+        '_meta',
+      ]),
+      inputSchema,
+      ...(output && { outputSchema: describe(output, 'output') }),
+      ...(annotations && { annotations }),
+    },
+    validateInput: input ? validator(input) : (value) => ({ value }),
+    validateOutput: output && validator(output),
+    mirrored: mirroredParams(label, inputSchema),
+    visibleTo: both(owner?.visibleTo, visibility(definition, report)),
+    owner,
+    timeoutMs: timeoutOf(label, definition, report),
+    gauge: new SizeGauge(),
+  };
+}

@@ -1,0 +1,38 @@
+import type { Auth } from '../base/auth.ts';
+import { isPlainObject } from '../base/json.ts';
+
+/** How deep a caller's own fields are followed, which also ends a cycle. */
+const MOST_LEVELS = 12;
+
+/**
+ * Text that is the same only for callers who are the same in all but `expiresAt`. There is none for
+ * a caller with a field that hides its content, such as a function or an instance of a class.
+ */
+export function callerKey(auth: Auth | undefined): string | undefined {
+  if (!auth) return '';
+  if (!isPlainObject(auth)) return undefined;
+  let key = '';
+  for (const name in auth) {
+    const text = name === 'expiresAt' ? '' : textOf(auth[name], MOST_LEVELS);
+    if (text === undefined) return undefined;
+    if (text) key += `${name.length}:${name}${text}`;
+  }
+  return key;
+}
+
+function textOf(value: unknown, levels: number): string | undefined {
+  if (typeof value === 'string') return `"${value.length}:${value}`;
+  if (typeof value === 'function' || typeof value === 'symbol' || levels === 0) return undefined;
+  if (typeof value !== 'object' || value === null) return `${typeof value} ${value};`;
+  if (value instanceof Date || value instanceof URL) return textOf(value.toJSON(), levels);
+
+  const isList = Array.isArray(value) || value instanceof Set || value instanceof Map;
+  if (!isList && !isPlainObject(value)) return undefined;
+  let all = isList ? '[' : '{';
+  for (const item of isList ? value : Object.entries(value)) {
+    const text = textOf(item, levels - 1);
+    if (text === undefined) return undefined;
+    all += text;
+  }
+  return `${all}]`;
+}

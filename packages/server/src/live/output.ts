@@ -1,0 +1,15 @@
+import type { Auth } from '../base/auth.ts';
+
+/** Where notifications go: a channel that can be full. */
+export interface Output {
+  /** The caller, as last confirmed by `authenticate`. */
+  readonly auth: Auth | undefined;
+  /** Whether the channel has asked for a pause. */
+  readonly full: boolean;
+  /** Whether a graceful end has begun. */
+  readonly isEnding: boolean;
+  send(json: string): void;
+  /** Has `waiter` flushed when the channel has room again. */
+  waitForRoom(waiter: { flush(): void }): void;
+  stopWaiting(waiter: { flush(): void }): void;
+}

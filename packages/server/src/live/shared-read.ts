@@ -1,0 +1,92 @@
+import { patient } from '../base/awaitable.ts';
+import { refusalOf } from '../base/errors.ts';
+import { outcomeOf } from '../base/outcome.ts';
+import { DerivedRequest } from '../dispatch/derived-request.ts';
+import type { McpRequest, Question } from '../dispatch/request.ts';
+import type { Loaded } from '../features/resources/read.ts';
+
+/**
+ * One run of a read handler for several requests at once. It acts as the first of them, but lives
+ * until the last has left, so that one caller's cancellation does not fail the rest.
+ */
+export class SharedRead extends DerivedRequest {
+  /** Whether the handler has asked the first caller's client. */
+  hasAsked = false;
+  /** Gives the result to the others, or nothing if it is the first caller's alone. */
+  readonly #shared: Promise<Loaded | undefined>;
+  readonly #controller = new AbortController();
+  #share!: (loaded: Loaded | undefined) => void;
+  #fail!: (error: unknown) => void;
+  #waiting = 0;
+
+  constructor(first: McpRequest) {
+    super(first);
+    this.#shared = patient(
+      new Promise((resolve, reject) => {
+        this.#share = resolve;
+        this.#fail = reject;
+      }),
+    );
+  }
+
+  override get signal(): AbortSignal {
+    return this.#controller.signal;
+  }
+
+  override get isAborted(): boolean {
+    return this.signal.aborted;
+  }
+
+  /** Once the first caller has left, perhaps at its deadline, the run may be stuck, and takes nobody new. */
+  get isOpen(): boolean {
+    return !this.parent.isAborted && !this.hasAsked;
+  }
+
+  override ask(key: string, question: Question): Promise<unknown> {
+    this.hasAsked = true;
+    this.#share(undefined);
+    return super.ask(key, question);
+  }
+
+  /** The first caller has had its turn already. */
+  override awaitTurn(): void {}
+
+  /** Runs the handler, and gives its result to the first caller. */
+  lead(load: () => Promise<Loaded>): Promise<Loaded> {
+    return this.#waitFor(this.parent, async () => {
+      try {
+        const loaded = await load();
+        this.#share(loaded.isPersonal ? undefined : loaded);
+        return loaded;
+      } catch (error) {
+        // Such an error may say what this caller may do, and nothing of the resource.
+        if (refusalOf(error) || outcomeOf(error) === 'denied') this.#share(undefined);
+        else this.#fail(error);
+        throw error;
+      }
+    });
+  }
+
+  /** Gives the result to another caller, or nothing if that one must read for itself. */
+  join(request: McpRequest): Promise<Loaded | undefined> {
+    return this.#waitFor(request, () => this.#shared);
+  }
+
+  #waitFor<T>({ signal }: McpRequest, work: () => Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      signal.throwIfAborted();
+      const leave = () => {
+        if (--this.#waiting === 0) this.#controller.abort(signal.reason);
+        reject(signal.reason);
+      };
+      this.#waiting++;
+      signal.addEventListener('abort', leave);
+      work()
+        .then(resolve, reject)
+        .finally(() => {
+          signal.removeEventListener('abort', leave);
+          if (!signal.aborted) this.#waiting--;
+        });
+    });
+  }
+}

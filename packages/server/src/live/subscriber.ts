@@ -1,0 +1,198 @@
+import type { Auth } from '../base/auth.ts';
+import { type Awaitable, within } from '../base/awaitable.ts';
+import { shuttingDown } from '../base/errors.ts';
+import type { JsonObject } from '../base/json.ts';
+import { notification } from '../base/json-rpc.ts';
+import type { AllLimits } from '../base/options.ts';
+import { overLimit } from '../base/quota.ts';
+import type { ListKind } from '../dispatch/change-feed.ts';
+import type { Observers } from '../dispatch/observers.ts';
+import type { Access } from '../features/resources/access.ts';
+import { uriKey } from '../features/resources/uri-key.ts';
+import type { ListChanges, ListFollower } from './list-changes.ts';
+import type { Output } from './output.ts';
+import type { Receiver, Subscription } from './subscription.ts';
+import type { Subscriptions } from './subscriptions.ts';
+
+/** How long a graceful end waits for the access rules to clear the last changes. */
+const LAST_VERDICTS_MS = 500;
+
+const UPDATED = 'notifications/resources/updated';
+
+export interface SubscriberParts {
+  readonly subscriptions: Subscriptions;
+  readonly listChanges: ListChanges;
+  readonly access: Access;
+  readonly observers: Observers;
+  readonly limits: AllLimits;
+}
+
+/** One receiver of notifications: a listen request, or a legacy session. */
+export class Subscriber implements Receiver, ListFollower {
+  /** By `uriKey`, so that subscribing twice is subscribing once. */
+  readonly subscriptions = new Map<string, Subscription>();
+  readonly #parts: SubscriberParts;
+  readonly #meta: JsonObject | undefined;
+  #auth: Auth | undefined;
+  #lists: readonly ListKind[] = [];
+  #output: Output | undefined;
+  /** What changed while nothing could be sent. Being a set, it never outgrows the subscriptions. */
+  #pending: Set<Subscription | ListKind> | undefined;
+  /** The access rules' answers that changes are waiting for. */
+  #verdicts: Set<PromiseLike<void>> | undefined;
+  #closed = false;
+
+  /** Notifications are held until `attach`. Each carries `meta`. */
+  constructor(parts: SubscriberParts, auth: Auth | undefined, meta?: JsonObject) {
+    this.#parts = parts;
+    this.#auth = auth;
+    this.#meta = meta;
+  }
+
+  /** While it is attached, its output's token governs what it hears. */
+  get auth(): Auth | undefined {
+    return this.#output ? this.#output.auth : this.#auth;
+  }
+
+  set auth(auth: Auth | undefined) {
+    this.#auth = auth;
+  }
+
+  /** Starts to hear of changes to these lists. */
+  follow(lists: readonly ListKind[]): Awaitable<void> {
+    if (this.#closed) return;
+    this.#lists = lists;
+    return this.#parts.listChanges.join(this, lists);
+  }
+
+  /** Rejects if the URI has no route, is denied, or its watch fails. */
+  async subscribe(uri: string): Promise<void> {
+    const { subscriptions, limits } = this.#parts;
+    const known = this.subscriptions.get(uriKey(uri));
+    try {
+      if (!known && this.subscriptions.size >= limits.subscriptions)
+        throw overLimit(limits, 'subscriptions');
+      if (!known) subscriptions.demandRoom([uri], this.auth);
+    } catch (refusal) {
+      // Even at a limit, what is denied has to look absent.
+      await subscriptions.authorize(uri, this.auth);
+      throw refusal;
+    }
+    if (known) return subscriptions.authorize(uri, this.auth).then(() => known.started);
+
+    const subscription = this.#add(uri);
+    subscription.started = subscriptions.begin(subscription).catch((error) => {
+      this.#remove(subscription);
+      throw error;
+    });
+    return subscription.started;
+  }
+
+  /** Takes over a subscription that was accepted earlier, whether or not its resource still exists. */
+  async adopt(uri: string): Promise<Subscription> {
+    const subscription = this.subscriptions.get(uriKey(uri)) ?? this.#add(uri);
+    subscription.started ??= this.#parts.subscriptions.resume(subscription);
+    await subscription.started.catch(() => {});
+    return subscription;
+  }
+
+  isSubscribed(uri: string): boolean {
+    return this.subscriptions.get(uriKey(uri))?.state === 'active';
+  }
+
+  unsubscribe(uri: string): void {
+    const subscription = this.subscriptions.get(uriKey(uri));
+    if (subscription) this.#remove(subscription);
+  }
+
+  changed(subject: Subscription | ListKind): void {
+    if (this.#closed) return;
+    if (typeof subject !== 'string' && subject.state !== 'active') {
+      subject.miss();
+    } else if (this.#output && !this.#output.full) {
+      this.#deliver(subject, this.#output);
+    } else {
+      this.#pending ??= new Set();
+      this.#pending.add(subject);
+      this.#output?.waitForRoom(this);
+    }
+  }
+
+  /** Sends on `output` from now on, or holds notifications if there is none. */
+  attach(output: Output | undefined): void {
+    this.#auth = this.auth;
+    this.#output?.stopWaiting(this);
+    this.#output = output;
+    this.flush();
+  }
+
+  flush(regardless = false): void {
+    const output = this.#output;
+    if (!output || !this.#pending) return;
+    for (const subject of this.#pending) {
+      if (output.full && !regardless) {
+        output.waitForRoom(this);
+        return;
+      }
+      this.#pending.delete(subject);
+      this.#deliver(subject, output);
+    }
+  }
+
+  /** Sends every change that it still holds, room or not, as the last thing before a graceful end. */
+  drain(): Awaitable<void> {
+    this.flush(true);
+    if (!this.#verdicts?.size) return;
+    return within(LAST_VERDICTS_MS, Promise.all(this.#verdicts)).then(() => this.flush(true));
+  }
+
+  close(): void {
+    if (this.#closed) return;
+    this.#closed = true;
+    this.#pending = undefined;
+    this.attach(undefined);
+    this.#parts.listChanges.leave(this, this.#lists);
+    for (const subscription of this.subscriptions.values()) this.#remove(subscription);
+  }
+
+  #add(uri: string): Subscription {
+    if (this.#closed) throw shuttingDown();
+    const subscription = this.#parts.subscriptions.create(this, uri);
+    this.subscriptions.set(uriKey(uri), subscription);
+    return subscription;
+  }
+
+  #remove(subscription: Subscription): void {
+    if (subscription.state === 'ended') return;
+    this.subscriptions.delete(uriKey(subscription.uri));
+    this.#pending?.delete(subscription);
+    this.#parts.subscriptions.end(subscription);
+  }
+
+  #deliver(subject: Subscription | ListKind, output: Output): void {
+    const _meta = this.#meta;
+    if (typeof subject === 'string') {
+      const method = `notifications/${subject}/list_changed`;
+      output.send(notification(method, _meta && { _meta }));
+      this.#observe(method);
+      return;
+    }
+    const cleared = subject.clear(this.#parts.access);
+    if (cleared === true) {
+      subject.json ??= notification(UPDATED, { _meta, uri: subject.uri });
+      output.send(subject.json);
+      this.#observe(UPDATED, subject);
+    } else if (cleared) {
+      this.#verdicts ??= new Set();
+      this.#verdicts.add(cleared);
+      cleared.then(() => this.#verdicts?.delete(cleared));
+    }
+  }
+
+  #observe(method: string, subscription?: Subscription): void {
+    const { observers } = this.#parts;
+    if (!observers.any) return;
+    const { uri, route } = subscription ?? {};
+    observers.emit({ type: 'delivery', method, auth: this.auth, uri, template: route?.entry.key });
+  }
+}

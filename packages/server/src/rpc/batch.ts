@@ -1,0 +1,87 @@
+import type { RequestId } from '@mcp-resources/protocol';
+import { limitReached, type ResourceError } from '../base/errors.ts';
+import { errorResponse } from '../base/json-rpc.ts';
+import type { AllLimits } from '../base/options.ts';
+import { SMALL_ANSWER } from '../dispatch/size-gauge.ts';
+import type { CloseReason } from './channel.ts';
+import type { Responder } from './responder.ts';
+
+/** The characters that the unsent batches of a server hold together. */
+export interface BatchLoad {
+  held: number;
+}
+
+/**
+ * Gathers the answers to a batch's messages into one. They cannot be sent in turn, so a batch that
+ * outgrows the room for answers is refused: its large answers and its open requests become errors.
+ */
+export class Batch {
+  /** Set once it is refused. */
+  refusal: ResourceError | undefined;
+  readonly #answers: { id: RequestId | undefined; json: string }[] = [];
+  readonly #outer: Responder;
+  readonly #limits: AllLimits;
+  readonly #load: BatchLoad;
+  readonly #onRefusal: (error: ResourceError) => void;
+  #left: number;
+  #held = 0;
+
+  constructor(
+    size: number,
+    outer: Responder,
+    limits: AllLimits,
+    load: BatchLoad,
+    onRefusal: (error: ResourceError) => void,
+  ) {
+    this.#left = size;
+    this.#outer = outer;
+    this.#limits = limits;
+    this.#load = load;
+    this.#onRefusal = onRefusal;
+  }
+
+  responderFor(id: RequestId | undefined): Responder {
+    return {
+      reply: ({ json, onSent }) => {
+        this.#answers.push({ id, json });
+        this.#hold(json.length);
+        onSent?.();
+        if (!this.refusal) this.#checkRoom();
+        this.#settle('finished');
+      },
+      noReply: (reason) => this.#settle(reason),
+    };
+  }
+
+  #checkRoom(): void {
+    const { clientAnswerBytes, answerBytes } = this.#limits;
+    const isTooLarge = this.#held > clientAnswerBytes;
+    if (!isTooLarge && (this.#load.held <= answerBytes || this.#held <= SMALL_ANSWER)) return;
+    const limit = isTooLarge
+      ? `clientAnswerBytes is ${clientAnswerBytes}`
+      : `answerBytes is ${answerBytes}`;
+    const refusal = limitReached(
+      `The batch's answers are too large to hold: limits.${limit}. Send its requests one at a time.`,
+    );
+    this.refusal = refusal;
+    for (const answer of this.#answers.filter(({ json }) => json.length > SMALL_ANSWER)) {
+      const json = errorResponse(answer.id, refusal);
+      this.#hold(json.length - answer.json.length);
+      answer.json = json;
+    }
+    this.#onRefusal(refusal);
+  }
+
+  #hold(size: number): void {
+    this.#held += size;
+    this.#load.held += size;
+  }
+
+  #settle(reason: CloseReason): void {
+    if (--this.#left > 0) return;
+    const answers = this.#answers.splice(0).map(({ json }) => json);
+    if (answers.length === 0) this.#outer.noReply(reason);
+    else
+      this.#outer.reply({ json: `[${answers.join(',')}]`, onSent: () => this.#hold(-this.#held) });
+  }
+}

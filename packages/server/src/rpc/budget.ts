@@ -1,0 +1,162 @@
+import type { Awaitable } from '../base/awaitable.ts';
+import type { AllLimits } from '../base/options.ts';
+import { SMALL_ANSWER } from '../dispatch/size-gauge.ts';
+import { FairQueue, type Turn } from './fair-queue.ts';
+import { Trials } from './trials.ts';
+
+/** An answer of up to this size costs no more than its request, and is not counted. */
+export const TINY_ANSWER = 1024;
+
+/** What each client may have in small answers beside its budget, so that they wait for no large one. */
+const SMALL_ALLOWANCE = 1024 * 1024;
+
+interface Account {
+  held: number;
+  heldSmall: number;
+  claims: number;
+}
+
+/** One request's room for its answer. Only the budget changes it. */
+export class Claim {
+  /** Whose it is: a connection, a session, or the name of a stateless caller. */
+  readonly client: unknown;
+  /** There while the claim waits or holds room. */
+  account: Account | undefined;
+  state: 'none' | 'waiting' | 'trial' | 'small' | 'large' = 'none';
+  size = 0;
+  /** The size that its answer is expected to have, if anything is known. */
+  expect: () => number | undefined = () => 0;
+  wake: (() => void) | undefined;
+
+  constructor(client: unknown) {
+    this.client = client;
+  }
+}
+
+/** Bounds the answers that are being made or wait to be sent. Past it, requests take turns. */
+export class Budget {
+  readonly #most: number;
+  readonly #mostForClient: number;
+  readonly #accounts = new Map<unknown, Account>();
+  readonly #sized = new FairQueue<unknown, Claim>();
+  readonly #unsized = new FairQueue<unknown, Claim>();
+  readonly #trials = new Trials(() => this.#serve());
+  #held = 0;
+
+  constructor({ answerBytes, clientAnswerBytes }: AllLimits) {
+    this.#most = answerBytes;
+    this.#mostForClient = Math.min(clientAnswerBytes, answerBytes);
+  }
+
+  /** Gives up what the claim had, and waits until there is room for what it expects. */
+  request(claim: Claim): Awaitable<void> {
+    this.#giveBack(claim);
+    this.#enter(claim);
+    this.#serve();
+    if (claim.state !== 'waiting') return;
+    return new Promise((resolve) => {
+      claim.wake = resolve;
+    });
+  }
+
+  /** Counts an answer that exists already, whether or not there is room. */
+  hold(claim: Claim, size: number): void {
+    this.#giveBack(claim);
+    if (!this.#takeIfSmall(claim, size)) this.#takeLarge(claim, size);
+    this.#serve();
+  }
+
+  /** Gives up the claim's room, or ends its wait. */
+  release(claim: Claim): void {
+    if (claim.state === 'none') return;
+    this.#giveBack(claim);
+    this.#serve();
+  }
+
+  #enter(claim: Claim): void {
+    const size = claim.expect();
+    if (size !== undefined && this.#takeIfSmall(claim, size)) return;
+    this.#become(claim, 'waiting', size ?? 0);
+    (size === undefined ? this.#unsized : this.#sized).add(claim.client, claim);
+  }
+
+  #serve(): void {
+    this.#unsized.serve((claim) => this.#offerTrial(claim));
+    if (this.#unsized.isEmpty) this.#trials.rest();
+    this.#sized.serve((claim) => this.#offerRoom(claim));
+  }
+
+  #offerTrial(claim: Claim): Turn {
+    if (claim.expect() !== undefined) {
+      this.#enter(claim);
+      return 'served';
+    }
+    // Only trials take the budget past its limit, and at twice that they stop too.
+    if (this.#accountOf(claim).held >= 2 * this.#mostForClient) return 'skipped';
+    if (this.#held >= 2 * this.#most || !this.#trials.start()) return 'blocked';
+    this.#become(claim, 'trial', 0);
+    return 'served';
+  }
+
+  #offerRoom(claim: Claim): Turn {
+    const size = Math.min(claim.size, this.#mostForClient);
+    if (this.#accountOf(claim).held + size > this.#mostForClient) return 'skipped';
+    if (this.#held + size > this.#most) return 'blocked';
+    this.#takeLarge(claim, size);
+    return 'served';
+  }
+
+  #takeIfSmall(claim: Claim, size: number): boolean {
+    const account = this.#accountOf(claim);
+    const fits =
+      size <= TINY_ANSWER || (size <= SMALL_ANSWER && account.heldSmall + size <= SMALL_ALLOWANCE);
+    if (!fits) return false;
+    account.heldSmall += size;
+    this.#become(claim, 'small', size);
+    return true;
+  }
+
+  /** One answer counts for no more than a client may have, so that any answer can get its turn. */
+  #takeLarge(claim: Claim, size: number): void {
+    const counted = Math.min(size, this.#mostForClient);
+    this.#accountOf(claim).held += counted;
+    this.#held += counted;
+    this.#become(claim, 'large', counted);
+  }
+
+  #giveBack(claim: Claim): void {
+    const { account, state, size, client } = claim;
+    if (!account) return;
+    if (state === 'trial') this.#trials.finish();
+    if (state === 'small') account.heldSmall -= size;
+    if (state === 'large') {
+      account.held -= size;
+      this.#held -= size;
+    }
+    if (state === 'waiting')
+      for (const queue of [this.#sized, this.#unsized]) queue.delete(client, claim);
+    claim.account = undefined;
+    if (--account.claims === 0) this.#accounts.delete(client);
+    this.#become(claim, 'none', 0);
+  }
+
+  #become(claim: Claim, state: Claim['state'], size: number): void {
+    claim.state = state;
+    claim.size = size;
+    if (state === 'waiting') {
+      this.#accountOf(claim);
+      return;
+    }
+    claim.wake?.();
+    claim.wake = undefined;
+  }
+
+  #accountOf(claim: Claim): Account {
+    if (claim.account) return claim.account;
+    const account = this.#accounts.get(claim.client) ?? { held: 0, heldSmall: 0, claims: 0 };
+    this.#accounts.set(claim.client, account);
+    account.claims++;
+    claim.account = account;
+    return account;
+  }
+}

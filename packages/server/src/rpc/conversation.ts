@@ -1,0 +1,156 @@
+import type { RequestId } from '@mcp-resources/protocol';
+import { invalidRequest, mask, shuttingDown } from '../base/errors.ts';
+import { type JsonObject, nestsDeeperThan } from '../base/json.ts';
+import { errorResponse } from '../base/json-rpc.ts';
+import { outcomeOf } from '../base/outcome.ts';
+import type { Quota } from '../base/quota.ts';
+import type { ClientState } from '../eras/codec.ts';
+import { allowsBatches, type Session, unreadableId } from '../eras/session.ts';
+import { Batch } from './batch.ts';
+import { envelopeProblem, idOf, isResponse } from './envelope.ts';
+import type { Outlet, Pending } from './outlet.ts';
+import type { Responder } from './responder.ts';
+import { type ServeParts, serve } from './serve.ts';
+
+/** What differs between a connection, a session and a stateless request. */
+export interface ConversationKind {
+  /** The room for requests in flight. */
+  readonly inFlight: Quota;
+  readonly isStateless?: boolean;
+  readonly beginSession?: ClientState['beginSession'];
+  /** Takes a cancellation or an answer for a request that this process does not know. */
+  readonly forward?: (message: JsonObject) => Promise<void>;
+}
+
+/** One client's side of JSON-RPC: sorts its messages, and knows which requests are open. */
+export class Conversation implements ClientState {
+  readonly inFlight: Quota;
+  readonly isStateless: boolean;
+  readonly beginSession: ClientState['beginSession'];
+  session: Session | undefined;
+  subscriptions: Quota | undefined;
+  questions: ClientState['questions'];
+  readonly #parts: ServeParts;
+  readonly #forward: ConversationKind['forward'];
+  #open: Map<unknown, Pending> | undefined;
+
+  constructor(parts: ServeParts, kind: ConversationKind) {
+    this.#parts = parts;
+    this.inFlight = kind.inFlight;
+    this.isStateless = kind.isStateless === true;
+    this.beginSession = kind.beginSession;
+    this.#forward = kind.forward;
+  }
+
+  receive(message: unknown, outlet: Outlet): void {
+    if (Array.isArray(message)) this.#receiveBatch(message, outlet);
+    else this.#receiveOne(message, outlet, outlet);
+  }
+
+  /** Answers a message that no method got, with an error that is the same in every era. */
+  refuse(message: unknown, error: unknown, outlet: Outlet, responder: Responder = outlet): void {
+    const { observers, methods, report } = this.#parts;
+    const id = idOf(message);
+    responder.reply({
+      json: errorResponse(id ?? unreadableId(this.session), mask(error, report)),
+      error,
+    });
+
+    const { method, params } = Object(message);
+    if (typeof method !== 'string') return;
+    observers.begin('request', method, Object(params), methods.get(method), {
+      id,
+      auth: outlet.auth,
+    })?.(outcomeOf(error), error);
+  }
+
+  /** Remembers a request that was not answered at once. */
+  track(request: Pending & { readonly id: RequestId }): void {
+    this.#open ??= new Map();
+    this.#open.set(request.id, request);
+    request.defer(() => this.#open?.delete(request.id));
+  }
+
+  /** Applies a cancellation or an answer. Tells whether it was for a request known here. */
+  settle(message: JsonObject): boolean {
+    if (isResponse(message)) {
+      const waiting = this.questions?.get(message.id);
+      waiting?.(message);
+      return waiting !== undefined;
+    }
+    const request = this.#open?.get((message.params as JsonObject | undefined)?.requestId);
+    request?.cancel('The client cancelled the request');
+    return request !== undefined;
+  }
+
+  #receiveBatch(messages: unknown[], outlet: Outlet): void {
+    const { limits, activity } = this.#parts;
+    const problem = !allowsBatches(this.session)
+      ? 'Batches belong to revision 2025-03-26 only. Send one message at a time.'
+      : messages.length === 0 || messages.length > limits.requestsInFlight
+        ? `A batch holds from 1 to ${limits.requestsInFlight} messages (limits.requestsInFlight)`
+        : undefined;
+    if (problem) {
+      this.refuse(undefined, invalidRequest(problem), outlet);
+      return;
+    }
+
+    const opened: Pending[] = [];
+    const batch = new Batch(messages.length, outlet, limits, activity.batches, (refusal) => {
+      for (const request of opened) request.reject(refusal);
+    });
+    for (const message of messages) {
+      const id = idOf(message);
+      const responder = batch.responderFor(id);
+      const isNew = !this.#open?.has(id);
+      if (batch.refusal && id !== undefined) this.refuse(message, batch.refusal, outlet, responder);
+      else this.#receiveOne(message, outlet, responder);
+      const request = isNew && this.#open?.get(id);
+      if (request) opened.push(request);
+    }
+  }
+
+  #receiveOne(message: unknown, outlet: Outlet, responder: Responder): void {
+    try {
+      const problem = envelopeProblem(message);
+      if (problem) throw invalidRequest(`Invalid request: ${problem}`);
+      const sound = message as JsonObject;
+      if (isResponse(sound) || sound.id === undefined) this.#takeNote(sound, outlet, responder);
+      else this.#takeRequest(sound, outlet, responder);
+    } catch (error) {
+      this.refuse(message, error, outlet, responder);
+    }
+  }
+
+  #takeRequest(message: JsonObject, outlet: Outlet, responder: Responder): void {
+    const id = message.id as RequestId;
+    const method = message.method as string;
+    if (this.#parts.activity.closed) throw shuttingDown();
+    if (this.#open?.has(id))
+      throw invalidRequest('Invalid request: a request with this id is still in flight');
+    if (method === 'initialize' && responder !== outlet) {
+      throw invalidRequest('Invalid request: initialize cannot be part of a batch');
+    }
+    this.inFlight.demand(1);
+    const params = (message.params ?? {}) as JsonObject;
+    serve({ id, method, params, conversation: this, outlet, responder }, this.#parts);
+  }
+
+  #takeNote(message: JsonObject, outlet: Outlet, responder: Responder): void {
+    const concernsRequest = isResponse(message) || message.method === 'notifications/cancelled';
+    const isForOthers = concernsRequest && !this.settle(message);
+    const forwarded =
+      isForOthers &&
+      this.#forward &&
+      !nestsDeeperThan(message, this.#parts.limits.nesting + 1) &&
+      this.#forward(message);
+    if (!forwarded) {
+      responder.noReply('finished');
+      return;
+    }
+    forwarded.then(
+      () => responder.noReply('finished'),
+      (error) => this.refuse(message, error, outlet, responder),
+    );
+  }
+}

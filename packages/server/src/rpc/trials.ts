@@ -1,0 +1,52 @@
+/** How many handlers of unknown size may start at once. */
+const AT_FIRST = 8;
+
+/** How long they may all be silent before more start. */
+const PATIENCE_MS = 250;
+
+/**
+ * Paces the requests whose handlers have never answered, and so may be about to make anything. A few
+ * try first. While none of them finishes, their number doubles, since they may wait for one another.
+ */
+export class Trials {
+  readonly #onRoom: () => void;
+  #free = AT_FIRST;
+  #step = AT_FIRST;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(onRoom: () => void) {
+    this.#onRoom = onRoom;
+  }
+
+  /** Takes a place if there is one. If not, `onRoom` will run. */
+  start(): boolean {
+    if (this.#free > 0) {
+      this.#free--;
+      return true;
+    }
+    this.#timer ??= setTimeout(() => {
+      this.#timer = undefined;
+      this.#free = this.#step;
+      this.#step *= 2;
+      this.#onRoom();
+    }, PATIENCE_MS);
+    return false;
+  }
+
+  finish(): void {
+    if (this.#free < AT_FIRST) this.#free++;
+    this.#stopTimer();
+  }
+
+  /** Says that nobody is waiting. */
+  rest(): void {
+    this.#free = Math.min(this.#free, AT_FIRST);
+    this.#step = AT_FIRST;
+    this.#stopTimer();
+  }
+
+  #stopTimer(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+  }
+}

@@ -1,0 +1,161 @@
+import { ErrorCode } from '@mcp-resources/protocol/constants';
+import type { StoredSession } from '../backplane/backplane.ts';
+import { RefusedError, shuttingDown } from '../base/errors.ts';
+import { overLimit, Quota } from '../base/quota.ts';
+import type { McpRequest } from '../dispatch/request.ts';
+import type { SessionState } from '../eras/session.ts';
+import type { Caller, Link, ReplyChannel, StreamChannel } from '../rpc/channel.ts';
+import { Conversation } from '../rpc/conversation.ts';
+import { ReplyOutlet } from '../rpc/reply-outlet.ts';
+import { HostedSession } from './hosted-session.ts';
+import { isStreaming, Lease } from './lease.ts';
+import type { Note } from './note.ts';
+import { policyOf, type SessionParts } from './parts.ts';
+import { readRecord, type SessionRecord, writeRecord } from './record.ts';
+import type { Sessions } from './sessions.ts';
+
+const SESSION_ID = /^[\da-f-]{36}$/;
+
+/** Finds the session of each legacy message, wherever the session began. */
+export class SessionDirectory implements Sessions {
+  readonly #parts: SessionParts;
+  readonly #hosted = new Map<string, HostedSession>();
+  readonly #opening: Quota;
+
+  constructor(parts: SessionParts) {
+    this.#parts = parts;
+    this.#opening = new Quota(parts.limits, 'statelessRequests');
+    parts.bus.on('session', ({ id, note }) => {
+      this.#hosted
+        .get(id)
+        ?.hear(note as Note)
+        .catch(parts.report);
+    });
+    parts.bus.onGap(() => {
+      for (const session of this.#hosted.values()) session.recover().catch(parts.report);
+    });
+  }
+
+  /** Ends this replica's part in every session, or in those of one subject. */
+  close(subject?: string): void {
+    for (const session of this.#hosted.values()) {
+      if (subject === undefined || session.state.subject === subject) session.close();
+    }
+  }
+
+  open(
+    message: unknown,
+    channel: ReplyChannel,
+    caller: Caller,
+    onSession: (id: string) => void,
+  ): Link {
+    const outlet = new ReplyOutlet(this.#parts, channel, caller);
+    const beginSession = async (state: SessionState, request: McpRequest) =>
+      onSession(await this.#create(state, request));
+    new Conversation(this.#parts, {
+      inFlight: this.#opening,
+      isStateless: true,
+      beginSession,
+    }).receive(message, outlet);
+    return outlet;
+  }
+
+  exchange(id: string, message: unknown, channel: ReplyChannel, caller: Caller): Link {
+    const outlet = new ReplyOutlet(this.#parts, channel, caller);
+    return this.#serve(id, outlet, 'request', message, (session, _lease, onReady) => {
+      session.conversation.receive(message, outlet);
+      onReady();
+    });
+  }
+
+  stream(id: string, channel: StreamChannel, caller: Caller): Link {
+    const outlet = new ReplyOutlet(this.#parts, channel, caller);
+    return this.#serve(id, outlet, 'stream', undefined, (session, lease, onReady) =>
+      session.stream(outlet, lease, () => {
+        channel.open();
+        onReady();
+      }),
+    );
+  }
+
+  end(id: string, channel: ReplyChannel, caller: Caller): Link {
+    const outlet = new ReplyOutlet(this.#parts, channel, caller);
+    return this.#serve(id, outlet, 'request', undefined, async (session) => {
+      await session.end(outlet);
+      outlet.close('finished');
+    });
+  }
+
+  async #create(state: SessionState, { auth }: McpRequest): Promise<string> {
+    const { store, bus, limits } = this.#parts;
+    const id = crypto.randomUUID();
+    const record = { ...state, subject: auth?.subject ?? null, createdAt: Date.now() };
+    const created = await bus.reach(store.create(id, writeRecord(record), policyOf(this.#parts)));
+    if (!created) throw overLimit(limits, 'sessions');
+    if (this.#parts.activity.closed) throw shuttingDown();
+    await this.#host(id, record).begin(auth);
+    return id;
+  }
+
+  #serve(
+    id: string,
+    outlet: ReplyOutlet,
+    purpose: 'request' | 'stream',
+    message: unknown,
+    action: (session: HostedSession, lease: Lease, onReady: () => void) => unknown,
+  ): Link {
+    // While the message waits for its session, it has no request that would hold the outlet open.
+    const onReady = outlet.owe();
+    const findAndAct = async () => {
+      if (this.#parts.activity.closed) throw shuttingDown();
+      if (!SESSION_ID.test(id)) throw unknownSession();
+      const lease = new Lease(this.#parts.store, id, outlet, purpose);
+      const session = await this.#find(id, outlet, lease);
+      if (session) await action(session, lease, onReady);
+    };
+    outlet.keep();
+    findAndAct().catch((error) =>
+      new Conversation(this.#parts, { inFlight: this.#opening }).refuse(message, error, outlet),
+    );
+    return outlet;
+  }
+
+  /** The caller's session with `outlet` added to it, or nothing if the outlet has closed meanwhile. */
+  async #find(id: string, outlet: ReplyOutlet, lease: Lease): Promise<HostedSession | undefined> {
+    let stored: StoredSession | undefined;
+    let record: SessionRecord | undefined;
+    try {
+      stored = await this.#parts.bus.reach(lease.take());
+      record = stored && readRecord(stored.record);
+    } catch (error) {
+      // While the store is away, a session that lives here carries on.
+      record = this.#hosted.get(id)?.state;
+      if (!record) throw error;
+    }
+    if (outlet.closed) return undefined;
+    if (record?.subject !== (outlet.auth?.subject ?? null)) throw unknownSession();
+
+    const session = this.#host(id, record);
+    session.state = record;
+    if (stored) session.isStreaming = isStreaming(stored);
+    session.addOutlet(outlet);
+    return session;
+  }
+
+  #host(id: string, record: SessionRecord): HostedSession {
+    const known = this.#hosted.get(id);
+    if (known) return known;
+    const forget = () => this.#hosted.get(id) === session && this.#hosted.delete(id);
+    const session: HostedSession = new HostedSession(this.#parts, id, record, forget);
+    this.#hosted.set(id, session);
+    return session;
+  }
+}
+
+function unknownSession(): RefusedError {
+  return new RefusedError(
+    'unknown-session',
+    ErrorCode.InvalidRequest,
+    'Session not found. It may have expired: send initialize to start another.',
+  );
+}
