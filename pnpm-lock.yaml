@@ -580,6 +580,9 @@ importers:
       '@hono/node-server':
         specifier: ^1
         version: 1.19.20(hono@4.13.28)
+      '@mcp-resources/files':
+        specifier: workspace:^
+        version: link:../../packages/files
       '@mcp-resources/protocol':
         specifier: workspace:^
         version: link:../../packages/protocol
