@@ -75,3 +75,7 @@ describe("gitignore: 'repository'", () => {
     expect(await names(root)).toEqual(['b', 'main/a', 'second/a']);
   });
 });
+
+test('a misspelt mode is refused', () => {
+  expect(() => directory(makeFolder().root, { gitignore: 'repo' })).toThrow("or 'repository'");
+});
