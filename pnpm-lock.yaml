@@ -273,12 +273,12 @@ importers:
       '@libsql/client':
         specifier: ^0.18.0
         version: 0.18.0
+      '@mcp-resources/explorer':
+        specifier: workspace:^
+        version: link:../../packages/explorer
       '@mcp-resources/files':
         specifier: workspace:^
         version: link:../../packages/files
-      '@mcp-resources/protocol':
-        specifier: workspace:^
-        version: link:../../packages/protocol
       '@mcp-resources/redis':
         specifier: workspace:^
         version: link:../../packages/redis
@@ -294,12 +294,28 @@ importers:
       '@mcp-resources/transport-websocket':
         specifier: workspace:^
         version: link:../../packages/transport-websocket
-      '@mcp-resources/uri-template':
-        specifier: workspace:^
-        version: link:../../packages/uri-template
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+
+  packages/explorer:
+    dependencies:
+      '@mcp-resources/server':
+        specifier: workspace:^
+        version: link:../server
+    devDependencies:
+      '@mcp-resources/protocol':
+        specifier: workspace:^
+        version: link:../protocol
+      '@mcp-resources/uri-template':
+        specifier: workspace:^
+        version: link:../uri-template
+      esbuild:
+        specifier: ^0.27.7
+        version: 0.27.7
+      eventsource-parser:
+        specifier: ^3.1.1
+        version: 3.1.1
 
   packages/files:
     dependencies:
@@ -580,6 +596,9 @@ importers:
       '@hono/node-server':
         specifier: ^1
         version: 1.19.20(hono@4.13.28)
+      '@mcp-resources/explorer':
+        specifier: workspace:^
+        version: link:../../packages/explorer
       '@mcp-resources/files':
         specifier: workspace:^
         version: link:../../packages/files

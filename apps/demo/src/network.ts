@@ -1,7 +1,7 @@
+import { explorer } from '@mcp-resources/explorer';
 import type { ResourceServer } from '@mcp-resources/server';
 import { type HttpListener, serveHttp } from '@mcp-resources/transport-http/node';
 import { serveWebSocket } from '@mcp-resources/transport-websocket';
-import { serveExplorer } from './explorer.ts';
 import type { Flags } from './flags.ts';
 import { TOKENS } from './topics/users.ts';
 
@@ -10,21 +10,19 @@ export async function serveNetwork(
   server: ResourceServer,
   { port, auth }: Flags,
 ): Promise<HttpListener> {
-  const http = await serveHttp(server, { port, fallback: serveExplorer });
+  const http = await serveHttp(server, { port, fallback: explorer() });
   const webSocket = await serveWebSocket(server, { httpServer: http.httpServer });
 
-  const page = new URL('/', http.url).href;
-  const tokens = [...TOKENS.keys()];
-  const pages = auth ? tokens.map((token) => `${page}#token=${token}`) : [page];
+  const tokens = [...TOKENS.keys()].join(' or ');
   const advice = auth
-    ? `Send "Authorization: Bearer <token>" with ${tokens.join(' or ')}.`
+    ? `Send "Authorization: Bearer <token>" with ${tokens}. The explorer asks for one.`
     : 'No token is needed. To sign in as a sample user, add --auth.';
 
   console.log(`The demo is running. Ctrl+C stops it.
 
   HTTP       ${http.url}
   WebSocket  ${webSocket.url}
-${pages.map((url) => `  Explorer   ${url}`).join('\n')}
+  Explorer   ${new URL('/', http.url)}
   stdio      node ${process.argv[1]} --stdio
 
 ${advice}`);

@@ -81,7 +81,8 @@ describe('matching', () => {
     expect(await demo.text('log:///warning')).toBe(
       'Log level: warning\n09:31:15 store warning: Sencha is running low\n',
     );
-    expect(await demo.text('log:///tr%C3%A8s%20bas')).toBe('Log level: très bas\n');
+    expect(await demo.text('log:///d%65bug')).toMatch(/^Log level: debug\n/);
+    await expect(demo.text('log:///warn')).rejects.toThrow(/debug.*info.*warning.*error/);
   });
 
   test('a handler gets the full URI as it was requested', async () => {

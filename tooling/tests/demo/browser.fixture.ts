@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { chromium } from 'playwright-core';
+import { type Browser, chromium } from 'playwright-core';
+import { expect, onTestFinished } from 'vitest';
 
 export function launchChromium() {
   const executablePath = (process.env.PATH ?? '')
@@ -19,4 +20,40 @@ export function launchChromium() {
     '--disable-sync',
   ];
   return chromium.launch({ executablePath, args });
+}
+
+let browser: Browser | undefined;
+
+export const closeBrowser = () => browser?.close();
+
+/** Opens the page. The test fails on any uncaught error, and any breach of the security policy. */
+export async function explore(url: URL | string, options = {}) {
+  browser ??= await launchChromium();
+  const context = await browser.newContext(options);
+  const page = await context.newPage();
+  const faults = [];
+  page.setDefaultTimeout(12000);
+  page.on('pageerror', (error) => faults.push(error.message));
+  await page.exposeFunction('reportBreach', (breach) => faults.push(breach));
+  await page.addInitScript(() => {
+    addEventListener('securitypolicyviolation', (event) => reportBreach(event.violatedDirective));
+  });
+  onTestFinished(async () => {
+    await context.close();
+    expect(faults).toEqual([]);
+  });
+  await page.goto(String(url));
+
+  const contents = page.getByRole('region', { name: 'Contents' });
+  return {
+    page,
+    contents,
+    entry: (name) => page.getByRole('radio', { name }),
+    field: (name) => page.getByRole('combobox', { name }),
+    toggle: page.getByRole('switch', { name: 'Subscribe' }),
+    uri: () => page.getByLabel('URI').textContent(),
+    sees: (text) => page.getByText(text).waitFor(),
+    button: (name) => page.getByRole('button', { name }),
+    shows: (text) => contents.getByText(text).waitFor(),
+  };
 }

@@ -1,4 +1,8 @@
 import type { ResourceServer } from '@mcp-resources/server';
+import { z } from 'zod';
+
+const LEVELS = ['debug', 'info', 'warning', 'error'] as const;
+const NODES = ['store', 'till'] as const;
 
 const ENTRIES = [
   { time: '08:00:02', node: 'till', level: 'info', message: 'Opened for the day' },
@@ -15,14 +19,17 @@ export function addLogs(server: ResourceServer): void {
       name: 'Log by level',
       description: 'The sample log lines of one level',
       mimeType: 'text/plain',
-      complete: { level: ['debug', 'info', 'warning', 'error'] },
+      // Without a schema, a misspelt level would read as an empty log.
+      params: { level: z.enum(LEVELS) },
+      complete: { level: LEVELS },
       read: ({ level }) => `Log level: ${level}\n${linesWhere('level', level)}`,
     })
     .resource('mcp://logs/{node}', {
       name: 'Log by node',
       description: 'The sample log lines of one machine',
       mimeType: 'text/plain',
-      complete: { node: ['store', 'till'] },
+      params: { node: z.enum(NODES) },
+      complete: { node: NODES },
       read: ({ node }, { uri }) =>
         `Logs for ${node}, read from ${uri}\n${linesWhere('node', node)}`,
     })

@@ -23,3 +23,10 @@ export const errorState = (error: unknown) =>
   make('p', { className: 'error', role: 'alert' }, messageOf(error));
 
 export const messageOf = (error: unknown) => (error instanceof Error ? error.message : `${error}`);
+
+/** Shows a message, or hides its element if there is none. */
+export function tell(element: HTMLElement, message: string): void {
+  // Writing the same alert at every retry would have a screen reader repeat it.
+  if (element.textContent !== message) element.textContent = message;
+  element.hidden = message === '';
+}

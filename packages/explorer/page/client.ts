@@ -1,0 +1,99 @@
+import type { JSONRPCMessage, ServerNotification } from '@mcp-resources/protocol';
+import { JSONRPC_VERSION, MetaKey, MODERN_REVISION } from '@mcp-resources/protocol/constants';
+import { createParser } from 'eventsource-parser';
+import { toBase64 } from './base64.ts';
+import { find } from './dom.ts';
+import { token } from './token.ts';
+
+const ENDPOINT = decodeURIComponent(find('endpoint', HTMLMetaElement).content);
+
+const META = {
+  [MetaKey.ProtocolVersion]: MODERN_REVISION,
+  [MetaKey.ClientInfo]: { name: 'explorer', version: '1.0.0' },
+  [MetaKey.ClientCapabilities]: { elicitation: { form: {} } },
+};
+
+export type Params = { uri?: string; name?: string; [other: string]: unknown };
+
+export interface RequestOptions {
+  signal?: AbortSignal;
+  /** Gets the request's progress, or its subscription's notifications. */
+  onNotification?(notification: ServerNotification): void;
+}
+
+/** The server gave no answer, or cannot give one now. Asking again later may help. */
+export class Unavailable extends Error {}
+
+/** The server wants a token, or a better one. */
+export class Unauthorized extends Error {}
+
+let lastId = 0;
+
+/** Makes a request on revision 2026-07-28, which needs no handshake. */
+export async function request<Result>(
+  method: string,
+  params: Params,
+  { signal, onNotification }: RequestOptions = {},
+): Promise<Result> {
+  const id = ++lastId;
+  const _meta = { ...META, progressToken: id };
+  const body = JSON.stringify({
+    jsonrpc: JSONRPC_VERSION,
+    id,
+    method,
+    params: { ...params, _meta },
+  });
+  const headers = headersFor(method, params.uri ?? params.name);
+
+  let response: Response | undefined;
+  let answer: JSONRPCMessage | undefined;
+  try {
+    response = await fetch(ENDPOINT, { method: 'POST', headers, body, signal });
+    await receive(response, (message) => {
+      if ('method' in message) onNotification?.(message as ServerNotification);
+      else answer = message;
+    });
+  } catch {
+    // A connection that fails leaves no answer, which is dealt with below.
+  }
+  signal?.throwIfAborted();
+  if (answer && 'result' in answer) return answer.result as Result;
+  throw failure(response, answer && 'error' in answer ? answer.error : undefined);
+}
+
+function headersFor(method: string, name: string | undefined): Headers {
+  const headers = new Headers({
+    accept: 'application/json, text/event-stream',
+    'content-type': 'application/json',
+    'mcp-protocol-version': MODERN_REVISION,
+    'mcp-method': method,
+  });
+  if (token !== null) headers.set('authorization', `Bearer ${token}`);
+  if (name !== undefined) {
+    headers.set('mcp-name', /^\w[!-~]*$/.test(name) ? name : `=?base64?${toBase64(name)}?=`);
+  }
+  return headers;
+}
+
+async function receive(response: Response, onMessage: (message: JSONRPCMessage) => void) {
+  if (!response.headers.get('content-type')?.startsWith('text/event-stream')) {
+    return onMessage(await response.json());
+  }
+  const parser = createParser({ onEvent: ({ data }) => onMessage(JSON.parse(data)) });
+  await response.body
+    ?.pipeThrough(new TextDecoderStream())
+    .pipeTo(new WritableStream({ write: parser.feed }));
+}
+
+function failure(response?: Response, error?: { message: string; code: number }): Error {
+  if (!response) return new Unavailable('The server cannot be reached.');
+  const { ok, status, headers } = response;
+  if (status === 401 || headers.has('www-authenticate')) {
+    return new Unauthorized(error?.message ?? 'The token was refused.');
+  }
+  const Kind = status === 429 || status > 500 ? Unavailable : Error;
+  if (error) return new Kind(`${error.message} (${error.code})`);
+  if (ok) return new Unavailable('The connection ended before the server had answered.');
+  if (status !== 404) return new Kind(`The server answered with HTTP ${status}.`);
+  return new Error(`There is no MCP endpoint at ${ENDPOINT}. Name its path in explorer({ path }).`);
+}

@@ -1,0 +1,83 @@
+import type {
+  DiscoverResult,
+  ServerNotification,
+  SubscriptionFilter,
+} from '@mcp-resources/protocol';
+import { request, Unauthorized, Unavailable } from './client.ts';
+import { find, messageOf, tell } from './dom.ts';
+import { pause } from './timing.ts';
+import { askForToken } from './token.ts';
+
+const CHECK_MS = 5000;
+const PATIENCE_MS = 4000;
+const RETRY_MS = 1000;
+
+const status = find('status', HTMLElement);
+const trouble = find('trouble', HTMLElement);
+
+let checkNow = () => {};
+
+/**
+ * Asks the server who it is every few seconds, since a stream from a server that hangs looks just
+ * like a quiet one. Calls `onConnect` at the first answer, and at the first after each outage.
+ */
+export async function stayConnected(onConnect: (server: DiscoverResult) => void): Promise<void> {
+  let isConnected = false;
+  for (;;) {
+    const signal = AbortSignal.timeout(PATIENCE_MS);
+    try {
+      const server = await request<DiscoverResult>('server/discover', {}, { signal });
+      showStatus('Connected');
+      if (!isConnected) onConnect(server);
+      isConnected = true;
+    } catch (error) {
+      isConnected = false;
+      if (error instanceof Unauthorized) {
+        showStatus('Not signed in');
+        return askForToken(error.message);
+      }
+      if (signal.aborted) showStatus('No answer', 'The server does not answer.');
+      else showStatus('Disconnected', messageOf(error));
+    }
+    await new Promise<void>((resolve) => {
+      checkNow = resolve;
+      setTimeout(resolve, isConnected ? CHECK_MS : RETRY_MS);
+    });
+  }
+}
+
+function showStatus(state: string, problem?: string): void {
+  tell(status, state);
+  status.classList.toggle('connected', state === 'Connected');
+  tell(trouble, problem ? `${problem.replace(/\.$/, '')}. The page keeps trying.` : '');
+}
+
+interface Listener {
+  signal: AbortSignal;
+  /** The stream has opened, or opened again. Whatever changed before now went unheard. */
+  onOpen(): void;
+  onChange(): void;
+  onLost?(): void;
+}
+
+/** Keeps a stream of changes open, through outages. Returns if the server will send none. */
+export async function listen(notifications: SubscriptionFilter, listener: Listener): Promise<void> {
+  const { signal } = listener;
+  let isRefused = false;
+  const onNotification = ({ method, params }: ServerNotification) => {
+    if (method !== 'notifications/subscriptions/acknowledged') return listener.onChange();
+    isRefused = Object.keys(params.notifications).length === 0;
+    if (!isRefused) listener.onOpen();
+  };
+  for (;;) {
+    try {
+      await request('subscriptions/listen', { notifications }, { signal, onNotification });
+    } catch (error) {
+      if (!(error instanceof Unavailable)) throw error;
+    }
+    if (isRefused) return;
+    listener.onLost?.();
+    checkNow();
+    await pause(RETRY_MS);
+  }
+}

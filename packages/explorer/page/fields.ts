@@ -1,0 +1,90 @@
+import type { CompleteResult } from '@mcp-resources/protocol';
+import { type TemplateVariable, UriTemplate } from '@mcp-resources/uri-template';
+import { request } from './client.ts';
+import { make } from './dom.ts';
+import type { Place } from './links.ts';
+
+/** In a place, a variable's name comes after this. */
+const PREFIX = 'var.';
+
+export const hasValues = (place: Place) => Object.keys(place).some((key) => key.startsWith(PREFIX));
+
+/**
+ * A field with completion for each of a template's variables, filled in from `place`.
+ * `onChange` follows what they expand to, and the place that would fill them in again.
+ */
+export function fieldsFor(
+  source: string,
+  place: Place,
+  onChange: (uri: string, place: Place) => void,
+): HTMLElement[] {
+  const template = new UriTemplate(source);
+  const fields = template.variables.map((variable) => ({
+    ...variable,
+    input: make('input', {
+      value: place[PREFIX + variable.name] ?? '',
+      required: variable.required,
+      placeholder: hintFor(variable),
+      autocomplete: 'off',
+      autocapitalize: 'off',
+      spellcheck: false,
+    }),
+  }));
+  const filled = () => fields.filter(({ input }) => input.value !== '');
+
+  const report = () => {
+    const values = filled().map((field) => [field.name, valueFor(field, field.input.value)]);
+    const typed = fields.map(({ name, input }) => [PREFIX + name, input.value]);
+    onChange(template.expand(Object.fromEntries(values)), {
+      template: source,
+      ...Object.fromEntries(typed),
+    });
+  };
+
+  let completing = new AbortController();
+  const suggest = async (name: string, value: string, list: HTMLDataListElement) => {
+    completing.abort();
+    completing = new AbortController();
+    const params = {
+      ref: { type: 'ref/resource', uri: source },
+      argument: { name, value },
+      context: { arguments: Object.fromEntries(filled().map((it) => [it.name, it.input.value])) },
+    };
+    // The field works without suggestions, so a failure only leaves it with none.
+    const suggestions = await request<CompleteResult>(
+      'completion/complete',
+      params,
+      completing,
+    ).then(
+      ({ completion }) => completion.values,
+      () => [],
+    );
+    list.replaceChildren(...suggestions.map((value) => make('option', { value })));
+  };
+
+  report();
+  return fields.flatMap(({ name, input }) => {
+    const list = make('datalist', { id: `suggestions-${name}` });
+    input.setAttribute('list', list.id);
+    input.onfocus = () => suggest(name, input.value, list);
+    input.oninput = () => {
+      report();
+      return suggest(name, input.value, list);
+    };
+    return [make('label', { className: 'field' }, name, input), list];
+  });
+}
+
+const isQuery = ({ operator }: TemplateVariable) => operator === '?' || operator === '&';
+
+function hintFor(variable: TemplateVariable): string {
+  if (variable.explode) return isQuery(variable) ? 'name=value&name=value' : 'one,two';
+  return variable.required ? '' : 'optional';
+}
+
+/** A variable with a star takes a list, or in a query, names with their values. */
+function valueFor(variable: TemplateVariable, text: string) {
+  if (!variable.explode) return text;
+  if (!isQuery(variable) || !text.includes('=')) return text.split(',');
+  return new Map(new URLSearchParams(text.replace(/[%+]/g, encodeURIComponent)));
+}

@@ -1,0 +1,73 @@
+import type {
+  ElicitRequestFormParams,
+  ElicitResult,
+  InputRequiredResult,
+} from '@mcp-resources/protocol';
+import { type Params, type RequestOptions, request } from './client.ts';
+import { controlFor } from './controls.ts';
+import { make } from './dom.ts';
+import { pause } from './timing.ts';
+
+interface AskingOptions extends RequestOptions {
+  /** Puts a question's form on the page. */
+  onQuestion(form: HTMLFormElement): void;
+}
+
+/** Makes a request, and makes it again with the user's answers for as long as the server asks. */
+export async function requestAsking<Result>(
+  method: string,
+  params: Params,
+  options: AskingOptions,
+): Promise<Result> {
+  let answers = {};
+  for (;;) {
+    const result = await request<InputRequiredResult>(method, { ...params, ...answers }, options);
+    if (result.resultType !== 'input_required') return result as Result;
+
+    const { inputRequests, requestState } = result;
+    const responses = new Map<string, ElicitResult>();
+    for (const [key, { params }] of Object.entries(inputRequests ?? {})) {
+      // Forms are all that the page declares, so they are all that it is asked for.
+      responses.set(key, await ask(params as ElicitRequestFormParams, options));
+    }
+    // With no question, the server only wants to be asked again.
+    if (responses.size === 0) await pause(500);
+    answers = { inputResponses: Object.fromEntries(responses), requestState };
+  }
+}
+
+function ask(
+  { message, requestedSchema: { properties, required = [] } }: ElicitRequestFormParams,
+  { signal, onQuestion }: AskingOptions,
+): Promise<ElicitResult> {
+  const fields = Object.entries(properties).map(([name, schema]) => ({
+    name,
+    schema,
+    ...controlFor(schema, required.includes(name)),
+  }));
+  const decline = make('button', { type: 'button', className: 'quiet' }, 'Decline');
+  const form = make(
+    'form',
+    { className: 'card', ariaLabel: 'Question' },
+    make('h3', {}, message),
+    ...fields.map(({ name, schema: { title = name, description = '' }, element }) =>
+      make('label', { className: 'field' }, title, element, make('small', {}, description)),
+    ),
+    make('div', {}, make('button', {}, 'Accept'), decline),
+  );
+
+  return new Promise((resolve, reject) => {
+    const answer = (result: ElicitResult) => {
+      form.inert = true;
+      resolve(result);
+    };
+    form.onsubmit = (event) => {
+      event.preventDefault();
+      const given = fields.map(({ name, value }) => [name, value()]);
+      answer({ action: 'accept', content: Object.fromEntries(given) });
+    };
+    decline.onclick = () => answer({ action: 'decline' });
+    signal?.addEventListener('abort', () => reject(signal.reason));
+    onQuestion(form);
+  });
+}

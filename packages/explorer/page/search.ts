@@ -1,0 +1,89 @@
+import type { CallToolResult } from '@mcp-resources/protocol';
+import { emptyState, errorState, find, make } from './dom.ts';
+import { go, linkTo, type Place } from './links.ts';
+import { requestAsking } from './question.ts';
+
+export const SEARCH_TOOL = 'search_resources';
+
+/** `<uri>:<line>: <text>`, or without the line for a hit in a name or description. */
+const HIT = /^([a-z][\w+.-]*:\S+?)(?::(\d+))?: (.*)$/is;
+
+const query = find('query', HTMLInputElement);
+const regex = find('regex', HTMLInputElement);
+const hits = find('hits', HTMLElement);
+
+let searching = new AbortController();
+
+find('search', HTMLFormElement).onsubmit = (event) => {
+  event.preventDefault();
+  go({ search: query.value, ...(regex.checked && { regex: '1' }) });
+};
+
+/** Shows what a model gets from the server's search tool, with each hit as a link. */
+export function openSearch({ search = '', regex: isRegex }: Place): void {
+  query.value = search;
+  regex.checked = isRegex !== undefined;
+  document.title = `Search: ${search}`;
+  hits.replaceChildren(make('h2', {}, document.title));
+  searching = new AbortController();
+  void addHits({ query: search, regex: regex.checked });
+}
+
+export const closeSearch = () => searching.abort();
+
+async function addHits(input: object): Promise<void> {
+  const { signal } = searching;
+  const page = hits.appendChild(make('div', {}, emptyState('Searching…')));
+  try {
+    const { content, isError } = await requestAsking<CallToolResult>(
+      'tools/call',
+      { name: SEARCH_TOOL, arguments: input },
+      { signal, onQuestion: (form) => page.replaceChildren(form) },
+    );
+    const blocks = content.flatMap((block) => (block.type === 'text' ? block.text : []));
+    if (isError) throw new Error(blocks.join('\n'));
+
+    const next = nextInput(blocks.at(-1) ?? '');
+    if (next) blocks.pop();
+    const lines = blocks.flatMap((block) => block.split(/\r?\n/)).filter(Boolean);
+    page.replaceChildren(...elementsFor(lines), ...(next ? [moreButton(next)] : []));
+    if (!page.hasChildNodes()) page.append(emptyState('Nothing was found.'));
+  } catch (error) {
+    page.replaceChildren(errorState(error));
+  }
+}
+
+/** A search that is cut short ends with a block that ends in the next call's arguments. */
+function nextInput(block: string): object | undefined {
+  if (HIT.test(block)) return undefined;
+  try {
+    return JSON.parse(block.slice(block.indexOf('{"')));
+  } catch {
+    return undefined;
+  }
+}
+
+function moreButton(input: object): HTMLElement {
+  const button = make('button', { className: 'quiet' }, 'More results');
+  button.onclick = () => {
+    button.remove();
+    void addHits(input);
+  };
+  return button;
+}
+
+/** Hits go under their URI. Any other line is a remark of the tool's. */
+function* elementsFor(lines: string[]): Generator<HTMLElement> {
+  let lastUri: string | undefined;
+  for (const text of lines) {
+    const [, uri, line = '', excerpt = ''] = HIT.exec(text) ?? [];
+    if (uri === undefined) {
+      yield make('p', { className: 'lead' }, text);
+      continue;
+    }
+    if (uri !== lastUri) yield make('h3', {}, make('a', { href: linkTo({ uri }) }, uri));
+    lastUri = uri;
+    const link = { className: 'hit', href: linkTo(line ? { uri, line } : { uri }) };
+    yield make('a', link, make('span', {}, line), make('code', {}, excerpt));
+  }
+}
