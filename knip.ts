@@ -17,6 +17,7 @@ export default {
   ignoreIssues: { 'packages/protocol/src/*.ts': ['duplicates'] },
   workspaces: {
     ...Object.fromEntries(libraries),
+    'packages/explorer': { entry: ['src/index.ts', 'page/main.ts'] },
     // Loaded by name or by path, in a child process or another runtime.
     'tooling/tests': { entry: ['runtimes/*.fixture.ts', '*/*.fixture.js'] },
     'tooling/conformance': { ignoreDependencies: ['@modelcontextprotocol/conformance'] },

@@ -535,6 +535,9 @@ importers:
       '@arethetypeswrong/cli':
         specifier: ^0.18.5
         version: 0.18.5
+      '@mcp-resources/explorer':
+        specifier: workspace:^
+        version: link:../../packages/explorer
       '@mcp-resources/files':
         specifier: workspace:^
         version: link:../../packages/files
