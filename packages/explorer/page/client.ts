@@ -22,7 +22,14 @@ export interface RequestOptions {
 }
 
 /** The server gave no answer, or cannot give one now. Asking again later may help. */
-export class Unavailable extends Error {}
+export class Unavailable extends Error {
+  constructor(
+    message: string,
+    readonly retryAfterMs = 0,
+  ) {
+    super(message);
+  }
+}
 
 /** The server wants a token, or a better one. */
 export class Unauthorized extends Error {}
@@ -91,9 +98,13 @@ function failure(response?: Response, error?: { message: string; code: number })
   if (status === 401 || headers.has('www-authenticate')) {
     return new Unauthorized(error?.message ?? 'The token was refused.');
   }
-  const Kind = status === 429 || status > 500 ? Unavailable : Error;
-  if (error) return new Kind(`${error.message} (${error.code})`);
-  if (ok) return new Unavailable('The connection ended before the server had answered.');
-  if (status !== 404) return new Kind(`The server answered with HTTP ${status}.`);
+  const message = error
+    ? `${error.message} (${error.code})`
+    : `The server answered with HTTP ${status}.`;
+  if (status === 429 || status > 500) {
+    return new Unavailable(message, 1000 * Number(headers.get('retry-after')) || 0);
+  }
+  if (ok && !error) return new Unavailable('The connection ended before the server had answered.');
+  if (error || status !== 404) return new Error(message);
   return new Error(`There is no MCP endpoint at ${ENDPOINT}. Name its path in explorer({ path }).`);
 }

@@ -38,6 +38,7 @@ export async function stayConnected(onConnect: (server: DiscoverResult) => void)
       }
       if (signal.aborted) showStatus('No answer', 'The server does not answer.');
       else showStatus('Disconnected', messageOf(error));
+      if (error instanceof Unavailable) await pause(error.retryAfterMs);
     }
     await new Promise<void>((resolve) => {
       checkNow = resolve;
@@ -74,6 +75,7 @@ export async function listen(notifications: SubscriptionFilter, listener: Listen
       await request('subscriptions/listen', { notifications }, { signal, onNotification });
     } catch (error) {
       if (!(error instanceof Unavailable)) throw error;
+      await pause(error.retryAfterMs);
     }
     if (isRefused) return;
     listener.onLost?.();

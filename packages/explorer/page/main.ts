@@ -22,7 +22,10 @@ addEventListener('hashchange', showPlace);
 // A browser opens six connections to a server, so tabs out of sight must not hold one each.
 document.addEventListener('visibilitychange', () => {
   if (document.hidden) following.abort();
-  else if (server) followLists();
+  else if (server) {
+    followLists();
+    catchUp();
+  }
 });
 
 /** Shows what the address names. */

@@ -15,7 +15,10 @@ export function markedText(text: string, line: number): HTMLElement {
   const lines = text.split(/(?<=\n)/);
   const part = (start: number, end?: number) => blocksOf(lines.slice(start, end).join(''));
   const mark = make('mark', {}, ...part(line - 1, line));
-  return make('pre', {}, ...part(0, line - 1), mark, ...part(line));
+  // The lines just above are laid out at once, or the mark would move when they were.
+  const near = Math.max(0, line - 100);
+  const above = make('section', {}, ...part(near, line - 1));
+  return make('pre', {}, ...part(0, near), above, mark, ...part(line));
 }
 
 /** Indented JSON, whose blocks get their colours as they come into view. */

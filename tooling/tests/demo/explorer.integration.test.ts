@@ -504,6 +504,10 @@ test('searches with the tool of the server, a page at a time, and opens a hit at
 
   const mark = page.locator('mark');
   expect(await mark.textContent()).toBe('line 700\n');
+  // Blocks that come into view are laid out a frame later, which must not move the line.
+  for (let frame = 0; frame < 3; frame++) {
+    await page.evaluate(() => new Promise(requestAnimationFrame));
+  }
   const { y } = await mark.boundingBox();
   expect(y > 0 && y < 720).toBe(true);
 });
