@@ -16,6 +16,7 @@ const LAYERS: Record<string, readonly string[]> = {
   'transport-websocket': ['protocol', 'server'],
   files: ['protocol', 'uri-template', 'server'],
   redis: ['server'],
+  explorer: ['server'],
 };
 
 /** The entries that must run in a browser, and on Bun, Deno and workerd. */
