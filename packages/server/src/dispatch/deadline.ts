@@ -1,6 +1,7 @@
 import { ErrorCode } from '@mcp-resources/protocol/constants';
 import { LONGEST_TIMEOUT_MS } from '../base/alarm.ts';
 import { ResourceError } from '../base/errors.ts';
+import type { Outcome } from '../base/outcome.ts';
 
 /** The time that is left to a request. Its clock stands still while the client is being asked. */
 export class Deadline {
@@ -37,14 +38,15 @@ export class Deadline {
 
   #arm(): void {
     clearTimeout(this.#timer);
-    if (!this.#limit || this.#questions > 0) return;
+    // No timer can wait longer, so such a limit is none.
+    if (!this.#limit || this.#limit.ms > LONGEST_TIMEOUT_MS || this.#questions > 0) return;
     const { ms, option } = this.#limit;
     const left = Math.ceil(ms - (performance.now() - this.#startedAt));
     const expire = () => {
       const message = `The request timed out after ${ms} ms (${option})`;
       this.#expire(new ResourceError(message, { code: ErrorCode.Timeout }));
     };
-    this.#timer = setTimeout(expire, Math.min(Math.max(left, 0), LONGEST_TIMEOUT_MS));
+    this.#timer = setTimeout(expire, Math.max(left, 0));
   }
 }
 
@@ -57,4 +59,8 @@ export interface Ending {
 /** What the handler's `signal` then gives as its reason. */
 export function abortReason({ message, code }: Ending): DOMException {
   return new DOMException(message, code === ErrorCode.Timeout ? 'TimeoutError' : 'AbortError');
+}
+
+export function outcomeOfAbort({ reason }: AbortSignal): Outcome {
+  return reason.name === 'TimeoutError' ? 'timeout' : 'cancelled';
 }

@@ -1,7 +1,9 @@
 import type { Awaitable } from '../base/awaitable.ts';
 import type { JsonObject } from '../base/json.ts';
+import { untilAborted } from '../base/on-abort.ts';
 import type { Limits } from '../base/options.ts';
 import { outcomeOf } from '../base/outcome.ts';
+import { outcomeOfAbort } from './deadline.ts';
 import { DerivedRequest } from './derived-request.ts';
 import type { Answer, Method, MethodTable } from './methods.ts';
 import { checkMiddleware, type Middleware, RequestView, runMiddleware } from './middleware.ts';
@@ -55,22 +57,19 @@ export class Dispatcher {
     standsIn = false,
   ): Promise<object> {
     const method = this.#methods.get(name) as Method;
-    const observe = this.#observers.begin('nested', name, params, method, parent);
-    let own: NestedRequest | undefined;
+    const request = standsIn ? new DerivedRequest(parent, true) : new NestedRequest(parent);
+    const conclude = this.#observers.begin('nested', name, params, method, request);
     try {
       method.check(params, 'params', this.#limits);
-      const { result } = await new Promise<Answer>((resolve, reject) => {
-        own = standsIn ? undefined : new NestedRequest(parent, reject);
-        const request = own ?? new DerivedRequest(parent, true);
-        Promise.resolve(this.dispatch(name, method, params, request)).then(resolve, reject);
-      });
-      observe?.('ok');
+      const dispatch = () => this.dispatch(name, method, params, request);
+      const answer = request instanceof NestedRequest ? request.run(dispatch) : dispatch();
+      // Its handler may hang for ever, and observers must hear of it all the same.
+      const { result } = await (conclude ? untilAborted(answer, parent.signal) : answer);
+      conclude?.('ok');
       return result;
     } catch (error) {
-      observe?.(parent.isAborted ? 'cancelled' : outcomeOf(error), error);
+      conclude?.(parent.isAborted ? outcomeOfAbort(parent.signal) : outcomeOf(error), error);
       throw error;
-    } finally {
-      own?.finish();
     }
   }
 }

@@ -65,6 +65,7 @@ export class HandlerContext implements Context {
   /** Notes that the result now depends on what this caller may see. */
   protected consulting<T>(work: Promise<T>): Promise<T> {
     this.#isPersonal = true;
+    this.#request.consulted?.();
     return patient(work);
   }
 

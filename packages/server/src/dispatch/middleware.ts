@@ -8,6 +8,7 @@ import { lazyProperty } from '../base/lazy-property.ts';
 import type { Client } from './context.ts';
 import type { Answer, Method } from './methods.ts';
 import { type McpRequest, throwIfAborted } from './request.ts';
+import { type Trace, traceOf } from './trace.ts';
 
 /** A request as middleware sees it, in either era. */
 export interface MiddlewareRequest {
@@ -19,7 +20,7 @@ export interface MiddlewareRequest {
   readonly auth: Auth | undefined;
   /** The client. */
   readonly client: Client;
-  /** Aborts on cancellation, disconnect and shutdown. */
+  /** Aborts on cancellation, disconnect, a deadline and shutdown. */
   readonly signal: AbortSignal;
   /** The JSON-RPC id. A nested request has that of the client's request. */
   readonly id?: string | number;
@@ -29,6 +30,8 @@ export interface MiddlewareRequest {
   readonly template?: string | undefined;
   /** Whether a tool, a prompt or another handler made the request, and not the client. */
   readonly nested?: boolean;
+  /** The client's trace context. The request's event has the same object, so it can key a `WeakMap`. */
+  readonly trace?: Trace;
 }
 
 /** Wraps a method. Return the result of `next()` or one of your own, or throw. */
@@ -37,7 +40,7 @@ export type Middleware = (
   next: () => Promise<Record<string, unknown>>,
 ) => Awaitable<Record<string, unknown>>;
 
-/** What middleware sees of a request. Spreading it keeps every part. */
+/** What middleware sees of a request. Spreading it keeps every part but `trace`. */
 export class RequestView implements MiddlewareRequest {
   declare readonly signal: AbortSignal;
   declare readonly template: string | undefined;
@@ -76,6 +79,10 @@ export class RequestView implements MiddlewareRequest {
     this.#templateOf = templateOf;
     RequestView.#addSignal(this);
     RequestView.#addTemplate(this);
+  }
+
+  get trace(): Trace {
+    return traceOf(this.#request, this.params);
   }
 }
 

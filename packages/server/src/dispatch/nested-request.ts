@@ -1,3 +1,5 @@
+import type { Awaitable } from '../base/awaitable.ts';
+import { onAbort } from '../base/on-abort.ts';
 import { abortReason, Deadline } from './deadline.ts';
 import { DerivedRequest } from './derived-request.ts';
 import type { McpRequest, Question } from './request.ts';
@@ -7,14 +9,13 @@ import type { McpRequest, Question } from './request.ts';
  * some and would wait for itself. Its entry's deadline ends it alone.
  */
 export class NestedRequest extends DerivedRequest {
-  readonly #fail: (error: unknown) => void;
+  #fail: ((error: unknown) => void) | undefined;
   #controller: AbortController | undefined;
   #deadline: Deadline | undefined;
+  #leaveParent: (() => void) | undefined;
 
-  /** `fail` gets the error when the deadline passes. */
-  constructor(parent: McpRequest, fail: (error: unknown) => void) {
+  constructor(parent: McpRequest) {
     super(parent, true);
-    this.#fail = fail;
   }
 
   override get signal(): AbortSignal {
@@ -35,21 +36,27 @@ export class NestedRequest extends DerivedRequest {
     this.#controller ??= new AbortController();
     this.#deadline ??= new Deadline((error) => {
       this.#controller?.abort(abortReason(error));
-      this.#fail(error);
+      this.#fail?.(error);
     });
     this.#deadline.set(timeoutMs, 'timeoutMs');
-    this.parent.signal.addEventListener('abort', this.#followParent);
+    this.#leaveParent ??= onAbort(this.parent.signal, this.#followParent);
   }
 
   override awaitTurn(): void {}
 
   override reserve(): void {}
 
-  /** Lets go of its deadline. */
-  finish(): void {
-    if (!this.#deadline) return;
-    this.#deadline.cancel();
-    this.parent.signal.removeEventListener('abort', this.#followParent);
+  /** Gives the result of `work`, or rejects when the deadline passes. */
+  async run<T>(work: () => Awaitable<T>): Promise<T> {
+    try {
+      return await new Promise<T>((resolve, reject) => {
+        this.#fail = reject;
+        Promise.resolve(work()).then(resolve, reject);
+      });
+    } finally {
+      this.#deadline?.cancel();
+      this.#leaveParent?.();
+    }
   }
 
   readonly #followParent = (): void => {

@@ -6,6 +6,7 @@ import type { Outcome } from '../base/outcome.ts';
 import { withoutToken } from '../base/tokens.ts';
 import type { Method } from './methods.ts';
 import type { McpRequest } from './request.ts';
+import { type Trace, traceOf } from './trace.ts';
 
 /** A request that has ended. One that a handler made, as with `embed`, has the type `nested`. */
 export interface RequestEvent<Type extends 'request' | 'nested' = 'request'> {
@@ -25,6 +26,8 @@ export interface RequestEvent<Type extends 'request' | 'nested' = 'request'> {
   readonly id: string | number | undefined;
   /** The revision of the protocol, unless the request was refused before that was known. */
   readonly revision: string | undefined;
+  /** The client's trace context: the same object that middleware got for this request. */
+  readonly trace?: Trace;
 }
 
 /** What `observe` tells. Later releases may add types, so skip those that you do not know. */
@@ -81,10 +84,12 @@ export class Observers {
     method: string,
     params: JsonObject,
     served: Method | undefined,
-    { id, auth, revision }: Partial<McpRequest>,
+    request: Partial<McpRequest>,
   ): Conclude | undefined {
     if (!this.any) return undefined;
     const startedAt = performance.now();
+    const { id, auth, revision } = request;
+    const trace = traceOf(request, params);
     const [uri, name] = [params.uri, params.name].map((text) =>
       typeof text === 'string' ? text : undefined,
     );
@@ -103,6 +108,7 @@ export class Observers {
         error,
         id,
         revision,
+        trace,
       });
     };
   }

@@ -40,6 +40,8 @@ export interface McpRequest {
   reserve(bytes: number): Awaitable<void>;
   /** Throws if the transport carried a copy of a tool's argument that differs from it. */
   checkMirroredParam(name: string, value: unknown): void;
+  /** Hears that the handler has used other resources, or their rules, as this caller. */
+  consulted?(): void;
   /** Counts a handler that runs under middleware, which may answer before it has finished. */
   handlerStarted(): void;
   handlerEnded(): void;
