@@ -1,6 +1,6 @@
 import { type Auth, permits } from '../../base/auth.ts';
 import { type Awaitable, andThen, attempt, every, orNothing } from '../../base/awaitable.ts';
-import { notFound, type Report, ResourceError } from '../../base/errors.ts';
+import { mask, notFound, type Report, ResourceError } from '../../base/errors.ts';
 import { withOutcome } from '../../base/outcome.ts';
 import type { ListContext } from './definition.ts';
 import type { LooseDefinition, ResourceEntry, Values } from './entry.ts';
@@ -57,15 +57,19 @@ export class Access {
   /** Like `authorize`, for one who wants to hear of the route's changes. */
   async authorizeUpdates(route: Route, auth: Auth | undefined): Promise<Values> {
     const params = await this.authorize(route, auth);
-    if (await this.#allowsSubscription(route, params, auth)) return params;
+    const rule = route.entry.allowSubscription;
+    if (!rule || (await rule({ auth, uri: route.uri, params } as Instance)) === true) return params;
     throw withOutcome('denied', notFound(route.uri));
   }
 
   /** Whether the caller may hear of a change to a route. */
   allowsUpdates(route: Route, auth: Auth | undefined, params: Values): Awaitable<boolean> {
     const verdict = this.allows(route, auth, params);
-    if (!route.entry.allowSubscription) return verdict;
-    return andThen(verdict, (allowed) => allowed && this.#allowsSubscription(route, params, auth));
+    const rule = route.entry.allowSubscription;
+    if (!rule) return verdict;
+    const instance = { auth, uri: route.uri, params } as Instance;
+    const report = (error: unknown) => void mask(error, this.#report);
+    return andThen(verdict, (allowed) => allowed && permits(rule, instance, report));
   }
 
   /** Whether a rule stands on another spelling of the route, so that no shared cache may hold it. */
@@ -133,14 +137,6 @@ export class Access {
   ): Awaitable<boolean> {
     if (!entry.isTemplate && !entry.isPrefix) return true;
     return permits(entry.allowInstance, { auth, uri, params } as Instance, this.#report);
-  }
-
-  #allowsSubscription(
-    { entry, uri }: Route,
-    params: Values,
-    auth: Auth | undefined,
-  ): Awaitable<boolean> {
-    return permits(entry.allowSubscription, { auth, uri, params } as Instance, this.#report);
   }
 
   #allowsResource({ entry }: Route, auth: Auth | undefined): Awaitable<boolean> {

@@ -168,7 +168,10 @@ export interface SourceDefinition<Template extends string = string, Schemas = Re
   readonly timeoutMs?: number;
   /** Keeps results, behind the access rules. */
   readonly memo?: MemoOptions;
-  /** Gates subscribing, and each notification, after the other rules. Reads do not ask it. */
+  /**
+   * Gates subscribing, and each notification, after the other rules. Reads do not ask it. A
+   * `ResourceError` that it throws is the subscriber's answer, so that a source can say it is away.
+   */
   readonly allowSubscription?: ResourceDefinition<Template, Schemas>['allowInstance'];
   /** Gives the values that a URI really stands for, such as a link's target. The rules must allow those too. */
   readonly realParams?: (
