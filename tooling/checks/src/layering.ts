@@ -16,6 +16,7 @@ const LAYERS: Record<string, readonly string[]> = {
   'transport-websocket': ['protocol', 'server'],
   files: ['protocol', 'uri-template', 'server'],
   redis: ['server'],
+  postgres: ['server'],
   explorer: ['server'],
 };
 

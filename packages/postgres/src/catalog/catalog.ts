@@ -1,0 +1,80 @@
+import type { Transaction } from '../database/database.ts';
+import { invalid, notFound } from '../errors.ts';
+import { offer, pick } from '../names.ts';
+import { describe } from './describe.ts';
+import { type Hiding, hiding } from './hiding.ts';
+import { relations, type Selection } from './relations.ts';
+import { type Column, qualifiedName, type Relation, type Table } from './table.ts';
+
+/** Changes with a table's name, columns or keys, and with what the current role may read of it. */
+const FINGERPRINT = `
+select concat(xmin, pg_table_is_visible(oid), relnamespace::regnamespace,
+  has_schema_privilege(relnamespace, 'usage'), relhassubclass,
+  array(select concat(xmin, has_column_privilege(attrelid, attnum, 'select'),
+      array(select xmin from pg_enum where enumtypid = atttypid))
+    from pg_attribute where attrelid = $1 and attnum > 0),
+  array(select oid from pg_constraint where conrelid = $1))
+from pg_class where oid = $1`;
+
+const MOST_REMEMBERED = 1000;
+
+/** The tables that are served, as the role of a transaction sees them. */
+export class Catalog {
+  readonly #selection: Selection;
+  readonly #hidings: readonly Hiding[];
+  readonly #remembered = new Map<string, { table: Table; fingerprint: string }>();
+
+  constructor(selection: Selection, hideColumns: readonly string[] = []) {
+    this.#selection = selection;
+    this.#hidings = hideColumns.map(hiding);
+  }
+
+  list({ query }: Transaction): Promise<Relation[]> {
+    return relations(query, this.#selection, this.#hidings);
+  }
+
+  /** Describing a table costs more than reading a row, so it is done again only after a change. */
+  async table(transaction: Transaction, name: string): Promise<Table> {
+    const { query, role } = transaction;
+    const fingerprintOf = async ({ oid }: Relation) => String(await query(FINGERPRINT, [oid]));
+    const key = JSON.stringify([role, name]);
+    const known = this.#remembered.get(key);
+    if (known && known.fingerprint === (await fingerprintOf(known.table))) return known.table;
+
+    const relation = this.find(await this.list(transaction), name);
+    const fingerprint = await fingerprintOf(relation);
+    const [table] = (await describe(query, [relation])) as [Table];
+    // What a loose spelling means can change with any other table.
+    if (name === table.name || name === qualifiedName(table)) {
+      if (this.#remembered.size === MOST_REMEMBERED) this.#remembered.clear();
+      this.#remembered.set(key, { table, fingerprint });
+    }
+    return table;
+  }
+
+  /** A table that is hidden gets the same error as one that does not exist. */
+  find(all: readonly Relation[], name: string): Relation {
+    const relation = pick(
+      all,
+      name,
+      ({ name }) => name,
+      qualifiedName,
+      ({ bareName }) => bareName,
+    );
+    if (relation) return relation;
+    // Only names that the caller may know are offered.
+    const names = this.#selection.ignorePrivileges ? [] : all.map((relation) => relation.name);
+    throw notFound(`Table "${name}" not found. The tables are: ${offer(names, name)}.`);
+  }
+}
+
+export function findColumn(table: Table, name: string): Column | undefined {
+  return pick(table.columns, name, (column) => column.name);
+}
+
+export function demandColumn(table: Table, name: string, hint = ''): Column {
+  const column = findColumn(table, name);
+  if (column) return column;
+  const names = offer(table.shown, name);
+  throw invalid(`${table.name} has no column "${name}". Its columns are: ${names}.${hint}`);
+}

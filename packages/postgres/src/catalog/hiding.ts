@@ -1,0 +1,20 @@
+import { fold, unquote } from '../names.ts';
+
+/** Whether a column is hidden in a table, which is given with all that it inherits from. */
+export type Hiding = (lineage: readonly (readonly [string, string])[], column: string) => boolean;
+
+/**
+ * One entry of `hideColumns`. In doubt it hides more: letter case is ignored, a table without a
+ * schema stands for that name in every schema, and a column alone for that name in every table.
+ */
+export function hiding(pattern: string): Hiding {
+  const parts = fold(unquote(pattern.trim())).split('*');
+  const escaped = parts.map((part) => part.replace(/[\\^$.+?()[\]{}|]/g, '\\$&'));
+  const matcher = new RegExp(`^${escaped.join('.*')}$`, 's');
+  const matches = (name: string) => matcher.test(fold(name));
+  return (lineage, column) =>
+    matches(column) ||
+    lineage.some(
+      ([schema, table]) => matches(`${table}.${column}`) || matches(`${schema}.${table}.${column}`),
+    );
+}

@@ -1,0 +1,49 @@
+import type { Module } from '@mcp-resources/server';
+import { Catalog } from './catalog/catalog.ts';
+import { Database, driverFor } from './database/database.ts';
+import type { Pglite } from './database/pglite-driver.ts';
+import type { Pool } from './database/pool-driver.ts';
+import { AwayError } from './errors.ts';
+import { type PostgresOptions, toSettings } from './options.ts';
+import { addRowResources } from './row-resources.ts';
+import { addSchemaResources } from './schema-resources.ts';
+import { checkAgainstDatabase } from './start.ts';
+
+/**
+ * A module that serves a database's tables and views, read-only. It rejects if the database is
+ * away, or the options name what is not there. The pool stays yours to end, after the server.
+ */
+export async function postgres(
+  pool: Pool | Pglite,
+  options: PostgresOptions = {},
+): Promise<Module> {
+  const settings = toSettings(options);
+  const { tables, hideColumns, live, timeoutMs } = settings;
+  const driver = driverFor(pool, timeoutMs);
+  const listening = live?.pool ? driverFor(live.pool, timeoutMs) : driver;
+  if (live && (live.pool ?? pool) === pool && 'connect' in pool && pool.options?.max === 1)
+    throw new RangeError(
+      'live keeps one connection to itself, so the pool needs a max of 2 or more',
+    );
+
+  const warnings = await new Database(driver, settings, () => {})
+    .as([], ({ query }) => checkAgainstDatabase(query, settings))
+    .catch((error) => {
+      throw error instanceof AwayError ? error.forOperator() : error;
+    });
+
+  return (scope) => {
+    const report = (error: unknown) => scope.report(error);
+    const database = new Database(driver, settings, report);
+    const catalog = new Catalog({ tables }, hideColumns);
+    const parts = { settings, database, catalog, listening, report };
+    addSchemaResources(scope, parts);
+    addRowResources(scope, parts);
+    for (const warning of warnings) report(new Error(warning));
+
+    const stops = [...new Set([driver, listening])].map((one) => one.onError(report));
+    return () => {
+      for (const stop of stops) stop();
+    };
+  };
+}

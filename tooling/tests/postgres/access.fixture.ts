@@ -1,0 +1,156 @@
+import { describe, expect, test } from 'vitest';
+import { asRole, asTenant, type Db, ROW, ROWS, serve } from './harness.fixture.ts';
+
+export const TENANTS = `
+  create table orders (id int primary key, tenant text, total int);
+  insert into orders values (1, 'acme', 10), (2, 'globex', 20);
+  alter table orders enable row level security;
+  create policy own on orders using (tenant = current_setting('app.tenant'));
+  grant select on orders to app_user;
+  analyze orders`;
+
+const SECRETS = `
+  create table vault (id int primary key);
+  create table users (id int primary key, "Secret" text unique, vault_id int references vault) ;
+  create table tokens (secret text primary key references users ("Secret"), n int);
+  create table logins (id int primary key, who text references users ("Secret"));
+  create table blank (secret text);
+  insert into users values (1, 'hunter1'), (2, 'hunter2');
+  insert into tokens values ('hunter2', 1), ('hunter1', 2)`;
+const HIDING = { tables: ['users', 'tokens', 'logins', 'blank'], hideColumns: ['*.secret'] };
+
+export function accessSuite(db: Db) {
+  describe('what is hidden', () => {
+    test('is in no answer, cursor, suggestion or hit', async () => {
+      await db.run(SECRETS);
+      const { read, pages, complete, request } = await serve(db, HIDING);
+      const tokens = await pages('/tokens/rows?limit=1');
+      const answers = [
+        ...['', '/users', '/tokens', '/logins', '/users/rows/1', '/users/rows?select=*'].map(read),
+        tokens,
+        atob(tokens[0].next.split('after=')[1]),
+        complete(ROWS, 'select', '', { table: 'users' }),
+        complete(ROWS, 'table', ''),
+        complete(ROW, 'key', '', { table: 'tokens' }),
+        request('resources/list'),
+      ];
+      expect(JSON.stringify(await Promise.all(answers))).not.toMatch(
+        /secret|hunter|vault\b|blank/i,
+      );
+      expect(await read('/tokens')).toMatchObject({ primaryKey: [] });
+      expect(tokens.flatMap(({ rows }) => rows)).toEqual([{ n: 1 }, { n: 2 }]);
+    });
+
+    test.each([
+      ['/users/rows?*=hunter1', 'Secret'],
+      ['/users/rows?order=*', 'Secret'],
+      ['/users/rows?select=*', 'Secret'],
+      ['/users/rows/1?select=*', 'secret'],
+      ['/users/rows?select=*', 'ctid'],
+      ['/tokens/rows/*', 'hunter1'],
+      ['/*', 'vault'],
+      ['/*/rows', 'public.vault'],
+      ['/*/rows', 'blank'],
+      ['/*/rows', 'pg_authid'],
+    ])('looks absent in %s as %s', async (path, name) => {
+      await db.run(SECRETS);
+      const { failure } = await serve(db, HIDING);
+      const { code, message } = await failure(path.replace('*', 'absent'));
+      expect(await failure(path.replace('*', name))).toEqual({
+        code,
+        message: message.replace('absent', name),
+      });
+    });
+
+    test("stays so in a partition, and in the database's own errors", async () => {
+      await db.run(`create table t (id int, pin text) partition by list (id); create table part partition of t default;
+        insert into t values (1, 'hunter1'); create view bad as select id, pin::int as n from t`);
+      const { read, failure } = await serve(db, {
+        tables: ['part', 'bad'],
+        hideColumns: ['t.pin'],
+      });
+      expect((await read('/part/rows')).rows).toEqual([{ id: 1 }]);
+      expect(await failure('/bad/rows?id=1')).toEqual({ code: -32603, message: 'Internal error' });
+    });
+  });
+
+  describe('as', () => {
+    test('shows each tenant its own rows, and leaves nothing on the connection', async () => {
+      await db.run(TENANTS);
+      const state = () =>
+        db.run(`select current_user, coalesce(current_setting('app.tenant', true), '') as tenant,
+        current_setting('timezone') as zone, current_setting('statement_timeout') as ms, current_setting('transaction_read_only') as ro`);
+      const before = await state();
+      const { as } = await serve(db, { as: asTenant });
+      const [acme, globex] = [as('app_user@acme'), as('app_user@globex')];
+
+      const lists = [acme, globex, acme, globex].map(({ ids }) => ids('/orders/rows'));
+      expect(await Promise.all(lists)).toEqual([[1], [2], [1], [2]]);
+      expect(await acme.complete(ROW, 'key', '', { table: 'orders' })).toEqual(['1']);
+      expect(await acme.read('/orders')).not.toHaveProperty('estimatedRows');
+      expect(await as("app_user@x', true); --").ids('/orders/rows')).toEqual([]);
+      expect((await acme.failure('/orders/rows/2')).message).toContain('not found');
+      expect((await acme.failure('/orders/rows/x')).message).toContain('not a valid value');
+      expect(await state()).toEqual(before);
+    });
+
+    test.each([
+      [undefined, { role: 'app_user' }, 'not authenticated'],
+      ['ana', undefined, 'no role'],
+      ['ana', {}, 'no role'],
+      ['ana', { role: 'none' }, 'no role'],
+      ['ana', { settings: { 'app.tenant': 'acme' } }, 'no role'],
+      [
+        'ana',
+        { role: 'app_user', settings: { 'app.tenant': undefined } },
+        'no value for the setting',
+      ],
+      ['ana', { role: 'app_user', settings: { 'app.tenant': null } }, 'no value for the setting'],
+      ['ana', { role: 'app_user', settings: { ROLE: 'postgres' } }, 'Internal error'],
+      ['ana', { role: 'app_user', setting: {} }, 'Internal error'],
+      ['ana', { role: 'nobody_at_all' }, 'Internal error'],
+    ])('refuses %s with %j', async (subject, identity, message) => {
+      await db.run(TENANTS);
+      const { failure } = (await serve(db, { as: () => identity })).as(subject);
+      for (const path of ['', '/orders', '/orders/rows', '/orders/rows/1'])
+        expect((await failure(path)).message).toContain(message);
+    });
+
+    test("shows the schema that the caller's role may read", async () => {
+      await db.run(`create table t (id int primary key, a int, b int); insert into t values (1, 2, 3);
+        create table u (id int); grant select on t, u to app_user; grant select (id, a) on t to clerk`);
+      const { as, request } = await serve(db, { as: asRole });
+      const clerk = as('clerk');
+
+      expect(await as('app_user').read('/t/rows/1')).toEqual({ id: 1, a: 2, b: 3 });
+      expect(await clerk.read('/t/rows/1')).toEqual({ id: 1, a: 2 });
+      expect((await clerk.read('')).map(({ name }) => name)).toEqual(['t']);
+      expect((await request('resources/list')).resources).toHaveLength(1);
+      await db.run('grant app_user to clerk');
+      expect(await clerk.read('/t/rows/1')).toEqual({ id: 1, a: 2, b: 3 });
+      await db.run('revoke app_user from clerk; revoke select (id) on t from clerk');
+      expect((await clerk.read('/t/rows')).rows).toEqual([{ a: 2 }]);
+    });
+
+    test('follows a search path that differs by caller', async () => {
+      await db.run(`create schema sales; create table t as select 1 id; create table sales.t as select 2 id;
+        grant usage on schema sales to app_user; grant select on t, sales.t to app_user`);
+      const as = ({ subject }) => ({ role: 'app_user', settings: { search_path: subject } });
+      const served = await serve(db, { tables: ['t'], as, live: true });
+
+      expect(await served.as('public').ids('/t/rows')).toEqual([1]);
+      expect(await served.as('sales').ids('/t/rows')).toEqual([2]);
+      const { accepted } = await served.as('sales').listen('/t/rows', '/sales.t/rows');
+      expect(accepted).toEqual(['/sales.t/rows']);
+    });
+  });
+
+  test('a view cannot write', async () => {
+    await db.run(`create table log (n int); create view sly as select 1 n;
+      create function write() returns int language sql as 'insert into log values (1) returning n';
+      create or replace view sly as select write() n`);
+    const { failure } = await serve(db);
+    expect((await failure('/sly/rows')).message).toContain('would write');
+    expect(await db.run('table log')).toEqual([]);
+  });
+}

@@ -1,0 +1,172 @@
+import { triggerSql } from '@mcp-resources/postgres';
+import { describe, expect, test } from 'vitest';
+import { eventually } from '../behaviour/waiting.fixture.ts';
+import { TENANTS } from './access.fixture.ts';
+import { asTenant, type Db, serve } from './harness.fixture.ts';
+import { KEYS } from './values.fixture.ts';
+
+const END = '/marker/rows';
+const MARKER = `create table marker (n int); grant select on marker to public; ${triggerSql(['marker'])}`;
+const BY_TENANT = { tenantColumn: 'tenant' };
+
+export function liveSuite(db: Db) {
+  /** What each listener hears of some SQL. A change to the marker shows that nothing more is to come. */
+  async function heardOf(sql: string, ...listeners) {
+    await db.run(sql);
+    // Twice, since the checks of permission for two changes may finish in any order.
+    for (const count of [1, 2]) {
+      await db.run('insert into marker values (1)');
+      await eventually(() => {
+        for (const { heard } of listeners)
+          expect(heard.filter((path) => path === END)).toHaveLength(count);
+      });
+    }
+    return listeners.map(({ heard }) =>
+      [...new Set(heard.splice(0))].filter((path) => path !== END).sort(),
+    );
+  }
+
+  describe('a change', () => {
+    test("reaches the row's subscribers and the table's lists", async () => {
+      await db.run(`create table t (id int primary key, n int); ${MARKER}`);
+      await db.run(triggerSql(['t']));
+      await db.run(triggerSql(['t']));
+      const { listen, reported } = await serve(db, { live: true });
+      const [list, one, two] = ['/t/rows?n=gt.0', '/t/rows/1', '/public.t/rows/02?select=n'];
+      const listener = await listen(list, one, two, END);
+
+      for (const [sql, expected] of [
+        ['insert into t values (1)', [list, one]],
+        ['update t set n = 1', [list, one]],
+        ['update t set id = 2', [list, one, two]],
+        ['delete from t', [list, two]],
+        ['delete from t', []],
+        ['begin; insert into t values (1); rollback', []],
+        ['insert into t select generate_series(3, 900)', [list, one, two]],
+        ['truncate t', [list, one, two]],
+        ['alter table t rename id to k; insert into t values (7)', [list, one, two]],
+        ...['nonsense', 'null', '{"format":1,"table":"public.t","keyColumns":[],"keys":7}'].map(
+          (payload) => [`notify mcp_resources, '${payload}'`, []],
+        ),
+      ])
+        expect(await heardOf(sql, listener), sql).toEqual([expected.sort()]);
+      expect(reported).toEqual([]);
+    });
+
+    test.each(KEYS)(
+      'finds a key of type $type, however it is spelt',
+      async ({ create, value, key }) => {
+        await db.run(`${create}; ${MARKER} ${triggerSql(['t'])}`);
+        const { listen } = await serve(db, { live: true });
+        const listener = await listen(`/t/rows/${key},1`, `/t/rows/${key},2`, END);
+        expect(await heardOf(`insert into t values (${value}, 1)`, listener)).toEqual([
+          [`/t/rows/${key},1`],
+        ]);
+      },
+    );
+
+    test('is seen in a partition, and in a table with an odd name and no key', async () => {
+      const odd = "it's $do$ \\ 100%";
+      await db.run(`create table t (id int primary key) partition by list (id); create table part partition of t default;
+        create table "${odd}" (n int); ${MARKER} ${triggerSql(['t', odd])}`);
+      const { listen } = await serve(db, { live: true });
+      const list = `/${encodeURIComponent(odd)}/rows`;
+      const listener = await listen('/t/rows/1', '/t/rows/2', list, END);
+
+      expect(await heardOf('insert into t values (1)', listener)).toEqual([['/t/rows/1']]);
+      expect(await heardOf('insert into part values (2)', listener)).toEqual([['/t/rows/2']]);
+      expect(await heardOf(`insert into "${odd}" values (1)`, listener)).toEqual([[list]]);
+    });
+
+    test('reaches only the tenants that it left or entered', async () => {
+      await db.run(`${TENANTS}; ${MARKER} ${triggerSql(['orders'], BY_TENANT)}`);
+      const { as } = await serve(db, {
+        as: asTenant,
+        live: BY_TENANT,
+        hideColumns: ['orders.tenant'],
+      });
+      const both = ['/orders/rows', '/orders/rows/1'];
+      const listeners = await Promise.all(
+        ['acme', 'globex', 'initech'].map((tenant) =>
+          as(`app_user@${tenant}`).listen(...both, END),
+        ),
+      );
+
+      for (const [sql, expected] of [
+        ['update orders set total = 5 where id = 1', [both, [], []]],
+        ["update orders set tenant = 'initech' where id = 1", [both, [], both]],
+        ['delete from orders where id = 1', [[], [], both]],
+        ["insert into orders values (1, null), (3, ''), (4, repeat('x', 9000))", [[], [], []]],
+        ["insert into orders select generate_series(10, 2000), 'acme'", [both, [], []]],
+        ['truncate orders', [both, both, []]],
+        [`${triggerSql(['orders'])} insert into orders values (1, 'acme')`, [[], [], []]],
+      ])
+        expect(await heardOf(sql, ...listeners), sql).toEqual(expected);
+    });
+
+    test('needs SELECT, when subscribing and after', async () => {
+      await db.run(`create table t (id int primary key, n int); create table u (id int primary key); ${MARKER}
+        grant select (n) on t to app_user; ${triggerSql(['t', 'u'])}`);
+      const { as, listen } = await serve(db, { as: asTenant, live: true });
+      const listener = await as('app_user@acme').listen(
+        '/t/rows',
+        '/t/rows/1',
+        '/u/rows',
+        '/u/rows/1',
+        '/absent/rows',
+        END,
+      );
+
+      expect(listener.accepted).toEqual(['/t/rows', END]);
+      expect((await listen(END)).accepted).toEqual([]);
+      expect(await heardOf('insert into t values (1)', listener)).toEqual([['/t/rows']]);
+      expect(await heardOf('revoke all on t from app_user; delete from t', listener)).toEqual([[]]);
+    });
+
+    test('is kept quiet under row-level security with no tenant column', async () => {
+      await db.run(
+        `create table t (id int primary key); grant select on t to app_user; ${MARKER} ${triggerSql(['t'])}`,
+      );
+      const { as } = await serve(db, { as: asTenant, live: true });
+      const listener = await as('app_user@acme').listen('/t/rows', END);
+      const sql = 'alter table t enable row level security; insert into t values (1); truncate t';
+      expect(await heardOf(sql, listener)).toEqual([[]]);
+    });
+  });
+
+  describe('the triggers', () => {
+    test('are asked for at the start, which also says what cannot be live', async () => {
+      await db.run(`${TENANTS}; create view v as select 1 n; create table secured (id int);
+        alter table secured enable row level security; ${triggerSql(['orders'])}`);
+      const options = { as: asTenant, live: BY_TENANT };
+      const { reported } = await serve(db, options);
+
+      expect(reported).toEqual([
+        expect.stringMatching(/^Not live: v\. Views/),
+        expect.stringMatching(/^Not live: secured\. With row-level security/),
+        expect.stringMatching(/^Not live: orders\. The triggers/),
+      ]);
+      await db.run(reported[2].split('run this:')[1]);
+      expect((await serve(db, options)).reported).toEqual(reported.slice(0, 2));
+    });
+
+    test('break no write after a migration, and can be undone', async () => {
+      await db.run(`${TENANTS}; create table t (n int); ${triggerSql(['orders', 't'], BY_TENANT)}`);
+      await db.run(
+        'alter table orders drop id, drop tenant cascade; update orders set total = 1; truncate orders',
+      );
+      const left = async () =>
+        (
+          await db.run(
+            `select tgname from pg_trigger where tgname ~ '^mcp' union all select proname from pg_proc where proname ~ '^mcp'`,
+          )
+        ).length;
+
+      await db.run(triggerSql(['orders'], { undo: true }));
+      expect(await left()).toBe(5);
+      await db.run(triggerSql(['orders', 't'], { undo: true }).repeat(2));
+      expect(await left()).toBe(0);
+      await expect(db.run(triggerSql(['absent']))).rejects.toThrow('There is no table absent');
+    });
+  });
+}
