@@ -8,6 +8,8 @@ export interface Workload {
   readonly folder?: string;
   /** What to serve as {@link LARGE_URI}. */
   readonly large?: Large;
+  /** The URL of a database to serve. */
+  readonly postgres?: string;
 }
 
 export interface Large {

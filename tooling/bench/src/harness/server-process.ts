@@ -12,7 +12,11 @@ import type { Contender, Settings, Transport } from './settings.ts';
 
 /** A file of `src/programs`, and what it is to serve. */
 export interface Program {
-  readonly name: `${Contender}-${Transport}` | 'ours-soak' | 'ours-templates';
+  readonly name:
+    | `${Contender}-${Transport}`
+    | `${'floor' | 'ours'}-postgres`
+    | 'ours-soak'
+    | 'ours-templates';
   readonly workload?: Workload;
   /** Tells apart the profiles of one program within a section. */
   readonly variant?: string;

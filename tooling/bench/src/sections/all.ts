@@ -1,6 +1,7 @@
 import { large } from './large.ts';
 import { memory } from './memory.ts';
 import { folderPages, staticPages } from './pages.ts';
+import { postgres } from './postgres.ts';
 import { HTTP, reads, STDIO, WEBSOCKET } from './reads.ts';
 import type { Section } from './section.ts';
 import { soak } from './soak.ts';
@@ -29,6 +30,7 @@ export const SECTIONS = new Map<string, Section>([
   ['large-stdio', large('stdio')],
   ['large-http', large('http')],
   ['large-websocket', large('websocket')],
+  ['postgres', postgres],
   ['soak', soak],
   ['uri-templates', uriTemplates],
 ]);
