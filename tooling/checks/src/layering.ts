@@ -18,6 +18,7 @@ const LAYERS: Record<string, readonly string[]> = {
   redis: ['server'],
   postgres: ['server'],
   explorer: ['server'],
+  'sdk-bridge': ['protocol', 'uri-template', 'server'],
 };
 
 /** The entries that must run in a browser, and on Bun, Deno and workerd. */
@@ -69,5 +70,7 @@ function importFault({ specifier: importer, owner }: Entry, specifier: string): 
     if (!below?.includes(name.slice(SCOPE.length))) return 'which is not below it';
     if (!ENTRIES.some((entry) => entry.specifier === specifier)) return 'which is no entry point';
   }
-  return owner.manifest.dependencies?.[name] ? undefined : 'which is not among its dependencies';
+  const { dependencies, peerDependencies } = owner.manifest;
+  const isDeclared = dependencies?.[name] ?? peerDependencies?.[name];
+  return isDeclared ? undefined : 'which is not among its dependencies';
 }

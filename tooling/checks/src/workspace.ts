@@ -10,6 +10,7 @@ interface Manifest {
   private?: boolean;
   exports: Record<string, string | { types: string; default: string }>;
   dependencies?: Record<string, string>;
+  peerDependencies?: Record<string, string>;
   devDependencies?: Record<string, string>;
 }
 
