@@ -17,6 +17,8 @@ export default {
   ignoreIssues: { 'packages/protocol/src/*.ts': ['duplicates'] },
   workspaces: {
     ...Object.fromEntries(libraries),
+    // For the command that tooling/prepare.js bundles.
+    '.': { ignoreDependencies: ['@vscode/ripgrep'] },
     'packages/explorer': { entry: ['src/index.ts', 'page/main.ts'] },
     // Loaded by name or by path, in a child process or another runtime.
     'tooling/tests': { entry: ['runtimes/*.fixture.ts', '*/*.fixture.js'] },

@@ -19,6 +19,8 @@ if (installer?.startsWith('npm/')) {
     entry: ['apps/cli/dist/main.js'],
     format: 'esm',
     target: 'node20',
+    // A binary cannot be bundled. Npm installs the one for this platform, as the root depends on it.
+    external: ['@vscode/ripgrep'],
     clean: true,
     removeNodeProtocol: false,
     // The CommonJS dependencies load Node's own modules with `require`.

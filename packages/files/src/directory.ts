@@ -1,20 +1,23 @@
-import type { ResourceDefinition } from '@mcp-resources/server';
+import { type Completer, defineSource, type SourceDefinition } from '@mcp-resources/server';
 import { completePath } from './complete.ts';
 import { FolderReader } from './folder-reader.ts';
 import { listFiles } from './list.ts';
 import type { LiveFolder } from './live-folder.ts';
 import { type DirectoryOptions, settle } from './options.ts';
-import { readPath } from './read.ts';
+import { readPath, readPathRange } from './read.ts';
+import { realValuesOf } from './rules.ts';
 import { checkTemplate } from './template-check.ts';
 import { Tree } from './tree.ts';
 
+type Source = SourceDefinition<'{+path}', Record<never, never>>;
+
 /** A resource definition for a template with a `path`. Spread it to replace or add any field. */
 export type DirectoryDefinition = Required<
-  Pick<
-    ResourceDefinition<'{+path}', Record<never, never>>,
-    'name' | 'description' | 'read' | 'list' | 'complete' | 'watch' | 'watchList' | 'checkTemplate'
-  >
->;
+  Pick<Source, 'name' | 'description' | 'read' | 'list' | 'watch' | 'watchList' | 'checkTemplate'>
+> &
+  Pick<Source, 'search' | 'readRange' | 'realParams'> & {
+    readonly complete: { readonly path?: Completer };
+  };
 
 /**
  * A folder as resources that can be listed, read, completed and subscribed to. Nothing outside it
@@ -37,18 +40,27 @@ export function directory(root: string | URL, options: DirectoryOptions = {}): D
     return liveFolder;
   };
 
-  return {
+  return defineSource<DirectoryDefinition>({
     name: 'Files',
     description:
       'A file by its path. A folder, or the empty path for the top one, gives its entries.',
     read: ({ path }, context) => readPath(newTree(), path, settings, context),
+    readRange: ({ path }, context) => readPathRange(newTree(), path, settings, context),
+    async *search(query, context) {
+      const { searchFiles } = await import('./search/search.ts');
+      yield* searchFiles(newTree, settings, query, context);
+    },
+    realParams: async ({ path }) => {
+      const entry = await newTree().find(path);
+      return entry && realValuesOf(entry);
+    },
     list: (context) => listFiles(newTree(), context),
-    complete: { path: (typed) => completePath(newTree(), typed) },
+    complete: { path: (typed, context) => completePath(newTree(), typed, context) },
     watch: async ({ path }, context) => (await live()).watch(path, context),
     watchList: async (context) => (await live()).watchList(context),
     checkTemplate: (template, match, report?: (error: unknown) => void) => {
       checkTemplate(template, match);
       if (report) settings.warnings.sendTo(report);
     },
-  };
+  });
 }

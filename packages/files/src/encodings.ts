@@ -21,3 +21,8 @@ export function decode(bytes: Buffer, encoding: string): string | undefined {
     throw error;
   }
 }
+
+/** Whether some bytes from any place in a file may be text: only UTF-16 has NULs. */
+export function looksLikeText(bytes: Buffer, encoding: string): boolean {
+  return !bytes.includes(0) || (markedEncoding(bytes) ?? encoding).startsWith('utf-16');
+}

@@ -1,28 +1,35 @@
-import { type ListContext, type ListResult, ResourceError } from '@mcp-resources/server';
+import type { ListContext, ListResult } from '@mcp-resources/server';
+import { cursorAt, pathIn } from './cursor.ts';
 import { describeAll } from './describe.ts';
 import { skipUnreachable } from './faults.ts';
-import { nameOf } from './paths.ts';
+import { leadsTo, nameOf } from './paths.ts';
+import { mayFollow } from './rules.ts';
 import { type Entry, ROOT, type Tree } from './tree.ts';
-
-// A cursor is this version and the last path of its page. It is only compared, never opened.
-const CURSOR_VERSION = '1:';
-const INVALID_PARAMS = -32602;
 
 /** One page of the files, depth first and by name. */
 export async function listFiles(
   tree: Tree,
-  { cursor, limit, signal }: ListContext,
+  context: ListContext,
 ): Promise<ListResult<{ path: string }>> {
+  const { allows } = context;
   const page: Entry[] = [];
   let nextCursor: string | undefined;
-  for await (const file of filesAfter(tree, ROOT, namesIn(cursor), signal)) {
-    if (page.length === limit) {
-      nextCursor = CURSOR_VERSION + page.at(-1)?.path;
+  for await (const file of filesAfter(
+    tree,
+    ROOT,
+    pathIn(context.cursor)?.split('/') ?? [],
+    context,
+  )) {
+    // What the rules hide is skipped here, so that the cursor names a file that was shown.
+    if (allows && !((await allows({ path: file.path })) && (await mayFollow(file, context))))
+      continue;
+    if (page.length === context.limit) {
+      nextCursor = cursorAt((page.at(-1) as Entry).path);
       break;
     }
     page.push(file);
   }
-  const resources = (await describeAll(tree, page, signal)).map(
+  const resources = (await describeAll(tree, page, context.signal)).map(
     ({ path, mimeType, size, lastModified }) => ({
       params: { path },
       name: path,
@@ -34,29 +41,23 @@ export async function listFiles(
   return { resources, nextCursor };
 }
 
-function namesIn(cursor: string | undefined): string[] {
-  if (cursor === undefined) return [];
-  if (!cursor.startsWith(CURSOR_VERSION)) {
-    throw new ResourceError('Invalid cursor', { code: INVALID_PARAMS });
-  }
-  return cursor.slice(CURSOR_VERSION.length).split('/');
-}
-
 async function* filesAfter(
   tree: Tree,
   folder: Entry,
   [from, ...deeper]: readonly string[],
-  signal: AbortSignal,
+  context: ListContext,
 ): AsyncGenerator<Entry> {
-  signal.throwIfAborted();
+  context.signal.throwIfAborted();
+  const start = context.startsWith?.path;
   try {
     for await (const entry of tree.children(folder, from)) {
+      if (start && !leadsTo(entry.path, start)) continue;
       const isAtCursor = nameOf(entry.path) === from;
       if (!entry.isFolder) {
         if (!isAtCursor) yield entry;
       } else if (entry.path === entry.realPath) {
         // A linked folder's files are listed where they really are, so links cannot loop or multiply.
-        yield* filesAfter(tree, entry, isAtCursor ? deeper : [], signal);
+        yield* filesAfter(tree, entry, isAtCursor ? deeper : [], context);
       }
     }
   } catch (error) {

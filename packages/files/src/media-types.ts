@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import mime from 'mime';
 
 export const FOLDER_TYPE = 'inode/directory';
+const ANY_BYTES = 'application/octet-stream';
 
 // The registry lacks these extensions, or gives them to other formats: `.ts` is a video there.
 const LANGUAGES: Record<string, string> = {
@@ -28,12 +29,14 @@ const LANGUAGES: Record<string, string> = {
   'text/x-shellscript': 'sh bash zsh fish csh ksh',
   'text/x-sql': 'sql',
   'text/x-swift': 'swift',
+  'text/vnd.graphviz': 'dot',
+  'text/vnd.mermaid': 'mmd',
   'text/x-tex': 'tex latex bib sty',
   'text/plain': `ac adb adoc ads am astro awk bat bazel bicep bzl cabal cbl cfg cmake cmd cob cr
-    cshtml csproj cue d dockerfile dts dtsi eex ejs elm env f95 frag fs fsx gd gleam glsl gql
+    cshtml csproj cue d dist dockerfile dts dtsi eex ejs elm env f95 frag fs fsx gd gleam glsl gql
     gradle graphql groovy haml hcl heex hlsl hx j2 jinja jl jsonc jsonl jsonnet jsp liquid lock m
-    m4 mk ml mli mm mod ndjson nim nix njk org po pot prisma properties proto ps1 psd1 psm1 pug
-    purs r razor rego res rmd sln sml sol st sum sv svelte tcl tf tfvars thrift tmpl tpl twig v vb
+    m4 mk ml mli mm mod ndjson nim nix njk org po pot prisma properties proto ps1 psd1 psm1 pub
+    pug purs r razor rego res rmd sln sml sol st sum sv svelte tcl tf tfvars thrift tmpl tpl twig v vb
     vbs vert vhd vhdl vim vue wat zig`,
 };
 
@@ -50,6 +53,6 @@ const SOURCE_TYPES = new Map<string, string>(
 export function mediaTypeOf(path: string, isText?: boolean): string {
   const extension = posix.extname(path).toLowerCase();
   const sourceType = isText === false ? undefined : SOURCE_TYPES.get(extension);
-  const fallback = (isText ?? extension === '') ? 'text/plain' : 'application/octet-stream';
-  return sourceType ?? mime.getType(extension) ?? fallback;
+  const type = sourceType ?? mime.getType(extension) ?? ANY_BYTES;
+  return type === ANY_BYTES && (isText ?? extension === '') ? 'text/plain' : type;
 }

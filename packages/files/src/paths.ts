@@ -42,3 +42,9 @@ export function parentOf(path: string): string {
 export function nameOf(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
 }
+
+/** Whether this path, or one inside it, can start with `start`. */
+export function leadsTo(path: string, start: string): boolean {
+  const [composed, wanted] = [path.normalize(), start.normalize()];
+  return composed.startsWith(wanted) || wanted.startsWith(`${composed}/`);
+}

@@ -1,40 +1,72 @@
-import { constants, type FileHandle, open, readlink, realpath } from 'node:fs/promises';
-import { dirname } from 'node:path';
 import {
+  type ByteRange,
   blob,
   type Content,
-  json,
   type ReadContext,
   ResourceError,
   text,
 } from '@mcp-resources/server';
-import { describeAll } from './describe.ts';
-import { decode } from './encodings.ts';
+import { decode, looksLikeText } from './encodings.ts';
 import { isAbsent, isDenied } from './faults.ts';
 import { mediaTypeOf } from './media-types.ts';
+import { type OpenFile, openFile, readBytes } from './open-file.ts';
 import type { Settings } from './options.ts';
+import { readFolder } from './read-folder.ts';
+import { mayFollow } from './rules.ts';
 import type { Entry, Tree } from './tree.ts';
 
 type Context = ReadContext<{ path: string }>;
 
-// Should the file have just become a link or a pipe, neither follow it nor wait for a writer.
-const OPEN_FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
-// Many more would pass the 10 MiB at which the official clients drop a stdio connection.
-const MOST_ENTRIES = 25_000;
+const BASE64_GROWTH = 4 / 3;
+/** A control character takes six bytes in JSON. */
+const MOST_JSON_GROWTH = 6;
+/** Room for what an answer holds beside the content and its URI. */
+const ENVELOPE_BYTES = 4096;
 
 /** A file's content or a folder's entries; `undefined` where nothing is served. */
-export async function readPath(
+export function readPath(
   tree: Tree,
   path: string,
   settings: Settings,
   context: Context,
 ): Promise<Content | undefined> {
-  const entry = await tree.find(path);
-  if (!entry) return undefined;
-  try {
-    return await (entry.isFolder
+  return withEntry(tree, path, context, async (entry) => {
+    const content = await (entry.isFolder
       ? readFolder(tree, entry, context)
-      : readFile(tree, entry, settings));
+      : readFile(tree, entry, settings, context));
+    if (content) checkAnswerSize(content, settings, context);
+    return content;
+  });
+}
+
+/** Some of a file's bytes. The default `maxFileSize` is there to bound an answer, so it spares these. */
+export function readPathRange(
+  tree: Tree,
+  path: string,
+  settings: Settings,
+  context: Context & { readonly start: number; readonly end: number },
+): Promise<ByteRange | undefined> {
+  return withEntry(tree, path, context, async (entry) => {
+    if (entry.isFolder) return undefined;
+    return withFile(tree, entry, async (file) => {
+      if (settings.isMaxFileSizeSet) checkFileSize(entry, file.size, settings);
+      const bytes = await readBytes(file, context.start, context.end);
+      const mimeType = mediaTypeOf(entry.path, looksLikeText(bytes, settings.encoding));
+      return { bytes, size: file.size, mimeType, encoding: settings.encoding };
+    });
+  });
+}
+
+async function withEntry<T>(
+  tree: Tree,
+  path: string,
+  context: Context,
+  use: (entry: Entry) => Promise<T | undefined>,
+): Promise<T | undefined> {
+  const entry = await tree.find(path);
+  if (!entry || !(await mayFollow(entry, context))) return undefined;
+  try {
+    return await use(entry);
   } catch (cause) {
     if (isAbsent(cause)) return undefined;
     if (isDenied(cause)) throw new ResourceError(`No permission to read ${context.uri}`, { cause });
@@ -42,76 +74,58 @@ export async function readPath(
   }
 }
 
-async function readFolder(tree: Tree, folder: Entry, context: Context): Promise<Content> {
-  const entries: Entry[] = [];
-  for await (const entry of tree.children(folder)) {
-    if (entries.push(entry) > MOST_ENTRIES) {
-      throw new ResourceError(
-        `${context.uri} is too large to read: it has over ${MOST_ENTRIES} entries. List its files instead.`,
-      );
-    }
+async function withFile<T>(
+  tree: Tree,
+  entry: Entry,
+  use: (file: OpenFile) => Promise<T>,
+): Promise<T | undefined> {
+  const file = await openFile(tree.hostPath(entry));
+  try {
+    return file && (await use(file));
+  } finally {
+    await file?.handle.close();
   }
-  const nameStart = folder.path === '' ? 0 : folder.path.length + 1;
-  const shown = [];
-  for (const { path, ...facts } of await describeAll(tree, entries, context.signal)) {
-    const uri = context.uriFor({ path });
-    if (await maySee(uri, context)) shown.push({ name: path.slice(nameStart), uri, ...facts });
-  }
-  return json(shown);
-}
-
-/** The server's access rules hold for a folder's entries too. It makes no link to what they hide. */
-function maySee(uri: string, { link }: Context): Promise<boolean> {
-  return link(uri).then(
-    () => true,
-    () => false,
-  );
 }
 
 async function readFile(
   tree: Tree,
-  file: Entry,
-  { maxFileSize, encoding }: Settings,
+  entry: Entry,
+  settings: Settings,
+  context: Context,
 ): Promise<Content | undefined> {
-  const hostPath = tree.hostPath(file);
-  const handle = await open(hostPath, OPEN_FLAGS);
-  try {
-    const [stats, isInPlace] = await Promise.all([handle.stat(), isOpenAt(handle, hostPath)]);
-    if (!stats.isFile() || !isInPlace) return undefined;
-    const { size } = stats;
-    if (size > maxFileSize) {
-      throw new ResourceError(
-        `${file.path} is too large to read: it has ${size} bytes, and the limit is ${maxFileSize}`,
-        { data: { size, maxFileSize } },
-      );
-    }
-    const bytes = await readUpTo(handle, size);
-    const decoded = decode(bytes, encoding);
+  const { path, size = 0 } = entry;
+  checkFileSize(entry, size, settings);
+  // Before the file opens, so that reads which wait hold no descriptor.
+  await context.reserve?.(Math.ceil(size * BASE64_GROWTH));
+  return withFile(tree, entry, async (file) => {
+    checkFileSize(entry, file.size, settings);
+    const bytes = await readBytes(file);
+    const decoded = decode(bytes, settings.encoding);
     return decoded === undefined
-      ? blob(bytes.toString('base64'), mediaTypeOf(file.path, false))
-      : text(decoded, mediaTypeOf(file.path, true));
-  } finally {
-    await handle.close();
-  }
+      ? blob(bytes.toString('base64'), mediaTypeOf(path, false))
+      : text(decoded, mediaTypeOf(path, true));
+  });
 }
 
-/**
- * A folder on the way may have become a link since the path was checked. Linux can say where an
- * open file really is; elsewhere the best that Node offers is to check the path again.
- */
-async function isOpenAt({ fd }: FileHandle, hostPath: string): Promise<boolean> {
-  const actual = await readlink(`/proc/self/fd/${fd}`).catch(() => realpath(hostPath));
-  return dirname(actual) === dirname(hostPath);
+function checkFileSize({ path }: Entry, size: number, { maxFileSize }: Settings): void {
+  if (size <= maxFileSize) return;
+  throw new ResourceError(
+    `${path} is too large to read: it has ${size} bytes, and the limit is ${maxFileSize}`,
+    { data: { size, maxFileSize } },
+  );
 }
 
-/** Unlike `readFile`, this stops at the size that was checked, even if the file grows. */
-async function readUpTo(handle: FileHandle, size: number): Promise<Buffer> {
-  const bytes = Buffer.allocUnsafe(size);
-  let length = 0;
-  while (length < size) {
-    const { bytesRead } = await handle.read(bytes, length, size - length, length);
-    if (bytesRead === 0) break;
-    length += bytesRead;
-  }
-  return bytes.subarray(0, length);
+/** Escapes and long names can take an answer past the size at which a client hangs up. */
+function checkAnswerSize(content: Content, { maxFileSize }: Settings, context: Context): void {
+  const { uri, maxResponseSize } = context;
+  // Whoever raised `maxFileSize` past that size has a client that takes more.
+  if (!maxResponseSize || maxFileSize > maxResponseSize || !('text' in content)) return;
+  const rest = Buffer.byteLength(uri) + ENVELOPE_BYTES;
+  if (content.text.length * MOST_JSON_GROWTH + rest <= maxResponseSize) return;
+  const size = Buffer.byteLength(JSON.stringify(content.text)) + rest;
+  if (size <= maxResponseSize) return;
+  throw new ResourceError(
+    `${uri} is too large to read on this connection: as JSON it has about ${size} bytes, and the client takes ${maxResponseSize}`,
+    { data: { size, maxResponseSize } },
+  );
 }

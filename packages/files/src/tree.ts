@@ -1,5 +1,5 @@
-import type { Dirent } from 'node:fs';
-import { lstat, realpath } from 'node:fs/promises';
+import { type Dirent, lstatSync } from 'node:fs';
+import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { skipUnreachable } from './faults.ts';
 import { type FolderReader, positionOf } from './folder-reader.ts';
@@ -14,6 +14,8 @@ export interface Entry {
   /** Its path once every link is followed. */
   readonly realPath: string;
   readonly isFolder: boolean;
+  /** Its size on disk, where it was found by its path. */
+  readonly size?: number;
 }
 
 export const ROOT: Entry = { path: '', realPath: '', isFolder: true };
@@ -34,15 +36,16 @@ export class Tree {
     return join(this.#root, realPath);
   }
 
-  /** What a client's path names. Each step is checked, so no path can leave and come back. */
+  /** Whether a path with no link in it would be served, if it exists. */
+  shows(realPath: string, isFolder: boolean): boolean {
+    return this.#visibility.shows(realPath, isFolder);
+  }
+
+  /** What a client's path names. */
   async find(path: string): Promise<Entry | undefined> {
     const names = namesOf(path);
     if (!names) return undefined;
-    let entry: Entry | undefined = ROOT;
-    for (const name of names) {
-      if (!entry?.isFolder) return undefined;
-      entry = await this.#findInAnyForm(entry, name);
-    }
+    const entry = (await this.#findPlain(names.join('/'))) ?? (await this.#findByStep(names));
     return path.endsWith('/') && !entry?.isFolder ? undefined : entry;
   }
 
@@ -61,6 +64,31 @@ export class Tree {
           : this.#admit(folder, dirent.name, childOf(folder.realPath, dirent.name), dirent);
       if (entry) yield entry;
     }
+  }
+
+  /** Most paths hold no link and are spelt as on disk, which one look shows. */
+  async #findPlain(path: string): Promise<Entry | undefined> {
+    if (path === '') return undefined;
+    const hostPath = join(this.#root, path);
+    try {
+      if ((await realpath(hostPath)) !== hostPath) return undefined;
+      const stats = lstatSync(hostPath);
+      const isFolder = stats.isDirectory();
+      const isServed = (isFolder || stats.isFile()) && this.shows(path, isFolder);
+      return isServed ? { path, realPath: path, isFolder, size: stats.size } : undefined;
+    } catch (error) {
+      return skipUnreachable(error);
+    }
+  }
+
+  /** Each step is checked, so no path can leave and come back. */
+  async #findByStep(names: readonly string[]): Promise<Entry | undefined> {
+    let entry: Entry | undefined = ROOT;
+    for (const name of names) {
+      if (!entry?.isFolder) return undefined;
+      entry = await this.#findInAnyForm(entry, name);
+    }
+    return entry;
   }
 
   async #findInAnyForm(folder: Entry, name: string): Promise<Entry | undefined> {
@@ -82,7 +110,10 @@ export class Tree {
       const target = await realpath(join(this.hostPath(folder), name));
       const realPath = pathWithin(this.#root, target);
       if (realPath === undefined) return undefined;
-      return this.#admit(folder, name, realPath, await lstat(target));
+      // `realpath` has just waited for the disk, so this does not.
+      const stats = lstatSync(target);
+      const entry = this.#admit(folder, name, realPath, stats);
+      return entry && { ...entry, size: stats.size };
     } catch (error) {
       return skipUnreachable(error);
     }

@@ -18,6 +18,8 @@ import type { Scope } from './features/modules/module.ts';
 import { Mounting } from './features/modules/mounting.ts';
 import type { PromptEntry } from './features/prompts/entry.ts';
 import { addPrompts } from './features/prompts/methods.ts';
+import { settleTools } from './features/resource-tools/options.ts';
+import { resourceTools } from './features/resource-tools/tools.ts';
 import { Access } from './features/resources/access.ts';
 import { createMentions } from './features/resources/mentions.ts';
 import { addResources } from './features/resources/methods.ts';
@@ -25,7 +27,6 @@ import { feedFromReplicas } from './features/resources/notifier.ts';
 import { ResourceRegistry } from './features/resources/registry.ts';
 import type { ToolEntry } from './features/tools/entry.ts';
 import { addTools } from './features/tools/methods.ts';
-import { resourceTools } from './features/tools/resource-tools.ts';
 import { ListChanges } from './live/list-changes.ts';
 import { Memo } from './live/memo.ts';
 import { Subscriptions } from './live/subscriptions.ts';
@@ -152,12 +153,13 @@ export function assemble(options: ServerOptions): Assembly {
   bus.onDisconnect(disconnectHere);
 
   const hasTenants = options.tenantOf !== undefined;
+  const { maxChars, search } = settleTools(options.resourceTools);
+  const forModels = { registry, access, dispatcher, maxChars };
   const root = new Mounting({
-    registry,
+    ...forModels,
     tools,
     prompts,
     extensions,
-    dispatcher,
     feed,
     bus,
     hasTenants,
@@ -165,7 +167,7 @@ export function assemble(options: ServerOptions): Assembly {
   });
   if (options.resourceTools) {
     // The request that each one makes takes the turn.
-    for (const [name, tool] of Object.entries(resourceTools(dispatcher)))
+    for (const [name, tool] of Object.entries(resourceTools(forModels, search)))
       root.entries.addTool(name, tool).gauge.declare();
   }
 

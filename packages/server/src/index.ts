@@ -39,6 +39,13 @@ export type {
   WatchContext,
   WatchResult,
 } from './features/resources/definition.ts';
+export {
+  type ByteRange,
+  defineSource,
+  type SearchContext,
+  type SearchHit,
+  type SearchQuery,
+} from './features/resources/source-hooks.ts';
 export type {
   ToolDefinition,
   ToolResult,

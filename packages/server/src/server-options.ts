@@ -17,6 +17,7 @@ import {
   type Timeouts,
 } from './base/options.ts';
 import { metadata } from './features/catalog/metadata.ts';
+import type { ResourceToolsOptions } from './features/resource-tools/options.ts';
 
 /** The options of a `ResourceServer`. */
 export interface ServerOptions {
@@ -44,8 +45,11 @@ export interface ServerOptions {
   readonly capabilities?: {
     readonly resources?: { readonly subscribe?: boolean; readonly listChanged?: boolean };
   };
-  /** Adds the tools `list_resources` and `read_resource`, for clients that cannot use resources. */
-  readonly resourceTools?: boolean;
+  /**
+   * Adds the tools `list_resources`, `read_resource` and `search_resources`, through which a model
+   * reaches resources. `{}` takes the defaults. With `true`, reads are whole and there is no search.
+   */
+  readonly resourceTools?: boolean | ResourceToolsOptions;
   /** Makes every network transport demand a bearer token, and says who holds it. */
   readonly authenticate?: Authenticate;
   /** Names the tenant of a caller, for `forTenant` and for `memo`. */

@@ -42,9 +42,14 @@ export function jsonSchemaValidator(schema: JsonObject): Validate {
     const causes = errors.filter(
       ({ keyword }) => !['properties', 'items', '$ref', 'allOf'].includes(keyword),
     );
+    // Of a property that is not allowed, the validator says only "False boolean schema."
+    const messageFor = (place: string) =>
+      /^#\/[^/]*$/.test(place) && isObject(schema.properties)
+        ? `Not allowed. The known ones are: ${Object.keys(schema.properties).join(', ')}`
+        : 'Not allowed.';
     return {
-      issues: causes.map(({ error, instanceLocation }) => ({
-        message: error,
+      issues: causes.map(({ keyword, error, instanceLocation }) => ({
+        message: keyword === 'false' ? messageFor(instanceLocation) : error,
         path: instanceLocation.split('/').slice(1).map(decodeURIComponent),
       })),
     };

@@ -14,7 +14,7 @@ export class DerivedRequest implements McpRequest {
   readonly client: Client;
   readonly nested: boolean;
   readonly maxResponseSize: number | undefined;
-  protected readonly parent: McpRequest;
+  readonly parent: McpRequest;
 
   constructor(parent: McpRequest, nested = parent.nested) {
     this.id = parent.id;

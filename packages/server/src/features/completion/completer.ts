@@ -27,7 +27,21 @@ export type Completer =
   | readonly (string | number | bigint)[]
   | ((typed: string, context: CompleteContext) => Awaitable<readonly (string | number | bigint)[]>);
 
-export type Completers = Readonly<Record<string, Completer | undefined>>;
+/** A completer that gives only some of its values, as a query with a limit does. */
+export type PartialCompleter = (
+  typed: string,
+  context: CompleteContext,
+) => Awaitable<readonly (string | number | bigint)[] | Suggestions<string | number | bigint>>;
+
+export interface Suggestions<Value = string> {
+  readonly values: readonly Value[];
+  /** Whether there are more than these. */
+  readonly hasMore?: boolean;
+  /** How many there are in all. It is not sent where an access rule could hide some. */
+  readonly total?: number;
+}
+
+export type Completers = Readonly<Record<string, Completer | PartialCompleter | undefined>>;
 
 /** The variable or argument that is being typed, and those that are filled in already. */
 export interface Typing {
@@ -46,21 +60,30 @@ export async function suggest(
   { name, value, params }: Typing,
   { auth, signal }: McpRequest,
   allows?: CompleteContext['allows'],
-): Promise<string[]> {
+): Promise<Suggestions> {
   const completer = completers && Object.hasOwn(completers, name) ? completers[name] : undefined;
-  if (!completer) return [];
+  if (!completer) return { values: [] };
   if (typeof completer !== 'function') {
     const typed = fold(value);
-    return completer.map(String).filter((candidate) => fold(candidate).startsWith(typed));
+    return {
+      values: completer.map(String).filter((candidate) => fold(candidate).startsWith(typed)),
+    };
   }
-  const values = await completer(value, { params, auth, signal, ...(allows && { allows }) });
-  if (!Array.isArray(values)) throw new HandlerError(`complete.${name} must return an array`);
-  return values.map(String);
+  const given = await completer(value, { params, auth, signal, ...(allows && { allows }) });
+  const { values, hasMore, total } = Object(Array.isArray(given) ? { values: given } : given);
+  if (!Array.isArray(values) || !(total === undefined || Number.isSafeInteger(total))) {
+    throw new HandlerError(`complete.${name} must return an array, or { values, hasMore, total }`);
+  }
+  return { values: values.map(String), hasMore: Boolean(hasMore) || total > values.length, total };
 }
 
-export function toCompletion(values: readonly string[]): Answer {
-  const total = values.length;
-  const completion = { values: values.slice(0, MOST_VALUES), total, hasMore: total > MOST_VALUES };
+export function toCompletion({ values, hasMore = false, total = 0 }: Suggestions): Answer {
+  const isCounted = !hasMore || total > values.length;
+  const completion = {
+    values: values.slice(0, MOST_VALUES),
+    ...(isCounted && { total: Math.max(total, values.length) }),
+    hasMore: hasMore || values.length > MOST_VALUES,
+  };
   return { result: { completion } };
 }
 

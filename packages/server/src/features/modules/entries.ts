@@ -1,22 +1,19 @@
 import type { Report } from '../../base/errors.ts';
-import type { Dispatcher } from '../../dispatch/dispatcher.ts';
 import type { Owner } from '../../dispatch/owner.ts';
 import type { NamedCatalog } from '../catalog/named-catalog.ts';
 import type { ExtensionDefinition } from '../extensions/definition.ts';
 import type { Extensions } from '../extensions/extensions.ts';
 import type { PromptDefinition } from '../prompts/definition.ts';
 import { type PromptEntry, promptEntry } from '../prompts/entry.ts';
+import type { ToolParts } from '../resource-tools/parts.ts';
+import { toolForResource } from '../resource-tools/template-tool.ts';
 import { type LooseDefinition, ResourceEntry } from '../resources/entry.ts';
-import type { ResourceRegistry } from '../resources/registry.ts';
 import { type LooseTool, type ToolEntry, toolEntry } from '../tools/entry.ts';
-import { toolForResource } from '../tools/template-tool.ts';
 
-export interface EntryParts {
-  readonly registry: ResourceRegistry;
+export interface EntryParts extends ToolParts {
   readonly tools: NamedCatalog<ToolEntry>;
   readonly prompts: NamedCatalog<PromptEntry>;
   readonly extensions: Extensions;
-  readonly dispatcher: Dispatcher;
   readonly hasTenants: boolean;
   readonly report: Report;
 }
@@ -38,7 +35,7 @@ export class Entries {
   }
 
   addResource(template: string, definition: LooseDefinition): void {
-    const { registry, tools, dispatcher, hasTenants, report } = this.#parts;
+    const { registry, tools, hasTenants, report } = this.#parts;
     const entry = new ResourceEntry(template, definition, this.#owner, report);
     if (entry.memo?.per === 'tenant' && !hasTenants) {
       throw new TypeError(`Resource ${template}: memo.per 'tenant' needs the server's tenantOf`);
@@ -54,7 +51,7 @@ export class Entries {
     const tool =
       definition.tool === undefined
         ? undefined
-        : this.#prepareTool(definition.tool, toolForResource(entry, dispatcher));
+        : this.#prepareTool(definition.tool, toolForResource(entry, this.#parts));
 
     registry.add(entry);
     this.#own.resources.add(template);

@@ -5,7 +5,7 @@ import type { Blocks } from '../../base/blocks.ts';
 import type { Frozen } from '../../base/json.ts';
 import type { Schema, Validated } from '../../base/schema.ts';
 import type { Context } from '../../dispatch/context.ts';
-import type { Completer } from '../completion/completer.ts';
+import type { Completer, PartialCompleter } from '../completion/completer.ts';
 
 /** A prompt's arguments: a list of their names, or the schema of an object. Clients send them as text. */
 export type PromptArguments = readonly Readonly<PromptArgument>[] | Schema;
@@ -42,7 +42,9 @@ export interface PromptDefinition<
   /** What the user fills in. */
   readonly arguments?: Arguments;
   /** Suggests values for arguments. */
-  readonly complete?: { readonly [Name in keyof PromptInput<NoInfer<Arguments>>]?: Completer };
+  readonly complete?: {
+    readonly [Name in keyof PromptInput<NoInfer<Arguments>>]?: Completer | PartialCompleter;
+  };
   /** Icons that a client may show. */
   readonly icons?: Frozen<Icon[]>;
   /** Fields of your own. */

@@ -46,18 +46,20 @@ export async function completeVariable(
     async () => {
       // A final "." may yet become ".env", so only the segments before the last are judged.
       const entered = [...Object.values(params), `${typing.value}…`];
-      if (!entry.definition.allowDotSegments && entered.some(isUnsafe)) return toCompletion([]);
+      if (!entry.definition.allowDotSegments && entered.some(isUnsafe))
+        return toCompletion({ values: [] });
 
-      const values = await suggest(
-        entry.definition.complete,
+      const found = await suggest(
+        entry.completers,
         { ...typing, params },
         request,
         registry.guarded ? allows : undefined,
       );
-      if (!registry.guarded) return toCompletion(values);
+      if (!registry.guarded) return toCompletion(found);
       const visible: string[] = [];
-      for (const value of values) if (await allows({ [typing.name]: value })) visible.push(value);
-      return toCompletion(visible);
+      for (const value of found.values)
+        if (await allows({ [typing.name]: value })) visible.push(value);
+      return toCompletion({ values: visible, hasMore: found.hasMore });
     },
   );
 }

@@ -12,7 +12,8 @@ import type { Bytes, Content } from '../../base/content.ts';
 import type { Frozen } from '../../base/json.ts';
 import type { CacheHint } from '../../base/options.ts';
 import type { ReadContext } from '../../dispatch/context.ts';
-import type { Completer } from '../completion/completer.ts';
+import type { Completer, PartialCompleter } from '../completion/completer.ts';
+import type { SourceHooks } from './source-hooks.ts';
 
 /** A Standard Schema for any of a template's variables. */
 export type ParamSchemas<Template extends string> = {
@@ -77,6 +78,8 @@ export interface ListContext {
    * names nothing hidden. It is there only while a rule could hide one.
    */
   readonly allows?: (values: Record<string, unknown>) => Promise<boolean>;
+  /** How the wanted values of a variable start, where a model gave a prefix. Using it only saves work. */
+  readonly startsWith?: Readonly<Record<string, string | undefined>>;
 }
 
 /** What `watchList` gets, and `watch` with its `uri`. */
@@ -130,8 +133,8 @@ export interface ResourceDefinition<
   ) => Awaitable<ReadResult>;
   /** Lists a template's instances. */
   readonly list?: (context: ListContext) => Awaitable<ListResult<TemplateValues<Template>>>;
-  /** Suggests values for variables. */
-  readonly complete?: { readonly [Name in VariableName<Template>]?: Completer };
+  /** Suggests values for variables. One whose schema is an enum needs none. */
+  readonly complete?: { readonly [Name in VariableName<Template>]?: Completer | PartialCompleter };
   /** Starts with a URI's first subscriber in this process. A throw refuses the subscription. */
   readonly watch?: (
     params: Params<Template, Schemas>,
@@ -163,7 +166,8 @@ export interface MemoOptions {
  * may have members of the same names.
  */
 export interface SourceDefinition<Template extends string = string, Schemas = Record<never, never>>
-  extends ResourceDefinition<Template, Schemas> {
+  extends ResourceDefinition<Template, Schemas>,
+    SourceHooks<Params<Template, Schemas>, TemplateValues<Template>> {
   /** The deadline of a read or completion, in place of the server's `timeouts.requestMs`. */
   readonly timeoutMs?: number;
   /** Keeps results, behind the access rules. */

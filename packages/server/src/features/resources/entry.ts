@@ -12,8 +12,11 @@ import { SizeGauge } from '../../dispatch/size-gauge.ts';
 import type { Registered } from '../catalog/catalog.ts';
 import { checkHandlers, reportUnknownFields, timeoutOf } from '../catalog/check-definition.ts';
 import { metadata } from '../catalog/metadata.ts';
+import type { Completers } from '../completion/completer.ts';
+import { withEnums } from '../completion/enums.ts';
 import type { MemoOptions, SourceDefinition } from './definition.ts';
 import { memoOf } from './memo-options.ts';
+import { hooksIn } from './source-hooks.ts';
 
 export type Values = Record<string, unknown>;
 
@@ -74,6 +77,7 @@ export class ResourceEntry implements Registered {
   readonly visibleTo: Visibility | undefined;
   readonly realParams: LooseDefinition['realParams'];
   readonly allowSubscription: LooseDefinition['allowSubscription'];
+  readonly completers: Completers | undefined;
   readonly completes: boolean;
   readonly owner: Owner | undefined;
   readonly timeoutMs: number | undefined;
@@ -113,7 +117,8 @@ export class ResourceEntry implements Registered {
     const hooks: Partial<LooseDefinition> = isPlainObject(definition) ? definition : {};
     this.realParams = hooks.realParams?.bind(definition);
     this.allowSubscription = hooks.allowSubscription?.bind(definition);
-    this.completes = Boolean(definition.complete);
+    this.completers = withEnums(definition.complete, schemas);
+    this.completes = Boolean(this.completers);
     this.timeoutMs = timeoutOf(label, definition, report);
     this.memo = memoOf(label, definition, report);
   }
@@ -132,11 +137,8 @@ export class ResourceEntry implements Registered {
     const refuse = (problem: string) => new TypeError(`${label}: ${problem}`);
     const { match = 'template', cache, complete = {} } = definition;
 
-    checkHandlers(
-      label,
-      definition,
-      isPlainObject(definition) ? [...HANDLERS, ...HOOKS] : HANDLERS,
-    );
+    const hooks = isPlainObject(definition) ? [...HOOKS, ...hooksIn(definition)] : [];
+    checkHandlers(label, definition, [...HANDLERS, ...hooks]);
     definition.checkTemplate?.(template, match, report);
     checkCacheHint(cache);
     if (!HAS_SCHEME.test(this.key)) throw refuse('a URI starts with a scheme, as in docs://readme');
@@ -166,7 +168,7 @@ export class ResourceEntry implements Registered {
     for (const [name, schema] of schemas) {
       if (!isStandardSchema(schema)) throw refuse(`params.${name} must be a Standard Schema`);
     }
-    reportUnknownFields(label, definition, [...HANDLERS, ...HOOKS, ...OPTIONS], report);
+    reportUnknownFields(label, definition, [...HANDLERS, ...hooks, ...OPTIONS], report);
   }
 }
 

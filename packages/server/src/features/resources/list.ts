@@ -9,6 +9,7 @@ import type { Access } from './access.ts';
 import type { ListContext, ResourceMetadata } from './definition.ts';
 import { RESOURCE_FIELDS, type ResourceEntry } from './entry.ts';
 import type { ResourceRegistry } from './registry.ts';
+import { ToolRequest } from './tool-request.ts';
 
 // A caller who may see little of a long list gets a short page, not a walk through all of it.
 const MOST_FETCHES_A_PAGE = 100;
@@ -27,12 +28,14 @@ export function listResources(
   parts: ListParts,
 ): Refinements<object, ResourceEntry> {
   const { registry, access } = parts;
+  const wishes = ToolRequest.wishesOf(request);
   return {
     // A fixed URI may be served, and denied, by a template.
     shows: (entry) =>
-      !registry.guarded ||
-      !!entry.definition.list ||
-      access.allowsMention(entry, entry.key, request.auth),
+      wishes?.lists?.(entry) !== false &&
+      (!registry.guarded ||
+        !!entry.definition.list ||
+        access.allowsMention(entry, entry.key, request.auth)),
     expand: (entry, room, offset) =>
       entry.definition.list && instances(entry, room, offset, request, parts),
   };
@@ -47,10 +50,12 @@ async function instances(
 ): Promise<Share<Resource>> {
   const { auth, signal } = request;
   const allows = access.forSource(entry, auth);
+  const startsWith = ToolRequest.wishesOf(request)?.startsWith?.(entry);
+  const extras = { ...(allows && { allows }), ...(startsWith && { startsWith }) };
   let characters = 0;
   const items: Resource[] = [];
   for (let fetches = 1; ; fetches++) {
-    const context = { cursor, limit: room - items.length, auth, signal, ...(allows && { allows }) };
+    const context = { cursor, limit: room - items.length, auth, signal, ...extras };
     const { resources, nextCursor } = await fetchPage(entry, context);
     let hidden = false;
     for (

@@ -11,6 +11,7 @@ import type { ResourceEntry, Values } from './entry.ts';
 import { miss } from './miss.ts';
 import type { ResourceRegistry, Route } from './registry.ts';
 import { ResourceContext } from './resource-context.ts';
+import { ToolRequest } from './tool-request.ts';
 
 /** What a read handler gave. */
 export interface Loaded {
@@ -50,9 +51,13 @@ export function readResource(
   request.limitTime(entry.timeoutMs);
   return andThen(parts.access.authorize(route, request.auth), (values) =>
     asOwner(entry, { method: 'resources/read', params, template: entry.key }, request, () => {
-      const loaded = entry.memo
-        ? parts.memo.read(route, values, request, (shared) => load(route, values, shared, parts))
-        : load(route, values, request, parts);
+      const usual = () =>
+        entry.memo
+          ? parts.memo.read(route, values, request, (shared) => load(route, values, shared, parts))
+          : load(route, values, request, parts);
+      const context = () => new ResourceContext(request, route, parts.access, parts.mentions);
+      const loaded =
+        ToolRequest.wishesOf(request)?.load?.({ route, values, context, load: usual }) ?? usual();
       return andThen(loaded, ({ contents, isPersonal }) => ({
         result: { contents },
         cache: cacheOf(route, values, isPersonal, parts),
@@ -94,7 +99,7 @@ function cacheOf(
   return isJudged ? { ttlMs: cache.ttlMs } : cache;
 }
 
-function toParts(result: unknown, { uri, entry }: Route): Contents[] {
+export function toParts(result: unknown, { uri, entry }: Route): Contents[] {
   if (result === null || result === undefined) throw notFound(uri);
   const toPart = (part: unknown) =>
     toContents(part, uri, entry.definition.mimeType) ?? refuse(entry);

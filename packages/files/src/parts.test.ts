@@ -1,0 +1,78 @@
+import { appendFileSync, truncateSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { makeFolder, serveDefinition } from './folder.fixture.ts';
+import { directory } from './index.ts';
+import { serveTools } from './tools.fixture.ts';
+
+const UTF16 = Buffer.from('\uFEFFaño\r\n', 'utf16le');
+const HALF_WRITTEN = Buffer.from('paid 5 €').subarray(0, -1);
+
+describe.each([[{}], [true]])('with resourceTools: %j', (resourceTools) => {
+  test.each([
+    [UTF16, 'año\r\n'],
+    [HALF_WRITTEN, 'paid 5 '],
+  ])('a model gets text where a read gives the exact bytes: %#', async (bytes, text) => {
+    const { part, read } = serveTools({ a: bytes }, {}, { resourceTools });
+    expect(await part('a')).toBe(text);
+    expect((await read('a')).blob).toBe(bytes.toString('base64'));
+  });
+
+  test.each(['café', 'café au lait'])('%s in another encoding names the option', async (text) => {
+    const files = { 'a.txt': Buffer.from(text, 'latin1') };
+    expect(await serveTools(files, {}, { resourceTools }).part('a.txt')).toMatch(
+      /not text in utf-8.*encoding option/,
+    );
+    expect(await serveTools(files, { encoding: 'latin1' }, { resourceTools }).part('a.txt')).toBe(
+      text,
+    );
+  });
+
+  test('a size that the user set holds', async () => {
+    const { part } = serveTools({ a: '123456' }, { maxFileSize: 5 }, { resourceTools });
+    expect(await part('a')).toContain('it has 6 bytes, and the limit is 5');
+  });
+});
+
+test('the start and the end of a file far over the default size can be read', async () => {
+  const { at, part, read } = serveTools({ log: 'first\n'.repeat(9000) });
+  truncateSync(at('log'), 2 ** 36);
+  appendFileSync(at('log'), '\nlast but one\nlast\n');
+  expect(await part('log', { lines: 1 })).toBe('first\n');
+  expect(await part('log', { startLine: -2 })).toBe('last but one\nlast\n');
+  await expect(read('log')).rejects.toThrow('too large');
+});
+
+test('an image comes whole, and a large archive in words', async () => {
+  const photo = Buffer.concat([Buffer.from([0xff, 0xd8, 0xff])], 50_000);
+  const { at, call, part } = serveTools({ 'photo.png': photo, 'a.zip': 'PK' });
+  truncateSync(at('a.zip'), 2 ** 30);
+  expect(await call('read_resource', { uri: 'file:///photo.png' })).toEqual([
+    { type: 'image', mimeType: 'image/jpeg', data: photo.toString('base64') },
+  ]);
+  expect(await part('a.zip')).toContain('(application/zip, 1073741824 bytes) is binary');
+});
+
+test('a folder is read as its entries, and a prefix lists only its files', async () => {
+  const { part, call } = serveTools({ a: '', 'd/b': '', 'd/e/c': '', dd: '' });
+  expect(JSON.parse(await part('d'))).toMatchObject([{ name: 'b' }, { name: 'e/' }]);
+  const [{ text }] = await call('list_resources', { prefix: 'file:///d/' });
+  expect(JSON.parse(text).resources).toMatchObject([{ name: 'd/b' }, { name: 'd/e/c' }]);
+});
+
+test('a read of one’s own is all that a model gets', async () => {
+  const { part, hits } = serveTools(
+    { a: 'secret', 'secret.md': '' },
+    {},
+    { rules: { read: () => 'clean' } },
+  );
+  expect(await part('a', { startLine: -1 })).toBe('clean');
+  expect(await hits('secret')).toEqual(['secret.md: secret.md']);
+});
+
+test.each(['a.dot', 'id.pub', 'a.mmd', 'phpunit.xml.dist', 'a.dump'])(
+  '%s has a text type when it is text',
+  async (name) => {
+    const { read } = serveDefinition(directory(makeFolder({ [name]: 'text' }).root));
+    expect((await read(name)).mimeType).toMatch(/^text\//);
+  },
+);

@@ -1,0 +1,77 @@
+import { existsSync } from 'node:fs';
+import type { SearchQuery } from '@mcp-resources/server';
+import { skipUnreachable } from '../faults.ts';
+import { openFile } from '../open-file.ts';
+import type { Settings } from '../options.ts';
+import type { Entry, Tree } from '../tree.ts';
+import { argumentsFor, ripgrep } from './ripgrep.ts';
+
+export interface Line {
+  readonly file: Entry;
+  readonly line: number;
+  readonly text: string;
+}
+
+// With one thread, files come in the order in which they were named.
+const FORMAT = ['--threads=1', '--with-filename', '--line-number', '--column', '--no-heading'];
+const OUTPUT_LINE = /^([^\0]+)\0(\d+):(\d+):(.*)$/s;
+/** How many bytes of a line are kept on each side of where its match starts. */
+const AROUND = 800;
+const HAS_DESCRIPTOR_PATHS =
+  ['linux', 'darwin'].includes(process.platform) && existsSync('/dev/fd');
+
+/**
+ * The lines that match, file by file. Ripgrep is handed the files as we opened them, so no link that
+ * appears meanwhile can lead it elsewhere. Windows has no way to do that, and gets their paths.
+ */
+export async function* matchingLines(
+  tree: Tree,
+  files: readonly Entry[],
+  query: SearchQuery,
+  settings: Settings,
+  signal: AbortSignal,
+): AsyncGenerator<Line> {
+  const handles = [];
+  const byArgument = new Map<string, Entry>();
+  try {
+    for (const file of files) {
+      const hostPath = tree.hostPath(file);
+      const opened = await openFile(hostPath).catch(skipUnreachable);
+      if (!opened) continue;
+      const descriptor = 2 + handles.push(opened.handle);
+      if (settings.isMaxFileSizeSet && opened.size > settings.maxFileSize) continue;
+      byArgument.set(HAS_DESCRIPTOR_PATHS ? `/dev/fd/${descriptor}` : hostPath, file);
+    }
+    if (byArgument.size === 0) return;
+
+    const args = [...FORMAT, ...argumentsFor(query, settings.encoding), ...byArgument.keys()];
+    const descriptors = HAS_DESCRIPTOR_PATHS ? handles.map(({ fd }) => fd) : [];
+    // Columns count bytes, so the output is first read as one character for each.
+    for await (const bytes of shortLines(ripgrep(args, 'latin1', { signal, descriptors }))) {
+      const output = Buffer.from(bytes, 'latin1').toString();
+      const [, argument = '', line, , text = ''] = OUTPUT_LINE.exec(output) ?? [];
+      const file = byArgument.get(argument);
+      if (file) yield { file, line: Number(line), text: text.replace(/^\uFFFD+|\uFFFD+$/g, '') };
+    }
+  } finally {
+    await Promise.all(handles.map((handle) => handle.close()));
+  }
+}
+
+/** A line may be as long as its file, so it is shortened as it comes in. */
+async function* shortLines(pieces: AsyncIterable<string>): AsyncGenerator<string> {
+  let rest = '';
+  for await (const piece of pieces) {
+    const lines = (rest + piece).split('\n').map(shorten);
+    rest = lines.pop() ?? '';
+    yield* lines;
+  }
+}
+
+function shorten(output: string): string {
+  const [, argument, line, column, text] = OUTPUT_LINE.exec(output) ?? [];
+  if (text === undefined || text.length <= 2 * AROUND) return output;
+  const dropped = Math.min(Math.max(Number(column) - AROUND, 0), text.length);
+  const kept = text.slice(dropped, dropped + 2 * AROUND);
+  return `${argument}\0${line}:${Number(column) - dropped}:${kept}`;
+}

@@ -1,0 +1,241 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { blob, text } from '../../index.ts';
+import { modern } from '../../server.fixture.ts';
+import { forModel, numbered, redacting, shelf, textsOf } from './model.fixture.ts';
+
+const uri = 'x://a';
+
+function reading(content, tools = { maxChars: 1000 }) {
+  const model = forModel(tools);
+  model.server.resource(uri, { name: 'A', read: () => content });
+  return model;
+}
+
+function inRanges(content, tools = {}, encoding?) {
+  const model = forModel(tools);
+  model.server.resource('x://{id}', shelf({ a: content }, encoding));
+  return model;
+}
+
+describe('a budget', () => {
+  test('lets a text that just fits come as one block', async () => {
+    const { content } = await reading('é'.repeat(1000)).call('read_resource', { uri });
+    expect(content).toEqual([{ type: 'text', text: 'é'.repeat(1000) }]);
+  });
+
+  test('cuts any parts into reads that join into the whole, and splits no character', async () => {
+    const unit = fc.constantFrom('a', '\n', '\r\n', '🎉', 'e\u0301', 'x'.repeat(300));
+    const parts = fc.array(fc.string({ unit, minLength: 1, maxLength: 40, size: 'max' }), {
+      minLength: 1,
+      maxLength: 3,
+    });
+    const property = fc.asyncProperty(parts, async (texts) => {
+      const pages = await reading(texts).follow('read_resource', { uri });
+      expect(pages.join('')).toBe(texts.join(''));
+      for (const page of pages) expect(page).toMatch(/^(?!\u0301)[^\uDC00-\uDFFF]/);
+    });
+    await fc.assert(property, { seed: 1, numRuns: 40 });
+  });
+
+  test('says what was shown', async () => {
+    const result = await reading(numbered(500)).call('read_resource', {
+      uri,
+      startLine: 3,
+      lines: 2,
+    });
+    expect(textsOf(result)).toEqual([
+      'line 3\nline 4\n',
+      expect.stringMatching(
+        /^Showed lines 3 to 4\. In all it has 500 lines\..* \{"uri":"x:\/\/a","lines":2,"cursor":".*"\}$/,
+      ),
+    ]);
+  });
+
+  test("holds for a template's tool, which points to read_resource", async () => {
+    const { server, follow } = forModel({ maxChars: 1000 });
+    server.resource('n://{n}', { name: 'N', tool: 'count', read: ({ n }) => numbered(Number(n)) });
+    const pages = await follow('count', { n: '300' });
+    expect([pages.length > 2, pages.join('')]).toEqual([true, numbered(300)]);
+  });
+
+  test('holds for an error', async () => {
+    const result = await reading('').call('read_resource', { uri: `x://${'b'.repeat(3000)}` });
+    expect(result.isError).toBe(true);
+  });
+
+  test('is not there with `true`, nor is search', async () => {
+    const { server, first } = reading(numbered(9000), true);
+    expect(await first('read_resource', { uri })).toBe(numbered(9000));
+    const { tools } = await modern(server)('tools/list');
+    expect(tools.map(({ name }) => name)).toEqual(['list_resources', 'read_resource']);
+  });
+
+  test.each([
+    [{ maxChars: 10 }, '1000 or more'],
+    [{ maxchars: 5000 }, 'Unknown option'],
+    [{ search: 'no' }, 'true or false'],
+  ])('of %j is refused', (tools, message) => expect(() => forModel(tools)).toThrow(message));
+});
+
+test.each([
+  ['a\nb\nc\n', { startLine: -2 }, 'b\nc\n'],
+  ['a\nb\nc', { startLine: -2 }, 'b\nc'],
+  ['a\r\nb\r\nc', { startLine: -2, lines: 1 }, 'b\r\n'],
+  ['a\nb', { startLine: -9 }, 'a\nb'],
+  ['a\n\n\nb', { startLine: 3 }, '\nb'],
+  [['a\nb', 'b\nc'], { startLine: 3 }, 'c'],
+  ['a\nb', { startLine: null, lines: null, cursor: null }, 'a\nb'],
+  ['a\nb\n', { startLine: 3 }, 'startLine is 3, but x://a has 2 lines of text.'],
+  ['', {}, 'The text of x://a is empty.'],
+])('%j with %j gives %j', async (content, input, expected) => {
+  expect(await reading(content).first('read_resource', { uri, ...input })).toBe(expected);
+});
+
+test('a cursor outlasts an append, and notices any other change', async () => {
+  const content = [numbered(200)];
+  const { call, first } = reading(content);
+  const next = JSON.parse(/\{.*/.exec(textsOf(await call('read_resource', { uri, lines: 2 }))[1]));
+  content[0] += 'more';
+  expect(await first('read_resource', next)).toBe('line 3\nline 4\n');
+  content[0] = `new\n${content[0]}`;
+  expect(await first('read_resource', next)).toMatch(/has changed.*startLine 3/);
+});
+
+describe('readRange', () => {
+  const lines = Array.from(
+    { length: 300 },
+    (_, n) => `${n}${'日本語'.repeat(n === 99 ? 120_000 : 300)}\n`,
+  );
+  const whole = lines.join('');
+  const sjis = Buffer.from(whole.replaceAll('日本語', '\x93\xfa\x96\x7b\x8c\xea'), 'latin1');
+
+  test.each([
+    ['UTF-8', `\uFEFF${whole}`],
+    ['UTF-16LE', Buffer.from(`\uFEFF${whole}`, 'utf16le')],
+    ['UTF-16BE', Buffer.from(`\uFEFF${whole}`, 'utf16le').swap16()],
+  ])('gives any lines of a large text in %s, and all of it', async (_, content) => {
+    const { first, follow } = inRanges(content, { maxChars: 200_000 });
+    expect((await follow('read_resource', { uri })).join('') === whole).toBe(true);
+    for (const startLine of [1, 97, 101, 102, 150, 299, -1, -2, -150, -200, -300]) {
+      const line = lines.at(startLine > 0 ? startLine - 1 : startLine);
+      expect(await first('read_resource', { uri, startLine, lines: 1 })).toBe(line);
+    }
+  });
+
+  test('decodes the encoding that the source names', async () => {
+    const { first } = inRanges(sjis, {}, 'sjis');
+    expect(await first('read_resource', { uri, startLine: -1 })).toBe(lines[299]);
+  });
+
+  test('is asked for little of a huge text', async () => {
+    const { server, first } = forModel();
+    let asked = 0;
+    const readRange = (_, { start, end }) => {
+      asked += end - start;
+      return { bytes: Buffer.alloc(end - start, 'abc\n'), size: 2 ** 40 };
+    };
+    server.resource(uri, { name: 'A', read: () => 'unused', readRange });
+    expect(await first('read_resource', { uri, startLine: -2 })).toBe('abc\nabc\n');
+    expect(asked).toBeLessThan(1_000_000);
+  });
+
+  test('is not used under another read, nor in a class', async () => {
+    const { server, first } = forModel();
+    const source = { ...shelf({ a: 'secret' }), read: () => 'clean' };
+    server.resource('x://{id}', source);
+    server.resource(
+      'y://{id}',
+      Object.assign(new (class {})(), source, { readRange: () => expect.fail() }),
+    );
+    for (const uri of ['x://a', 'y://a'])
+      expect(await first('read_resource', { uri })).toBe('clean');
+  });
+
+  test('shows middleware a text whole, so that no line of a key gets past it', async () => {
+    const key = `BEGIN\n${numbered(40_000)}END\n`;
+    const { server, first } = inRanges(`a\n${key}b\nc\n`);
+    server.use(redacting(/BEGIN.*END/s));
+    expect(await first('read_resource', { uri, startLine: 3 })).toBe('b\nc\n');
+  });
+
+  test('passes each part of a huge text through middleware', async () => {
+    const { server, first } = inRanges('a secret\n'.repeat(2_000_000));
+    const nested = [];
+    server.use(redacting(/secret/g)).use((request, next) => nested.push(request.nested) && next());
+    expect(await first('read_resource', { uri, startLine: -1 })).toBe('a REDACTED\n');
+    expect(nested).toEqual([false, true]);
+  });
+});
+
+describe('what a model is sent', () => {
+  const JPEG = Buffer.from([0xff, 0xd8, 0xff, 0xe0]);
+
+  test.each([[{}], [true]])('with %j, an image is labelled by its bytes', async (tools) => {
+    const { content } = await reading(blob(JPEG, 'image/png'), tools).call('read_resource', {
+      uri,
+    });
+    expect(content).toEqual([{ type: 'image', mimeType: 'image/jpeg', data: '/9j/4A==' }]);
+  });
+
+  test.each([
+    [blob(Buffer.from('BM..'), 'image/bmp'), '(image/bmp, 4 bytes) cannot be shown'],
+    [blob(Buffer.from('<html>'), 'image/png'), 'not PNG, JPEG, GIF or WebP'],
+    [blob(Buffer.alloc(100_000), 'application/zip'), '(application/zip, 100000 bytes) is binary'],
+    [blob(Buffer.concat([JPEG], 3_800_000), 'image/jpeg'), 'an image too large to show'],
+    [blob(''), 'is empty'],
+  ])('is words in place of a blob that it cannot take: %#', async (content, words) => {
+    expect(await reading(content).first('read_resource', { uri })).toContain(words);
+  });
+
+  test('keeps a small blob, and a part with a URI of its own', async () => {
+    const parts = [blob('AQID', 'application/x'), { ...text('b'), uri: 'x://b' }];
+    expect((await reading(parts).call('read_resource', { uri })).content).toMatchObject([
+      { type: 'resource', resource: { blob: 'AQID' } },
+      { type: 'resource', resource: { uri: 'x://b', text: 'b' } },
+    ]);
+  });
+});
+
+describe('errors teach', () => {
+  test.each([
+    [{ uri: 'README.md' }, 'Did you mean file:///code/README.md or file:///logs/README.md?'],
+    [{ uri: './logs/a b.log' }, 'Did you mean file:///logs/a%20b.log?'],
+    [{ uri: 'file:///a' }, 'Did you mean file:///code/a or file:///logs/a?'],
+    [{ uri: 'guide' }, 'Did you mean docs://guide or'],
+    [{ uri: 'file:///code/a', offset: 3 }, 'offset is not one of: uri, startLine, lines, cursor'],
+    [{ uri: 'file:///code/a', lines: '3' }, '"lines" must be a whole number'],
+    [{ uri: 'file:///code/a', startLine: 0 }, 'counts from 1'],
+    [{ uri: 'file:///code/a', cursor: 'next' }, 'Invalid cursor'],
+  ])('%j: %s', async (input, message) => {
+    const { server, first } = forModel();
+    for (const name of ['code', 'secret', 'logs']) {
+      server.resource(`file:///${name}/{+path}`, {
+        name,
+        allow: () => name !== 'secret',
+        read: () => null,
+      });
+    }
+    server.resource('docs://guide', { name: 'Guide', read: () => '' });
+    expect(await first('read_resource', input)).toContain(message);
+  });
+
+  test('any tool with plain JSON Schema lists its inputs', async () => {
+    const { server, first } = forModel();
+    const input = { properties: { a: {}, b: {} }, additionalProperties: false };
+    server.tool('t', { input, call: () => '' });
+    expect(await first('t', { offset: 1 })).toContain(
+      'offset: Not allowed. The known ones are: a, b',
+    );
+  });
+});
+
+test("a template's tool has input names that providers accept, and still takes the variables' own", async () => {
+  const { server, first } = forModel();
+  const long = 'v'.repeat(70);
+  const read = (params) => Object.values(params).join();
+  server.resource(`x://s{?p%5Bn%5D,p_n_,${long}}`, { name: 'S', tool: 's', read });
+  const { inputSchema } = (await modern(server)('tools/list')).tools.at(-1);
+  expect(Object.keys(inputSchema.properties)).toEqual(['p_n__2', 'p_n_', long.slice(0, 64)]);
+  expect(await first('s', { p_n__2: '1', p_n_: '2', [long]: '3' })).toBe('1,2,3');
+});

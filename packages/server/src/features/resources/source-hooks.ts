@@ -1,0 +1,106 @@
+import type { Auth } from '../../base/auth.ts';
+import type { Awaitable } from '../../base/awaitable.ts';
+import { isPlainObject } from '../../base/json.ts';
+import type { ReadContext } from '../../dispatch/context.ts';
+
+/** What a model is searching for. */
+export interface SearchQuery {
+  /** One line, as the model wrote it. */
+  readonly text: string;
+  /** Whether `text` is a regular expression, in RE2's syntax. */
+  readonly regex: boolean;
+  /** True unless `text` holds a capital. */
+  readonly ignoreCase: boolean;
+  /** Whether a text matches. Unlike a `RegExp` made from `text`, this takes linear time. */
+  readonly matches: (text: string) => boolean;
+}
+
+/** What `search` gets beside the query. */
+export interface SearchContext<Values = Record<string, unknown>> {
+  /** A hit's `cursor`. It has been through the client's hands, so treat it as input. */
+  readonly cursor: string | undefined;
+  /** How the wanted values of a variable start, where that is known. Using it only saves work. */
+  readonly startsWith: Readonly<Record<string, string | undefined>>;
+  /** Whether a hit with these values would be shown. Asking only saves work. */
+  allows(this: void, values: Values): Promise<boolean>;
+  /** The caller. */
+  readonly auth: Auth | undefined;
+  /** Aborts when the result is full or the search is out of time, and as for any request. */
+  readonly signal: AbortSignal;
+}
+
+/** An instance that matches, by `uri` or by `params`. */
+export type SearchHit<Values = Record<string, unknown>> = (
+  | { readonly uri: string }
+  | { readonly params: Values }
+) & {
+  /** The line that matches, or without `line` a name or description. Default: the server reads the resource and finds the lines. */
+  readonly text?: string;
+  /** The line's number, from 1. */
+  readonly line?: number;
+  /** Where a later search can start, to give the hits that have this cursor and all after them. */
+  readonly cursor?: string;
+};
+
+/** Some of a resource's bytes. */
+export interface ByteRange {
+  /** Those that were asked for, or fewer where the content ends. */
+  readonly bytes: Uint8Array;
+  /** The size of the whole content. */
+  readonly size: number;
+  /** Default: the resource's. */
+  readonly mimeType?: string;
+  /** Of text with no byte order mark, by any label that `TextDecoder` knows. Default: `utf-8`. */
+  readonly encoding?: string;
+}
+
+/** The handlers through which `search_resources` and `read_resource` reach content without `read`. */
+export interface SourceHooks<Params, Values> {
+  /** Finds instances by their names and contents, in the same order each time. */
+  readonly search?: (
+    query: SearchQuery,
+    context: SearchContext<Values>,
+  ) => Awaitable<Iterable<SearchHit<Values>>> | AsyncIterable<SearchHit<Values>>;
+  /** Gives the bytes from `start` up to `end`, so that a part needs no whole read. `undefined` leaves it to `read`. */
+  readonly readRange?: (
+    params: Params,
+    context: ReadContext<Values> & { readonly start: number; readonly end: number },
+  ) => Awaitable<ByteRange | undefined>;
+}
+
+type AnyFunction = (...args: never[]) => unknown;
+type Hooked = { readonly read: AnyFunction } & { readonly [Name in HookName]?: AnyFunction };
+type HookName = (typeof HOOKS)[number];
+
+const HOOKS = ['search', 'readRange'] as const;
+// In the global registry, so that a second copy of this package honours it.
+const READ = /* @__PURE__ */ Symbol.for('mcp-resources.read');
+
+/**
+ * For a definition that others will spread. It ties `search` and `readRange` to this `read`, so that
+ * in `{ ...source, read: redact }` they are no way round `redact`.
+ */
+export function defineSource<Definition extends Hooked>(definition: Definition): Definition {
+  const source = { ...definition };
+  for (const name of HOOKS) {
+    const hook = definition[name];
+    if (!hook || READ in hook) continue;
+    Object.assign(source, { [name]: Object.assign(hook.bind(source), { [READ]: source.read }) });
+  }
+  return source;
+}
+
+/** A definition's hook, unless it came with another `read`, or is a class's own member. */
+export function hookOf<Definition extends Hooked, Name extends HookName>(
+  definition: Definition,
+  name: Name,
+): Definition[Name] | undefined {
+  const hook = definition[name];
+  if (typeof hook !== 'function' || !isPlainObject(definition)) return undefined;
+  return READ in hook && hook[READ] !== definition.read ? undefined : hook;
+}
+
+/** The hooks' names, but for one that holds no function: older definitions kept their own state there. */
+export function hooksIn(definition: Hooked): HookName[] {
+  return HOOKS.filter((name) => ['function', 'undefined'].includes(typeof definition[name]));
+}
