@@ -1,24 +1,24 @@
 import { ResourceServer, type ServerOptions } from '@mcp-resources/server';
 import type { Database } from './database.ts';
-import { addConfig } from './topics/config.ts';
-import { addCounter } from './topics/counter.ts';
-import { addErrors } from './topics/errors.ts';
-import { addFiles } from './topics/files.ts';
-import { addImage } from './topics/image.ts';
-import { addLogs } from './topics/logs.ts';
-import { addMetrics, countSubscriptions } from './topics/metrics.ts';
-import { addNotice } from './topics/notice.ts';
-import { addOrderActions } from './topics/order-actions.ts';
-import { addOrders } from './topics/orders.ts';
-import { addReport } from './topics/report.ts';
-import { addUsers } from './topics/users.ts';
+import { config } from './topics/config.ts';
+import { counter } from './topics/counter.ts';
+import { errors } from './topics/errors.ts';
+import { files } from './topics/files.ts';
+import { image } from './topics/image.ts';
+import { logs } from './topics/logs.ts';
+import { countRequests, countSubscriptions, metrics } from './topics/metrics.ts';
+import { notice } from './topics/notice.ts';
+import { orderActions } from './topics/order-actions.ts';
+import { orders } from './topics/orders.ts';
+import { report } from './topics/report.ts';
+import { users } from './topics/users.ts';
 
-/** One server for every transport and protocol revision. It lists resources in the order added. */
+/** One server for every transport and protocol revision. It lists resources in the order mounted. */
 export function createServer(
   database: Database,
   options: Pick<ServerOptions, 'authenticate' | 'backplane'>,
 ): ResourceServer {
-  const server = new ResourceServer({
+  return new ResourceServer({
     name: 'mcp-resources-demo',
     version: '1.0.0',
     instructions: "A tea shop's files, orders and live telemetry.",
@@ -27,19 +27,18 @@ export function createServer(
     pageSize: 25,
     ...countSubscriptions,
     ...options,
-  });
-
-  addConfig(server);
-  addCounter(server);
-  addMetrics(server);
-  addLogs(server);
-  addImage(server);
-  addReport(server, database);
-  addUsers(server);
-  addFiles(server);
-  addOrders(server, database);
-  addOrderActions(server, database);
-  addNotice(server);
-  addErrors(server);
-  return server;
+  })
+    .use(countRequests)
+    .mount(config)
+    .mount(counter)
+    .mount(metrics)
+    .mount(logs)
+    .mount(image)
+    .mount(report(database))
+    .mount(users)
+    .mount(files)
+    .mount(orders(database))
+    .mount(orderActions(database))
+    .mount(notice)
+    .mount(errors);
 }

@@ -1,8 +1,8 @@
-import { json, type ResourceServer } from '@mcp-resources/server';
+import { json, type Module } from '@mcp-resources/server';
 
 /** Fixed URIs. `read` runs on every read, so even these can give fresh data. */
-export function addConfig(server: ResourceServer): void {
-  server
+export const config: Module = (scope) => {
+  scope
     .resource('config:///app', {
       name: 'App config',
       description: "The shop's settings, from the environment",
@@ -21,4 +21,4 @@ export function addConfig(server: ResourceServer): void {
       cache: { ttlMs: 60_000, scope: 'public' },
       read: () => json({ engine: 'SQLite', tables: ['orders'] }),
     });
-}
+};

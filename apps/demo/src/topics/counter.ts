@@ -1,10 +1,10 @@
-import type { ResourceServer } from '@mcp-resources/server';
+import type { Module } from '@mcp-resources/server';
 
 /** A live resource. `watch` starts with the first subscriber, and is cleaned up after the last. */
-export function addCounter(server: ResourceServer): void {
+export const counter: Module = (scope) => {
   let count = 0;
 
-  server.resource('mcp://status/counter', {
+  scope.resource('mcp://status/counter', {
     name: 'Counter',
     description: 'Ticks once a second, but only while someone is subscribed',
     mimeType: 'text/plain',
@@ -17,4 +17,4 @@ export function addCounter(server: ResourceServer): void {
       return () => clearInterval(timer);
     },
   });
-}
+};

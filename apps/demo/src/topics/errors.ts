@@ -1,8 +1,8 @@
-import { ResourceError, type ResourceServer } from '@mcp-resources/server';
+import { type Module, ResourceError } from '@mcp-resources/server';
 
 /** The three ways for a read to fail. */
-export function addErrors(server: ResourceServer): void {
-  server.resource('mcp://errors/{kind}', {
+export const errors: Module = (scope) => {
+  scope.resource('mcp://errors/{kind}', {
     name: 'Failure',
     description: 'Always fails, in the way that you choose',
     complete: { kind: ['explained', 'unexpected', 'missing'] },
@@ -15,4 +15,4 @@ export function addErrors(server: ResourceServer): void {
       return undefined;
     },
   });
-}
+};

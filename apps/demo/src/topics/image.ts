@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
-import { blob, type ResourceServer } from '@mcp-resources/server';
+import { blob, type Module } from '@mcp-resources/server';
 import { SAMPLES } from '../samples.ts';
 
 /** Binary content, with all that a list can say about it. */
-export function addImage(server: ResourceServer): void {
+export const image: Module = (scope) => {
   const png = readFileSync(new URL('public/logo.png', SAMPLES));
 
-  server.resource('mcp://images/logo', {
+  scope.resource('mcp://images/logo', {
     name: 'logo',
     title: 'Logo',
     description: "The shop's logo",
@@ -15,4 +15,4 @@ export function addImage(server: ResourceServer): void {
     annotations: { audience: ['user'], priority: 0.2 },
     read: () => blob(png),
   });
-}
+};

@@ -1,4 +1,4 @@
-import type { ResourceServer } from '@mcp-resources/server';
+import type { Module } from '@mcp-resources/server';
 import { z } from 'zod';
 
 const LEVELS = ['debug', 'info', 'warning', 'error'] as const;
@@ -13,8 +13,8 @@ const ENTRIES = [
 ];
 
 /** Templates. One handler serves a family of URIs, and gets the variables decoded and typed. */
-export function addLogs(server: ResourceServer): void {
-  server
+export const logs: Module = (scope) => {
+  scope
     .resource('log:///{level}', {
       name: 'Log by level',
       description: 'The sample log lines of one level',
@@ -40,7 +40,7 @@ export function addLogs(server: ResourceServer): void {
       mimeType: 'text/plain',
       read: () => 'System is running normally.',
     });
-}
+};
 
 function linesWhere(field: 'level' | 'node', value: string): string {
   return ENTRIES.filter((entry) => entry[field] === value)

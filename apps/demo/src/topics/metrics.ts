@@ -1,4 +1,4 @@
-import type { ResourceServer } from '@mcp-resources/server';
+import type { Middleware, Module } from '@mcp-resources/server';
 
 const requests = new Map<string, number>();
 let subscriptions = 0;
@@ -9,24 +9,25 @@ export const countSubscriptions = {
   onUnsubscribe: () => subscriptions--,
 };
 
-/** Live telemetry, gathered by middleware. */
-export function addMetrics(server: ResourceServer): void {
-  server
-    .use(({ method }, next) => {
-      requests.set(method, (requests.get(method) ?? 0) + 1);
-      return next();
-    })
-    .resource('mcp://status/metrics', {
-      name: 'Metrics',
-      description: "This process's figures in the Prometheus format, sampled every two seconds",
-      mimeType: 'text/plain',
-      read: snapshot,
-      watch: (_params, { notify }) => {
-        const timer = setInterval(notify, 2000);
-        return () => clearInterval(timer);
-      },
-    });
-}
+/** Middleware for the server itself, since a module's own sees only that module's requests. */
+export const countRequests: Middleware = ({ method }, next) => {
+  requests.set(method, (requests.get(method) ?? 0) + 1);
+  return next();
+};
+
+/** Live telemetry, from the counts above. */
+export const metrics: Module = (scope) => {
+  scope.resource('mcp://status/metrics', {
+    name: 'Metrics',
+    description: "This process's figures in the Prometheus format, sampled every two seconds",
+    mimeType: 'text/plain',
+    read: snapshot,
+    watch: (_params, { notify }) => {
+      const timer = setInterval(notify, 2000);
+      return () => clearInterval(timer);
+    },
+  });
+};
 
 function snapshot(): string {
   return `# HELP mcp_requests_total Requests received.

@@ -1,17 +1,17 @@
-import type { ResourceServer } from '@mcp-resources/server';
+import type { Module } from '@mcp-resources/server';
 import { z } from 'zod';
 
 const NOTICE = 'mcp://status/notice';
 
 /** A resource that comes and goes. The server announces each change of the list by itself. */
-export function addNotice(server: ResourceServer): void {
-  server
+export const notice: Module = (scope) => {
+  scope
     .tool('post_notice', {
       description: `Puts up a notice at ${NOTICE}, in place of any other`,
       input: z.object({ text: z.string() }),
       call: ({ text }, { link }) => {
-        server.removeResource(NOTICE);
-        server.resource(NOTICE, {
+        scope.removeResource(NOTICE);
+        scope.resource(NOTICE, {
           name: 'Notice',
           description: 'Here until remove_notice takes it down',
           mimeType: 'text/plain',
@@ -22,6 +22,6 @@ export function addNotice(server: ResourceServer): void {
     })
     .tool('remove_notice', {
       description: 'Takes the notice down',
-      call: () => (server.removeResource(NOTICE) ? 'The notice is gone.' : 'There was no notice.'),
+      call: () => (scope.removeResource(NOTICE) ? 'The notice is gone.' : 'There was no notice.'),
     });
-}
+};

@@ -1,4 +1,4 @@
-import { type Auth, type Authenticate, json, type ResourceServer } from '@mcp-resources/server';
+import { type Auth, type Authenticate, json, type Module } from '@mcp-resources/server';
 
 /** For the demo only. A real server would use `jwtAuthenticator`, or ask its own user store. */
 export const TOKENS = new Map<string, Auth>([
@@ -11,8 +11,8 @@ export const authenticate: Authenticate = (token) => TOKENS.get(token);
 const nameOf = (auth: Auth | undefined) => auth?.subject ?? 'guest';
 
 /** Access rules. To a caller who is denied, a resource looks as if it did not exist. */
-export function addUsers(server: ResourceServer): void {
-  server
+export const users: Module = (scope) => {
+  scope
     .resource('user://{name}', {
       name: 'Profile',
       description: 'Each user sees only their own. Without a token you are "guest".',
@@ -31,4 +31,4 @@ export function addUsers(server: ResourceServer): void {
       allow: ({ auth }) => auth?.scopes.includes('payroll') ?? false,
       read: () => 'role,hours\nclerk,32\nmanager,40\n',
     });
-}
+};
