@@ -10,7 +10,7 @@ export interface LinkEvents {
   /** Says that a connection is ready. */
   up(): void;
   /** Says that there is no connection, each time the reason is a new one. */
-  down(error: Error): void;
+  down(error: Error, wasUp: boolean): void;
 }
 
 /** The way to Redis: one connection after another, for as long as it is open. */
@@ -73,12 +73,13 @@ export class Link {
 
   #retryAfter(error: Error, ms: number): void {
     if (this.#closed) return;
+    const wasUp = this.isUp;
     const isNews = error.message !== this.#fault?.message;
     this.#fault = error;
     const retry = () =>
       this.connect().catch((next) => this.#retryAfter(next, Math.min(ms * 2, LONGEST_RETRY_MS)));
     // The jitter keeps replicas from all knocking at once.
     this.#retry = setTimeout(retry, ms * (0.5 + Math.random() / 2)).unref();
-    if (isNews) this.#events.down(error);
+    if (isNews) this.#events.down(error, wasUp);
   }
 }

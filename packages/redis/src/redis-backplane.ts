@@ -55,10 +55,12 @@ class RedisBackplane implements Backplane {
         clearTimeout(this.#lingering);
         this.#onUp?.();
       },
-      down: (error) => {
+      down: (error, wasUp) => {
         this.#outbox.pause();
         // It took our changes all the same, and passed none on to its successor.
         if (isDemotion(error)) void this.#outbox.add(GAP);
+        // Each new reason for one outage comes here.
+        if (wasUp) for (const listener of this.#listeners) listener.down?.();
         this.#report(error);
       },
     });
@@ -69,6 +71,10 @@ class RedisBackplane implements Backplane {
 
   get secrets(): readonly string[] {
     return this.#secrets.list;
+  }
+
+  get isUp(): boolean {
+    return this.#link.isUp;
   }
 
   async start(): Promise<void> {

@@ -6,7 +6,8 @@ export class BodyWriter {
   readonly #io: HttpIo;
   readonly #timeoutMs: number;
   readonly #slices: SlicedWriter;
-  #deadline: ReturnType<typeof setTimeout> | undefined;
+  /** All that were set since the reader last took something. */
+  #deadlines: ReturnType<typeof setTimeout>[] = [];
   #isEnding = false;
   #isOver = false;
 
@@ -23,7 +24,7 @@ export class BodyWriter {
 
   write(text: string): void {
     this.#slices.write(text);
-    if (this.isBehind) this.awaitReader();
+    if (this.isBehind && this.#deadlines.length === 0) this.awaitReader();
   }
 
   end(): void {
@@ -32,20 +33,28 @@ export class BodyWriter {
     this.#slices.end(() => this.#io.end());
   }
 
-  /** Starts the reader's time, unless it is running. */
+  /** Drops the reader unless it takes something in time. */
   awaitReader(): void {
-    if (!this.#isOver) this.#deadline ??= setTimeout(() => this.#io.destroy(), this.#timeoutMs);
+    if (this.#isOver) return;
+    const deadlines = this.#deadlines;
+    // On workerd, a timer that another request has set cannot be cleared.
+    const expire = () => deadlines === this.#deadlines && this.#io.destroy();
+    deadlines.push(setTimeout(expire, this.#timeoutMs));
   }
 
   drained(): void {
-    clearTimeout(this.#deadline);
-    this.#deadline = undefined;
+    this.#clearDeadlines();
     this.#slices.resume();
     if (this.isBehind || this.#isEnding) this.awaitReader();
   }
 
   finished(): void {
     this.#isOver = true;
-    clearTimeout(this.#deadline);
+    this.#clearDeadlines();
+  }
+
+  #clearDeadlines(): void {
+    for (const deadline of this.#deadlines) clearTimeout(deadline);
+    this.#deadlines = [];
   }
 }

@@ -27,7 +27,7 @@ export function serveMessage(
   message: unknown,
 ): void {
   const body = outline(message);
-  exchange.id = body.id;
+  exchange.outline = body;
 
   if (body.method === 'initialize' && body.version === undefined) {
     openSession(endpoint, exchange, caller, message);

@@ -1,9 +1,12 @@
 import type {
+  Caller,
   CloseReason,
   Denial,
+  Endpoint,
   Gate,
   Link,
   Refusal,
+  RefusalDetail,
   StreamChannel,
 } from '@mcp-resources/server/transport';
 import { BUFFER_SIZE, escapeLineBreaks, oneCopy } from '@mcp-resources/transport-shared';
@@ -11,8 +14,9 @@ import { BodyWriter } from './body-writer.ts';
 import { corsHeaders } from './cors.ts';
 import type { HeaderMap, HttpIo, ResponseObserver } from './http-io.ts';
 import type { Timing } from './options.ts';
+import type { Outline } from './outline.ts';
 import { acceptsStream } from './payload.ts';
-import { type Problem, SHUTTING_DOWN, toJson } from './problems.ts';
+import { eventOf, type Problem, SHUTTING_DOWN, toJson } from './problems.ts';
 
 const STATUSES: Record<Exclude<Refusal, 'expired'>, number> = {
   'bad-request': 400,
@@ -28,10 +32,9 @@ const COMMENT = ':\n\n';
 /** Has a legacy client open its GET stream again, well within the session's grace. */
 const RETRY = 'retry: 1000\n\n';
 
-type ReplyDetail = { readonly retryAfterMs?: number; readonly scopes?: readonly string[] };
-
 /** What all the exchanges of one handler share. */
 export interface ExchangeHost {
+  readonly endpoint: Endpoint;
   readonly gate: Gate;
   readonly timing: Timing;
   /** The endpoint's path, unless someone else does the routing. */
@@ -47,8 +50,10 @@ export class Exchange implements StreamChannel, ResponseObserver {
   origin: string | undefined;
   /** The session that this request opened. */
   newSessionId: string | undefined;
-  /** The id of the JSON-RPC request, once it is known. */
-  id: string | number | undefined;
+  /** Who is calling, once that is known. */
+  caller: Caller | undefined;
+  /** The message, once it has been read. */
+  outline: Outline | undefined;
   /** A `listen` is nothing but its stream. A `legacy` client takes any 404 as the end of its session. */
   kind: 'modern' | 'listen' | 'legacy' = 'legacy';
 
@@ -111,7 +116,11 @@ export class Exchange implements StreamChannel, ResponseObserver {
   }
 
   refuse(problem: Problem, headers?: HeaderMap): void {
-    this.respond(problem.status, toJson(problem, this.id), headers);
+    // The server tells its observers only of what has reached it.
+    if (this.#state === 'waiting' && !this.#link && this.io.method === 'POST') {
+      this.#host.endpoint.emit?.(eventOf(problem, this.outline, this.caller));
+    }
+    this.respond(problem.status, toJson(problem, this.outline?.id), headers);
   }
 
   deny({ status, body, challenge }: Denial): void {
@@ -133,7 +142,7 @@ export class Exchange implements StreamChannel, ResponseObserver {
     else this.#onSent = done;
   }
 
-  reply(json: string, refusal?: Refusal, { retryAfterMs, scopes }: ReplyDetail = {}): void {
+  reply(json: string, refusal?: Refusal, { retryAfterMs, scopes }: RefusalDetail = {}): void {
     if (this.#state === 'streaming') {
       this.#writeEvent(json);
       this.#endStream();
@@ -212,7 +221,10 @@ export class Exchange implements StreamChannel, ResponseObserver {
     this.#state = 'streaming';
     // Each stream has its own timers, because on workerd a timer dies with the request that set it.
     const { keepAliveMs, streamLifetimeMs } = this.#host.timing;
-    this.#keepAlive = setInterval(() => this.#body?.isBehind || this.#write(COMMENT), keepAliveMs);
+    this.#keepAlive = setInterval(() => {
+      if (this.#body?.isBehind) this.#body.awaitReader();
+      else this.#write(COMMENT);
+    }, keepAliveMs);
     // Any other stream is a request's, and ends with its answer.
     if (streamLifetimeMs && (this.kind === 'listen' || this.io.method === 'GET')) {
       this.#lifetime = setTimeout(() => this.windDown(), streamLifetimeMs);

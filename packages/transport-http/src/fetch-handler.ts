@@ -1,6 +1,6 @@
 import type { ResourceServer } from '@mcp-resources/server';
 import { checkAudience } from '@mcp-resources/transport-shared';
-import { FetchIo } from './fetch-io.ts';
+import { FetchIo, type ResponseParts } from './fetch-io.ts';
 import { checkHandlerOptions, type HandlerOptions } from './options.ts';
 import { Service } from './service.ts';
 
@@ -19,9 +19,12 @@ export function createFetchHandler(
   checkHandlerOptions(options);
   const service = new Service(server.endpoint, options);
   checkAudience(server.endpoint, options, service.gate);
-  const handler = (request: Request) =>
-    new Promise<Response>((resolve) => {
+  const handler = async (request: Request) => {
+    const parts = await new Promise<ResponseParts>((resolve) => {
       service.serve(new FetchIo(request, resolve, service.timing.bodyTimeoutMs));
     });
+    // The answer may have come about in another request, and on workerd a response made there is of no use.
+    return new Response(...parts);
+  };
   return Object.assign(handler, { close: () => service.close() });
 }

@@ -8,17 +8,19 @@ const encoder = new TextEncoder();
 // Nobody reads this response, but the runtime waits for one. It is the status that proxies log.
 const CLIENT_LEFT = 499;
 
+export type ResponseParts = ConstructorParameters<typeof Response>;
+
 /** A web-standard `Request`, and the `Response` to it. */
 export class FetchIo implements HttpIo {
   readonly method: string;
   readonly #request: Request;
-  readonly #resolve: (response: Response) => void;
+  readonly #resolve: (response: ResponseParts) => void;
   readonly #bodyTimeoutMs: number;
   #observer: ResponseObserver | undefined;
   #stream: ReadableStreamDefaultController<Uint8Array> | undefined;
   #forgetSocket: (() => void) | undefined;
 
-  constructor(request: Request, resolve: (response: Response) => void, bodyTimeoutMs: number) {
+  constructor(request: Request, resolve: (response: ResponseParts) => void, bodyTimeoutMs: number) {
     this.method = request.method;
     this.#request = request;
     this.#resolve = resolve;
@@ -51,7 +53,7 @@ export class FetchIo implements HttpIo {
   }
 
   respond(status: number, headers: HeaderMap, body?: string): boolean {
-    this.#resolve(new Response(body, { status, headers }));
+    this.#resolve([body, { status, headers }]);
     this.#finish();
     return true;
   }
@@ -67,7 +69,7 @@ export class FetchIo implements HttpIo {
       },
       { highWaterMark: BUFFER_SIZE, size: (chunk) => chunk.byteLength },
     );
-    this.#resolve(new Response(body, { status, headers }));
+    this.#resolve([body, { status, headers }]);
     this.#forgetSocket = onSocketClose(this.#request, () => this.#clientLeft());
   }
 
@@ -92,7 +94,7 @@ export class FetchIo implements HttpIo {
 
   #clientLeft(): void {
     if (!this.#observer) return;
-    this.#resolve(new Response(null, { status: CLIENT_LEFT }));
+    this.#resolve([null, { status: CLIENT_LEFT }]);
     this.end();
   }
 

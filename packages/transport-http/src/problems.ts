@@ -1,4 +1,7 @@
 import { ErrorCode, REVISIONS } from '@mcp-resources/protocol/constants';
+import { ResourceError, type ServerEvent } from '@mcp-resources/server';
+import type { Caller } from '@mcp-resources/server/transport';
+import { NAMED_BY, type Outline } from './outline.ts';
 
 /** A reason to refuse a request: a JSON-RPC error, and the status that it travels with. */
 export interface Problem {
@@ -66,4 +69,30 @@ export function unsupportedVersion(requested: string): Problem {
 /** The error as a JSON-RPC message. MCP leaves out an id that is not known, where JSON-RPC has `null`. */
 export function toJson({ code, message, data }: Problem, id?: string | number): string {
   return JSON.stringify({ jsonrpc: '2.0', id, error: { code, message, data } });
+}
+
+const OUTCOMES: Record<number, 'refused' | 'timeout' | 'error'> = {
+  408: 'timeout',
+  413: 'refused',
+  500: 'error',
+  503: 'refused',
+};
+
+/** What observers hear of a refusal. The method is empty if the body was never read. */
+export function eventOf(problem: Problem, message?: Outline, caller?: Caller): ServerEvent {
+  const { id, method = '', name, version } = message ?? {};
+  const isUri = NAMED_BY.get(method) === 'uri';
+  return {
+    type: 'request',
+    method,
+    outcome: OUTCOMES[problem.status] ?? 'invalid',
+    durationMs: 0,
+    auth: caller?.auth,
+    uri: isUri ? name : undefined,
+    template: undefined,
+    name: isUri ? undefined : name,
+    error: new ResourceError(problem.message, { code: problem.code }),
+    id,
+    revision: version,
+  };
 }

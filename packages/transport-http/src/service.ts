@@ -83,6 +83,7 @@ export class Service implements ExchangeHost {
 
   #dispatch(exchange: Exchange, caller: Caller): void {
     if (exchange.over) return;
+    exchange.caller = caller;
     const { io } = exchange;
     const limit = this.endpoint.limits.messageSize;
     if (io.method === 'GET' || io.method === 'DELETE') {

@@ -43,7 +43,7 @@ export class StreamConnection {
       this.#serveLines();
     });
     this.#connection = endpoint.connect({
-      ...{ maxResponseSize: CLIENT_LINE_LIMIT },
+      maxResponseSize: CLIENT_LINE_LIMIT,
       send: (json) => this.#writer.write(json),
       // A server that is already closed says so at once, before the rest is set up.
       close: () => process.nextTick(() => this.#writer.finish(() => this.#release())),

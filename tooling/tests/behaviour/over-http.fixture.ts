@@ -11,7 +11,7 @@ export function overHttp({ url, close }) {
       async fetch(url, init) {
         const response = await fetch(url, init);
         if (init.method === 'GET') stream.open();
-        return copyTo(wire, response);
+        return copyTo(wire, response, init.signal);
       },
     });
     // Closing drops the sockets, and sends no DELETE.
@@ -20,7 +20,7 @@ export function overHttp({ url, close }) {
   return { dial, close };
 }
 
-async function copyTo(wire, response: Response) {
+async function copyTo(wire, response: Response, signal?: AbortSignal) {
   if (!response.headers.get('content-type')?.startsWith('text/event-stream')) {
     const body = await response.text();
     if (body) wire.receive(body);
@@ -36,5 +36,6 @@ async function copyTo(wire, response: Response) {
       controller.enqueue(chunk);
     },
   });
-  return new Response(response.body.pipeThrough(copy), response);
+  // Deno's `fetch` does not always hang up by itself when its signal aborts.
+  return new Response(response.body.pipeThrough(copy, { signal }), response);
 }

@@ -88,6 +88,7 @@ everywhere((setting) => {
     expect(await ann.heard()).toEqual([]);
 
     started.open();
+    await ann.wire.until(() => ann.wire.received.at(-1).params?.uri === 'live://a');
     expect([await ann.heard(), await bob.heard()]).toEqual([['live://a'], ['live://a']]);
   });
 

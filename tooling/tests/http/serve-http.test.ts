@@ -43,6 +43,25 @@ describe('serveHttp', () => {
     expect(await stream.block()).toContain(String.raw`live://a\u2028b\u2029c\u0085d`);
   });
 
+  test('tells observers of a request that it refuses itself, once', async () => {
+    const { url, server } = await setUp({}, { authenticate, limits: { messageSize: 1000 } });
+    const events = [];
+    server.observe((event) => events.push(event));
+    const authorization = 'Bearer alice';
+    await post(url, read('echo://a'), { authorization, 'mcp-name': 'echo://b' });
+    await post(url, read('echo://a', { padding: ' '.repeat(1000) }), { authorization });
+    await post(url, read('echo://a'), { authorization });
+    expect(events).toMatchObject([
+      { method: 'resources/read', uri: 'echo://a', outcome: 'invalid', auth: { subject: 'alice' } },
+      {
+        method: '',
+        outcome: 'refused',
+        error: { message: expect.stringContaining('messageSize') },
+      },
+      { outcome: 'ok' },
+    ]);
+  });
+
   test('admits the address that it is bound to', async () => {
     const { url } = await setUp({ host: UNLISTED_ADDRESS });
     expect((await post(url, read('echo://a'))).status).toBe(200);

@@ -17,9 +17,28 @@ const server = new ResourceServer({
       watches++;
       return () => watches--;
     },
+  })
+  .resource('clock://{name}', {
+    name: 'Clock',
+    read: () => new Date().toISOString(),
+    watch(_, { notify }) {
+      watches++;
+      const timer = setInterval(notify, 20);
+      return () => {
+        watches--;
+        clearInterval(timer);
+      };
+    },
+  })
+  .resource('big://text', { name: 'Big', read: () => 'x'.repeat(16 * 1024 * 1024) })
+  .tool('register', {
+    call() {
+      server.resource(`added://${crypto.randomUUID()}`, { name: 'Added', read: () => '' });
+      return 'done';
+    },
   });
 
-const handler = createFetchHandler(server, { keepAliveMs: 100 });
+const handler = createFetchHandler(server, { keepAliveMs: 100, sendTimeoutMs: 1000 });
 
 /** The same program for every runtime. A change comes from a request of its own, as it does in use. */
 export default {
@@ -27,6 +46,9 @@ export default {
     const { pathname } = new URL(request.url);
     if (pathname === '/mcp') return handler(request);
     if (pathname === '/change') await server.notifyUpdated('live://1');
+    for (let count = 0; pathname === '/flood' && count < 100; count++) {
+      await server.notifyMatching('live://{id}', {});
+    }
     return Response.json({ watches });
   },
 };

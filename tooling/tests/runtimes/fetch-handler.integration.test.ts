@@ -1,98 +1,110 @@
-import { type ChildProcess, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { createInterface } from 'node:readline';
+import { readFileSync } from 'node:fs';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
-import { build } from 'tsup';
-import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
-import { post } from '../http/client.fixture.ts';
-import { listen, read } from '../http/messages.fixture.ts';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { openSession, post, send } from '../http/client.fixture.ts';
+import { legacy, listen, modern, read, textOf } from '../http/messages.fixture.ts';
 import { ERAS, expectReadAndUpdate } from '../http/official-clients.fixture.ts';
+import { BIG } from '../http/server.fixture.ts';
+import { RUNTIMES, serveOn } from './runtimes.fixture.ts';
 
-// No Node compatibility, and no way out to any network.
-const WORKERD_CONFIG = `
-  using Workerd = import "/workerd/workerd.capnp";
-  const config :Workerd.Config = (
-    services = [
-      (name = "internet", network = (allow = [])),
-      (name = "app", worker = (
-        modules = [(name = "app", esModule = embed "app.js")],
-        compatibilityDate = "2026-01-01",
-        compatibilityFlags = ["enable_request_signal"],
-      )),
-    ],
-    sockets = [(name = "http", address = "127.0.0.1:0", http = (), service = "app")],
-  );
-`;
+const UPDATED = 'notifications/resources/updated';
+const LIST_CHANGED = 'notifications/resources/list_changed';
 
-/** The arguments that make each runtime serve the app, and print its port as JSON. */
-const RUNTIMES = {
-  bun: async () => ['run', '--no-install', 'bun.fixture.ts'],
-  deno: async () => ['run', '--cached-only', '--no-lock', '-N=127.0.0.1', 'deno.fixture.ts'],
-  async workerd(folder: string) {
-    await build({
-      entry: { app: join(import.meta.dirname, 'app.fixture.ts') },
-      outDir: folder,
-      format: 'esm',
-      outExtension: () => ({ js: '.js' }),
-      platform: 'browser',
-      noExternal: [/./],
-      splitting: false,
-      config: false,
-      silent: true,
-    });
-    await writeFile(join(folder, 'config.capnp'), WORKERD_CONFIG);
-    return ['serve', '--control-fd=1', join(folder, 'config.capnp')];
-  },
-};
-
-describe.each(Object.entries(RUNTIMES))('the fetch handler on %s', (program, prepare) => {
-  let folder: string;
-  let child: ChildProcess;
-  let origin: string;
-  const visit = async (path: string) => (await fetch(origin + path)).json();
+// Here workerd has no Node compatibility.
+describe.each(RUNTIMES)('the fetch handler on %s', (runtime) => {
+  let app: Awaited<ReturnType<typeof serveOn>>;
+  let url: string;
+  const untilUnwatched = () =>
+    vi.waitFor(async () => expect(await app.visit('/')).toEqual({ watches: 0 }), 20_000);
 
   beforeAll(async () => {
-    folder = await mkdtemp(join(tmpdir(), 'mcp-runtime-'));
-    child = spawn(program, await prepare(folder), {
-      cwd: import.meta.dirname,
-      env: { ...process.env, DO_NOT_TRACK: '1', DENO_NO_UPDATE_CHECK: '1', DENO_DIR: folder },
-      stdio: ['ignore', 'pipe', 'inherit'],
-      // The npm packages start the real program as a child, so the whole group has to be stopped.
-      detached: true,
-    });
-    const [line] = await Promise.race([
-      once(createInterface(child.stdout), 'line'),
-      once(child, 'exit').then(() => Promise.reject(new Error(`${program} ended at once`))),
-    ]);
-    origin = `http://127.0.0.1:${JSON.parse(line).port}`;
+    app = await serveOn(runtime, 'app.fixture.ts');
+    url = `${app.origin}/mcp`;
   });
-
-  afterAll(async () => {
-    if (child?.pid && child.exitCode === null) process.kill(-child.pid, 'SIGKILL');
-    await rm(folder, { recursive: true, force: true });
-  });
+  afterAll(() => app?.stop());
 
   test('keeps a stream alive, and stops its watch when the client leaves', async () => {
-    const stream = await post(`${origin}/mcp`, listen('live://2'));
+    const stream = await post(url, listen('live://2'));
     await stream.message();
     expect(await stream.block()).toBe(':');
-    expect(await visit('/')).toEqual({ watches: 1 });
+    expect(await app.visit('/')).toEqual({ watches: 1 });
     stream.hangUp();
-    await vi.waitFor(async () => expect(await visit('/')).toEqual({ watches: 0 }), 20_000);
+    await untilUnwatched();
+  });
+
+  /** Outlasts anything that the stream may have had buffered, since a keep-alive comes between. */
+  async function expectTicks(stream) {
+    for (let keepAlives = 0; keepAlives < 3; ) if ((await stream.block()) === ':') keepAlives++;
+    expect((await stream.message()).method).toBe(UPDATED);
+  }
+
+  test('the timer of a watch outlives the request that subscribed, and ends with its session', async () => {
+    const session = await openSession(url);
+    const stream = await send(url, 'GET', session);
+    await post(url, legacy('resources/subscribe', { uri: 'clock://legacy' }), session);
+    await expectTicks(stream);
+    stream.hangUp();
+    await untilUnwatched();
+  });
+
+  test('the timer of a watch outlives its first subscriber', async () => {
+    const first = await post(url, listen('clock://modern'));
+    await first.message();
+    const second = await post(url, listen('clock://modern'));
+    await second.message();
+    first.hangUp();
+    await expectTicks(second);
+    second.hangUp();
+    await untilUnwatched();
+  });
+
+  test('a resource that a tool registers is announced, each time', async () => {
+    const notifications = { resourcesListChanged: true };
+    const stream = await post(url, modern('subscriptions/listen', { notifications }));
+    await stream.message();
+    for (let count = 0; count < 2; count++) {
+      await post(url, modern('tools/call', { name: 'register' }));
+      expect((await stream.message()).method).toBe(LIST_CHANGED);
+    }
+  });
+
+  test('sends a large answer whole, and drops a subscriber that takes nothing', async () => {
+    expect(textOf(await (await post(url, read('big://text'))).json()).length).toBe(BIG);
+    await post(url, listen(`live://${'a'.repeat(4000)}`));
+    await vi.waitFor(async () => expect(await app.visit('/flood')).toEqual({ watches: 0 }), 20_000);
   });
 
   test.each(ERAS)('serves a read and a subscription to a %s client', async (era) => {
-    const transport = new StreamableHTTPClientTransport(new URL(`${origin}/mcp`));
-    await expectReadAndUpdate(era, transport, () => visit('/change'));
+    const transport = new StreamableHTTPClientTransport(new URL(url));
+    await expectReadAndUpdate(era, transport, () => app.visit('/change'));
   });
 
   test('refuses a foreign host and an oversized body', async () => {
-    const url = `${origin}/mcp`;
     expect((await post(url, read('echo://a'), { host: 'mcp.example' })).status).toBe(403);
     const large = read('echo://a', { padding: ' '.repeat(10_000) });
     expect((await post(url, large, { 'transfer-encoding': 'chunked' })).status).toBe(413);
   });
+});
+
+test('on a workerd that lets no request live on, a watch starts again in a subscriber’s', async () => {
+  // Cloudflare lets one live on for 30 seconds. This stands in a module that has no `waitUntil`.
+  const withoutWaitUntil = (build) =>
+    build.onLoad({ filter: /server.dist.*\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace('cloudflare:workers', 'cloudflare:sockets'),
+    }));
+  const plugins = [{ name: 'without waitUntil', setup: withoutWaitUntil }];
+  const app = await serveOn('workerd', 'app.fixture.ts', { plugins });
+  onTestFinished(app.stop);
+  const url = `${app.origin}/mcp`;
+  const session = await openSession(url);
+  const stream = await send(url, 'GET', session);
+  await post(url, legacy('resources/subscribe', { uri: 'clock://now' }), session);
+  for (let count = 0; count < 10; count++) expect((await stream.message()).method).toBe(UPDATED);
+  expect(await app.visit('/')).toEqual({ watches: 1 });
+
+  stream.hangUp();
+  await vi.waitFor(async () => {
+    await post(url, read('echo://a'));
+    expect(await app.visit('/')).toEqual({ watches: 0 });
+  }, 20_000);
 });

@@ -94,7 +94,9 @@ export class Bus {
     } catch (error) {
       if (error instanceof RefusedError) throw error;
       this.#report(error);
-      throw unavailable('The store that holds sessions is out of reach. Try again shortly.');
+      throw unavailable(
+        'The store that holds sessions is out of reach or full. Try again shortly.',
+      );
     }
   }
 

@@ -1,3 +1,4 @@
+import { setLastingAlarm } from '../base/alarm.ts';
 import type { Auth, TenantOf, Visibility } from '../base/auth.ts';
 import { type Awaitable, andThen, every, within } from '../base/awaitable.ts';
 import type { Report } from '../base/errors.ts';
@@ -34,13 +35,13 @@ class List {
   changedAt = Date.now();
   /** Who may know of each change in the current burst, and in which tenants. `undefined` stands for all. */
   readonly burst = new Map<Visibility | undefined, Set<string | undefined>>();
-  timer: ReturnType<typeof setTimeout> | undefined;
+  cancelAlarm: (() => void) | undefined;
 
   endBurst(): Audience[] {
     const audiences = [...this.burst];
     this.burst.clear();
-    clearTimeout(this.timer);
-    this.timer = undefined;
+    this.cancelAlarm?.();
+    this.cancelAlarm = undefined;
     return audiences;
   }
 }
@@ -106,7 +107,7 @@ export class ListChanges implements RegistryFollower {
     if (list.followers.size === 0) return;
     const tenants = list.burst.get(visibleTo) ?? new Set();
     list.burst.set(visibleTo, tenants.add(tenant));
-    if (inBurst) list.timer ??= setTimeout(() => this.#announce(kind), BURST_MS);
+    if (inBurst) list.cancelAlarm ??= setLastingAlarm(BURST_MS, () => this.#announce(kind), true);
     else this.#announce(kind);
   }
 

@@ -171,6 +171,8 @@ export class Memo implements Keeper, RegistryFollower {
       maxSize: this.#parts.limits.memoBytes,
       ttl: 1,
       ttlAutopurge: true,
+      // Otherwise its clock runs on a timer, which on workerd may never fire.
+      ttlResolution: 0,
       disposeAfter: (kept) => this.#parts.topics.release(kept.topic, kept),
     });
     return this.#cache;

@@ -1,6 +1,7 @@
 import { patient } from '../base/awaitable.ts';
 import { refusalOf } from '../base/errors.ts';
 import { outcomeOf } from '../base/outcome.ts';
+import { holdRequest } from '../base/workerd.ts';
 import { DerivedRequest } from '../dispatch/derived-request.ts';
 import type { McpRequest, Question } from '../dispatch/request.ts';
 import type { Loaded } from '../features/resources/read.ts';
@@ -54,6 +55,7 @@ export class SharedRead extends DerivedRequest {
   /** Runs the handler, and gives its result to the first caller. */
   lead(load: () => Promise<Loaded>): Promise<Loaded> {
     return this.#waitFor(this.parent, async () => {
+      const release = holdRequest(() => this.#share(undefined));
       try {
         const loaded = await load();
         this.#share(loaded.isPersonal ? undefined : loaded);
@@ -63,6 +65,8 @@ export class SharedRead extends DerivedRequest {
         if (refusalOf(error) || outcomeOf(error) === 'denied') this.#share(undefined);
         else this.#fail(error);
         throw error;
+      } finally {
+        release?.();
       }
     });
   }

@@ -1,5 +1,6 @@
 import { attempt, isPending } from '../base/awaitable.ts';
 import type { Report } from '../base/errors.ts';
+import { holdRequest } from '../base/workerd.ts';
 import { checkTenant } from '../dispatch/tenants.ts';
 import type { WatchContext, WatchResult } from '../features/resources/definition.ts';
 
@@ -9,6 +10,9 @@ export interface Watch {
   readonly starting: Promise<void> | undefined;
   stop(): void;
 }
+
+type Begin = (context: WatchContext) => WatchResult;
+type Notify = (tenant?: string) => void;
 
 /** Runs watches, so that two for the same thing never overlap and every clean-up runs once. */
 export class Watches {
@@ -23,11 +27,29 @@ export class Watches {
   }
 
   /** A failure to start rejects `starting`, unless the watch was stopped by then. */
-  start(
-    key: string,
-    begin: (context: WatchContext) => WatchResult,
-    notify: (tenant?: string) => void,
-  ): Watch {
+  start(key: string, begin: Begin, notify: Notify): Watch {
+    let isStopped = false;
+    // On workerd a watch can end with the request that started it, and then it starts again.
+    const restart = () => {
+      if (isStopped) return;
+      current.stop();
+      current = this.#run(key, begin, notify, restart);
+      current.starting?.then(() => notify(), this.#report);
+    };
+    let current = this.#run(key, begin, notify, restart);
+    return {
+      get starting() {
+        return current.starting;
+      },
+      stop() {
+        isStopped = true;
+        current.stop();
+      },
+    };
+  }
+
+  #run(key: string, begin: Begin, notify: Notify, onLost: () => void): Watch {
+    const release = holdRequest(onLost);
     const controller = new AbortController();
     const { signal } = controller;
     const report = this.#report;
@@ -50,6 +72,7 @@ export class Watches {
       } catch (error) {
         if (signal.aborted) return;
         abort();
+        release?.();
         throw error;
       }
       watch.starting = undefined;
@@ -63,7 +86,8 @@ export class Watches {
         if (signal.aborted) return;
         abort();
         const stopped = watch.starting ? watch.starting.then(finish, report) : finish();
-        if (isPending(stopped)) this.#remember(key, stopped);
+        if (isPending(stopped)) this.#remember(key, stopped).then(release);
+        else release?.();
       },
     };
     return watch;
@@ -74,10 +98,13 @@ export class Watches {
     return Promise.all(this.#stopping.values());
   }
 
-  #remember(key: string, stopped: PromiseLike<unknown>): void {
+  #remember(key: string, stopped: PromiseLike<unknown>): Promise<void> {
+    const release = holdRequest(() => this.#stopping.delete(key));
     const forgotten = Promise.resolve(stopped).then(() => {
+      release?.();
       if (this.#stopping.get(key) === forgotten) this.#stopping.delete(key);
     });
     this.#stopping.set(key, forgotten);
+    return forgotten;
   }
 }

@@ -2,6 +2,7 @@ import type { Auth } from '../base/auth.ts';
 import type { Awaitable } from '../base/awaitable.ts';
 import type { Report, ResourceError } from '../base/errors.ts';
 import type { AllTimeouts } from '../base/options.ts';
+import { checkHolds, isWorkerd, keepCheckingHolds } from '../base/workerd.ts';
 import type { Output } from '../live/output.ts';
 import type { Activity, Haltable } from './activity.ts';
 import type { Caller, Channel, CloseReason, Link } from './channel.ts';
@@ -55,6 +56,7 @@ export abstract class Outlet implements Link, Output, Responder, Haltable {
     this.#channel = channel;
     this.auth = auth;
     this.#reauthenticate = reauthenticate;
+    checkHolds();
   }
 
   abstract reply(reply: Reply): void;
@@ -109,6 +111,7 @@ export abstract class Outlet implements Link, Output, Responder, Haltable {
     const { activity, timeouts, report } = this.#parts;
     if (this.closed || activity.outlets.has(this)) return;
     activity.outlets.add(this);
+    if (isWorkerd) this.onClosed(keepCheckingHolds());
     if (this.auth)
       this.onClosed(watchToken(this, this.#reauthenticate, timeouts.reauthenticateMs, report));
   }

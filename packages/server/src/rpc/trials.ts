@@ -1,3 +1,5 @@
+import { setLastingAlarm } from '../base/alarm.ts';
+
 /** How many handlers of unknown size may start at once. */
 const AT_FIRST = 8;
 
@@ -12,7 +14,7 @@ export class Trials {
   readonly #onRoom: () => void;
   #free = AT_FIRST;
   #step = AT_FIRST;
-  #timer: ReturnType<typeof setTimeout> | undefined;
+  #cancelAlarm: (() => void) | undefined;
 
   constructor(onRoom: () => void) {
     this.#onRoom = onRoom;
@@ -24,12 +26,7 @@ export class Trials {
       this.#free--;
       return true;
     }
-    this.#timer ??= setTimeout(() => {
-      this.#timer = undefined;
-      this.#free = this.#step;
-      this.#step *= 2;
-      this.#onRoom();
-    }, PATIENCE_MS);
+    this.#cancelAlarm ??= setLastingAlarm(PATIENCE_MS, () => this.#widen(), true);
     return false;
   }
 
@@ -45,8 +42,15 @@ export class Trials {
     this.#stopTimer();
   }
 
+  #widen(): void {
+    this.#cancelAlarm = undefined;
+    this.#free = this.#step;
+    this.#step *= 2;
+    this.#onRoom();
+  }
+
   #stopTimer(): void {
-    clearTimeout(this.#timer);
-    this.#timer = undefined;
+    this.#cancelAlarm?.();
+    this.#cancelAlarm = undefined;
   }
 }

@@ -1,4 +1,4 @@
-import { setAlarm } from '../base/alarm.ts';
+import { setLastingAlarm } from '../base/alarm.ts';
 import type { Auth } from '../base/auth.ts';
 import { mask } from '../base/errors.ts';
 import { uriKey } from '../features/resources/uri-key.ts';
@@ -44,14 +44,14 @@ export class Presence {
   extendGrace(): void {
     this.#cancelGrace?.();
     if (!this.stream)
-      this.#cancelGrace = setAlarm(this.#parts.timeouts.sessionGraceMs, this.#onLapse);
+      this.#cancelGrace = setLastingAlarm(this.#parts.timeouts.sessionGraceMs, this.#onLapse);
   }
 
   /** Makes `outlet` the session's one stream. Nothing is sent on it until `catchUp` has run. */
   claim(outlet: Outlet): void {
     const former = this.stream;
     this.stream = outlet;
-    former?.close('finished');
+    if (former !== outlet) former?.close('finished');
     this.subscriber.attach(undefined);
     this.subscriber.auth = outlet.auth;
     this.extendGrace();
@@ -78,7 +78,8 @@ export class Presence {
       return subscriber.adopt(uri);
     });
     await Promise.all([this.following, ...adoptions]);
-    if (mayBeVouchedFor && adoptions.length > 0) setAlarm(DOUBT_MS, () => this.#tellOfDoubts());
+    if (mayBeVouchedFor && adoptions.length > 0)
+      setLastingAlarm(DOUBT_MS, () => this.#tellOfDoubts());
 
     if (isFirst && this.isOriginal) return;
     for (const kind of lists) {

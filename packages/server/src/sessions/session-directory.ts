@@ -7,6 +7,7 @@ import type { SessionState } from '../eras/session.ts';
 import type { Caller, Link, ReplyChannel, StreamChannel } from '../rpc/channel.ts';
 import { Conversation } from '../rpc/conversation.ts';
 import { ReplyOutlet } from '../rpc/reply-outlet.ts';
+import { HeldStreams } from './held-streams.ts';
 import { HostedSession } from './hosted-session.ts';
 import { isStreaming, Lease } from './lease.ts';
 import type { Note } from './note.ts';
@@ -21,6 +22,7 @@ export class SessionDirectory implements Sessions {
   readonly #parts: SessionParts;
   readonly #hosted = new Map<string, HostedSession>();
   readonly #opening: Quota;
+  readonly #held: HeldStreams;
 
   constructor(parts: SessionParts) {
     this.#parts = parts;
@@ -34,6 +36,7 @@ export class SessionDirectory implements Sessions {
     parts.bus.onGap(() => {
       for (const session of this.#hosted.values()) session.recover().catch(parts.report);
     });
+    this.#held = new HeldStreams(parts);
   }
 
   /** Ends this replica's part in every session, or in those of one subject. */
@@ -70,11 +73,22 @@ export class SessionDirectory implements Sessions {
 
   stream(id: string, channel: StreamChannel, caller: Caller): Link {
     const outlet = new ReplyOutlet(this.#parts, channel, caller);
-    return this.#serve(id, outlet, 'stream', undefined, (session, lease, onReady) =>
-      session.stream(outlet, lease, () => {
-        channel.open();
-        onReady();
-      }),
+    let isOpen = false;
+    const open = () => {
+      if (!isOpen) channel.open();
+      isOpen = true;
+    };
+    return this.#serve(
+      id,
+      outlet,
+      'stream',
+      undefined,
+      (session, lease, onReady) =>
+        session.stream(outlet, lease, () => {
+          open();
+          onReady();
+        }),
+      open,
     );
   }
 
@@ -103,20 +117,24 @@ export class SessionDirectory implements Sessions {
     purpose: 'request' | 'stream',
     message: unknown,
     action: (session: HostedSession, lease: Lease, onReady: () => void) => unknown,
+    onHeld?: () => void,
   ): Link {
     // While the message waits for its session, it has no request that would hold the outlet open.
     const onReady = outlet.owe();
+    let lease: Lease | undefined;
     const findAndAct = async () => {
       if (this.#parts.activity.closed) throw shuttingDown();
       if (!SESSION_ID.test(id)) throw unknownSession();
-      const lease = new Lease(this.#parts.store, id, outlet, purpose);
+      lease ??= new Lease(this.#parts.store, id, outlet, purpose);
       const session = await this.#find(id, outlet, lease);
       if (session) await action(session, lease, onReady);
     };
     outlet.keep();
-    findAndAct().catch((error) =>
-      new Conversation(this.#parts, { inFlight: this.#opening }).refuse(message, error, outlet),
-    );
+    findAndAct().catch((error) => {
+      if (onHeld && this.#held.hold(outlet, error, findAndAct)) onHeld();
+      else
+        new Conversation(this.#parts, { inFlight: this.#opening }).refuse(message, error, outlet);
+    });
     return outlet;
   }
 
