@@ -18,11 +18,13 @@ const LAYERS: Record<string, readonly string[]> = {
   redis: ['server'],
   postgres: ['server'],
   explorer: ['server'],
+  opentelemetry: ['server'],
   'sdk-bridge': ['protocol', 'uri-template', 'server'],
 };
 
 /** The entries that must run in a browser, and on Bun, Deno and workerd. */
-const PORTABLE = /^@mcp-resources\/((protocol|uri-template|server)(\/.*)?|transport-http(\/jwt)?)$/;
+const PORTABLE =
+  /^@mcp-resources\/((protocol|uri-template|server|opentelemetry)(\/.*)?|transport-http(\/jwt)?)$/;
 
 /** What is wrong with the imports of all the source that an entry reaches. */
 export function layeringFaults(
