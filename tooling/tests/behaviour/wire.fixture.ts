@@ -102,7 +102,8 @@ export class Wire {
     } else {
       if (method === 'initialize') this.revision = result.protocolVersion;
       const asks = result.resultType === 'input_required' && MAY_ASK.includes(method);
-      this.#expect(asks ? 'InputRequiredResult' : RESULT_TYPES[method], result);
+      // An extension's result need only be a result.
+      this.#expect(asks ? 'InputRequiredResult' : (RESULT_TYPES[method] ?? 'Result'), result);
     }
   }
 
