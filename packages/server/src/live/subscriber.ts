@@ -91,8 +91,9 @@ export class Subscriber implements Receiver, ListFollower {
   /** Takes over a subscription that was accepted earlier, whether or not its resource still exists. */
   async adopt(uri: string): Promise<Subscription> {
     const subscription = this.subscriptions.get(uriKey(uri)) ?? this.#add(uri);
-    subscription.started ??= this.#parts.subscriptions.resume(subscription);
-    await subscription.started.catch(() => {});
+    if (subscription.state === 'starting')
+      subscription.started ??= this.#parts.subscriptions.resume(subscription);
+    await subscription.started?.catch(() => {});
     return subscription;
   }
 

@@ -26,7 +26,7 @@ export class Subscription {
   /** As the client spelt it. */
   readonly uri: string;
   state: 'starting' | 'active' | 'ended' = 'starting';
-  /** Settles when the subscription is active or refused. */
+  /** While it is starting: settles when it is active or refused. */
   started: Promise<void> | undefined;
   /** Both are absent while no resource serves the URI. */
   route: Route | undefined;
@@ -48,6 +48,7 @@ export class Subscription {
 
   activate(): void {
     this.state = 'active';
+    this.started = undefined;
     if (this.#hasMissed) this.subscriber.changed(this);
   }
 

@@ -85,10 +85,15 @@ export class Subscriptions implements RegistryFollower {
 
   end(subscription: Subscription): void {
     const wasActive = subscription.state === 'active';
+    const starting = subscription.topic?.watch?.starting;
     subscription.state = 'ended';
     this.#leave(subscription);
     this.#unrouted.delete(subscription);
-    this.#bytes.add(-subscriptionSize(subscription.uri), subscription.subscriber.auth?.subject);
+    const free = () =>
+      this.#bytes.add(-subscriptionSize(subscription.uri), subscription.subscriber.auth?.subject);
+    // Or a client that subscribes and leaves, over and over, would pile up watches that are slow to start.
+    if (starting && !wasActive) starting.then(free, free);
+    else free();
     if (!wasActive) return;
     this.count--;
     this.#callHook(this.#parts.onUnsubscribe, subscription);

@@ -12,8 +12,6 @@ export interface Topic {
   /** The first holder's route, and its validated values. */
   readonly route: Route;
   readonly params: Values;
-  /** Its validated values as text, for `notifyMatching`, and the bare name of each that the URI leaves out. */
-  readonly terms: readonly string[];
   /** What keeps it open: subscriptions, and results that `memo` keeps. */
   readonly holders: Set<object>;
   watch: Watch | undefined;
@@ -23,10 +21,44 @@ export interface Topic {
 
 interface Index {
   readonly byKey: Map<string, Topic>;
-  readonly byTerm: Map<string, Set<Topic>>;
+  /** Made when the template is first notified by values. It would double what a topic costs. */
+  byTerm?: TermIndex;
 }
 
 const NONE: ReadonlySet<Topic> = new Set();
+
+/** Topics by their validated values, and by the bare name of each variable that their URI leaves out. */
+class TermIndex {
+  readonly #topics = new Map<string, Set<Topic>>();
+  readonly #terms = new Map<Topic, string[]>();
+
+  constructor(topics: Iterable<Topic>) {
+    for (const topic of topics) this.add(topic);
+  }
+
+  having(term: string, orUnset: boolean): ReadonlySet<Topic> {
+    const topics = this.#topics.get(term) ?? NONE;
+    const unset = orUnset && this.#topics.get(term.slice(0, term.indexOf('=')));
+    return unset ? new Set([...topics, ...unset]) : topics;
+  }
+
+  add(topic: Topic): void {
+    const { entry, matched } = topic.route;
+    const unset = entry.template.variables.filter(({ name }) => own(matched, name) === undefined);
+    const terms = termsOf(topic.params).concat(unset.map(({ name }) => name));
+    this.#terms.set(topic, terms);
+    for (const term of terms)
+      this.#topics.set(term, (this.#topics.get(term) ?? new Set()).add(topic));
+  }
+
+  delete(topic: Topic): void {
+    for (const term of this.#terms.get(topic) ?? []) {
+      const topics = this.#topics.get(term);
+      if (topics?.delete(topic) && topics.size === 0) this.#topics.delete(term);
+    }
+    this.#terms.delete(topic);
+  }
+}
 
 /** The open topics, found by route or by values without a scan. */
 export class TopicIndex {
@@ -44,12 +76,9 @@ export class TopicIndex {
   matching(entry: ResourceEntry, terms: readonly string[] = [], orUnset = false): Topic[] {
     const index = this.#indexes.get(entry);
     if (!index || terms.length === 0) return [...(index?.byKey.values() ?? [])];
-    const having = (term: string) => index.byTerm.get(term) ?? NONE;
-    const sets = terms.map((term) =>
-      orUnset
-        ? new Set([...having(term), ...having(term.slice(0, term.indexOf('=')))])
-        : having(term),
-    );
+    index.byTerm ??= new TermIndex(index.byKey.values());
+    const { byTerm } = index;
+    const sets = terms.map((term) => byTerm.having(term, orUnset));
     const [smallest = NONE, ...others] = sets.sort((a, b) => a.size - b.size);
     return [...smallest].filter((topic) => others.every((set) => set.has(topic)));
   }
@@ -60,40 +89,30 @@ export class TopicIndex {
 
   /** The topic of a route, which is new unless it was open. */
   open(route: Route, params: Values): Topic {
-    const { entry, matched } = route;
     const key = topicKey(route);
-    const known = this.get(entry, key);
+    const known = this.get(route.entry, key);
     if (known) return known;
 
-    const unset = entry.template.variables.filter(({ name }) => own(matched, name) === undefined);
-    const terms = termsOf(params).concat(unset.map(({ name }) => name));
     const topic: Topic = {
       key,
       route,
       params,
-      terms,
       holders: new Set(),
       watch: undefined,
       ready: undefined,
     };
-    const index: Index = this.#indexes.get(entry) ?? { byKey: new Map(), byTerm: new Map() };
-    this.#indexes.set(entry, index);
+    const index: Index = this.#indexes.get(route.entry) ?? { byKey: new Map() };
+    this.#indexes.set(route.entry, index);
     index.byKey.set(key, topic);
-    for (const term of terms)
-      index.byTerm.set(term, (index.byTerm.get(term) ?? new Set()).add(topic));
+    index.byTerm?.add(topic);
     return topic;
   }
 
   delete(topic: Topic): void {
     const index = this.#indexes.get(topic.route.entry);
-    if (!index) return;
-    index.byKey.delete(topic.key);
-    for (const term of topic.terms) {
-      const topics = index.byTerm.get(term);
-      topics?.delete(topic);
-      if (topics?.size === 0) index.byTerm.delete(term);
-    }
-    if (index.byKey.size === 0) this.#indexes.delete(topic.route.entry);
+    index?.byKey.delete(topic.key);
+    index?.byTerm?.delete(topic);
+    if (index?.byKey.size === 0) this.#indexes.delete(topic.route.entry);
   }
 }
 

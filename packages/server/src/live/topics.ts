@@ -79,7 +79,9 @@ export class Topics {
     starting.catch(() => {
       topic.watch = undefined;
     });
-    if (await within(timeouts.watchStartMs, starting)) return starting;
+    const isInTime = await within(timeouts.watchStartMs, starting);
+    topic.ready = undefined;
+    if (isInTime) return starting;
     // Subscribers may read before the watch can see, so they are told to look again.
     starting.then(() => topic.holders.size > 0 && this.#changed(topic), report);
     report(

@@ -18,7 +18,9 @@ export function uriKey(uri: string): string {
     ESCAPES,
     (run) => decode(run)?.replace(RESERVED, keep) ?? run.toUpperCase(),
   );
-  return scheme.toLowerCase() + decoded.replace(/(?<=\?)[^#]*/, sortQuery);
+  const key = scheme.toLowerCase() + decoded.replace(/(?<=\?)[^#]*/, sortQuery);
+  // Keys are kept by the thousand, so the usual one shares the URI's memory.
+  return key === uri ? uri : key;
 }
 
 /** Parameters of one name keep their order, which is that of a list. */
