@@ -24,6 +24,13 @@ function addPublic(server) {
     .prompt('quote', { arguments: [{ name: 'uri' }], get: ({ uri }, { embed }) => embed(uri) });
 }
 
+const annex = (scope) =>
+  scope
+    .resource('annex://{room}', resource({ list: () => [{ params: { room: 'a' } }] }))
+    .extension('com.example/annex', {
+      methods: { 'annex/get': { params: z.object({ room: z.string() }), call: () => ({}) } },
+    });
+
 function addHidden(server, allow) {
   server
     .resource('vault://plan', resource({ allow }))
@@ -43,7 +50,8 @@ function addHidden(server, allow) {
       arguments: [{ name: 'topic', required: true }],
       complete: { topic: ['plan'] },
       get: () => 'Brief',
-    });
+    })
+    .mount(annex, { allow });
 }
 
 const call = (name: string, input = {}) => ['tools/call', { name, arguments: input }];
@@ -71,6 +79,9 @@ const REVEALING_REQUESTS = [
   ...URIS.map((uri) => ['resources/read', { uri }]),
   complete({ type: 'ref/resource', uri: 'vault://orders/{id}{?limit}' }, 'id'),
   complete({ type: 'ref/prompt', name: 'brief' }, 'topic'),
+  ['resources/read', { uri: 'annex://a' }],
+  ['annex/get', { room: 'a' }],
+  ['annex/get', {}],
   call('list_resources'),
   call('read_resource', { uri: 'vault://plan' }),
   call('read_resource', { uri: 'vault://orders/7?limt=1' }),
@@ -122,6 +133,61 @@ everywhere(({ start, isModern }) => {
     addHidden(bare.server, ANN_ONLY['a rule']);
     const allowed = await answers(await bare.connect('ann'));
     for (const row of Object.keys(absent)) expect(allowed[row], row).not.toEqual(absent[row]);
+  });
+
+  test('nor can an alias of what is denied', async () => {
+    const { server, connect } = await start({ resourceTools: true });
+    addPublic(server);
+    const names = new Set(['faq']);
+    server.resource(
+      'docs://{name}',
+      resource({
+        read: ({ name }) => (names.has(name) ? 'text' : null),
+        list: () => [...names].map((name) => ({ params: { name } })),
+        complete: { name: () => [...names] },
+        realParams: ({ name }) => (name === 'alias' ? { name: 'plan' } : undefined),
+        allowInstance: ({ auth, params }) => params.name !== 'plan' || auth.subject === 'ann',
+      }),
+    );
+    const rows = [
+      ['resources/list', {}],
+      ['resources/read', { uri: 'docs://alias' }],
+      complete({ type: 'ref/resource', uri: 'docs://{name}' }, 'name'),
+      call('read_resource', { uri: 'docs://alias' }),
+      call('embed', { uri: 'docs://alias' }),
+    ];
+    const [ann, bob] = [await connect('ann'), await connect('bob')];
+    for (const row of rows) {
+      names.delete('alias');
+      const absent = await bob.ask(...row);
+      names.add('alias');
+      expect(await bob.ask(...row), JSON.stringify(row)).toEqual(absent);
+      expect(await ann.ask(...row), JSON.stringify(row)).not.toEqual(absent);
+    }
+  });
+
+  test.each([
+    ['a value', ({ params }) => params.user !== 'alice'],
+    ['a copy of the values', async ({ params }) => ({ ...params }).user !== 'alice'],
+    ['a part of a value', ({ params }) => !params.user.startsWith('al')],
+    ['the URI', ({ uri }) => !uri.startsWith('notes://alice/')],
+  ])('completion shows nothing past a rule on %s that is not filled in', async (name, rule) => {
+    const { server, connect } = await start();
+    const uri = 'notes://{user}/{id}';
+    const suggestions = { user: ['alice', 'bob'], id: ['diary'] };
+    server.resource(uri, resource({ allowInstance: rule, complete: suggestions }));
+    const bob = await connect('bob');
+    const suggested = async (name: string, filled = {}) => {
+      const [method, params] = complete({ type: 'ref/resource', uri }, name);
+      const { result } = await bob.ask(method, { ...params, context: { arguments: filled } });
+      return result.completion.values;
+    };
+    for (const filled of [{}, { user: '' }, { user: 'alice' }]) {
+      expect(await suggested('id', filled)).toEqual([]);
+    }
+    expect(await suggested('id', { user: 'bob' })).toEqual(['diary']);
+    // A copy reads the id too, which is still to come.
+    expect(await suggested('user')).toEqual(name.includes('copy') ? [] : ['bob']);
   });
 
   test('nor can it at the limit on subscriptions', async () => {

@@ -1,0 +1,241 @@
+import { setImmediate as settled } from 'node:timers/promises';
+import fc from 'fast-check';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { modern, modernMeta, serve } from '../server.fixture.ts';
+
+const KB = 1024;
+const limits = { answerBytes: 1000 * KB, clientAnswerBytes: 500 * KB };
+
+/** A client on the seam, whose channel takes nothing while it is stalled. */
+function client(server, revision?: string) {
+  const received = [];
+  let isStalled = false;
+  let lastId = 0;
+  const channel = { send: (json) => received.push(JSON.parse(json)) && !isStalled, close() {} };
+  const link = server.endpoint.connect(channel);
+  const send = (message) => link.receive(JSON.stringify(message));
+  const message = (method, params) => ({
+    jsonrpc: '2.0',
+    id: ++lastId,
+    method,
+    params: revision ? params : { ...params, _meta: modernMeta },
+  });
+  if (revision) {
+    const clientInfo = { name: 'a', version: '1' };
+    send(
+      message('initialize', { protocolVersion: revision, capabilities: { roots: {} }, clientInfo }),
+    );
+    received.length = 0;
+  }
+  return {
+    received,
+    link,
+    send,
+    message,
+    read(...uris: string[]) {
+      for (const uri of uris) send(message('resources/read', { uri }));
+      return lastId;
+    },
+    cancel: (requestId) =>
+      send({ jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId } }),
+    stall(stalled = true) {
+      isStalled = stalled;
+      if (!stalled) link.resume();
+    },
+  };
+}
+
+/** `sized://200/a` says that it has 200 KB before it loads them, and `plain://200/a` does not. */
+function serveSizes(options = {}) {
+  const { server } = serve({ limits, ...options });
+  const loaded = [];
+  const load = async ({ kb, name }) => {
+    loaded.push(name);
+    return 'x'.repeat(kb * KB);
+  };
+  server.use((_, next) => next());
+  server.resource('plain://{kb}/{name}', { name: 'Plain', read: load });
+  server.resource('sized://{kb}/{name}', {
+    name: 'Sized',
+    async read(params, { reserve }) {
+      await reserve(params.kb * KB);
+      return load(params);
+    },
+  });
+  return { server, loaded };
+}
+
+const times = (count: number, uri: string) => Array.from({ length: count }, () => uri);
+
+test.each(['sized', 'plain'])(
+  '%s reads wait for a stalled reader, who then gets them all',
+  async (scheme) => {
+    const { server, loaded } = serveSizes();
+    await modern(server)('resources/read', { uri: `${scheme}://200/first` });
+    const stalled = client(server);
+    stalled.stall();
+    stalled.read(...times(200, `${scheme}://200/a`));
+    await settled();
+    expect(loaded).toEqual(['first', 'a', 'a']);
+
+    stalled.stall(false);
+    await settled();
+    expect(stalled.received.filter(({ result }) => result)).toHaveLength(200);
+    expect(server.status().requestsInFlight).toBe(0);
+  },
+);
+
+test('only a few reads try a handler that has never answered', async () => {
+  const { server, loaded } = serveSizes();
+  const stalled = client(server);
+  stalled.stall();
+  stalled.read(...times(200, 'plain://200/a'));
+  await settled();
+  expect(loaded.length).toBeLessThanOrEqual(10);
+});
+
+test('those that wait for one another are all let in, in time', async () => {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => vi.useRealTimers());
+  const { server } = serve();
+  const waiting = [];
+  const read = () =>
+    new Promise((resolve) => {
+      if (waiting.push(resolve) === 100) for (const each of waiting) each('met');
+    });
+  const reader = client(server.resource('x://meet', { name: 'A', read }));
+  reader.read(...times(100, 'x://meet'));
+  await vi.advanceTimersByTimeAsync(1000);
+  expect(reader.received).toHaveLength(100);
+  expect(vi.getTimerCount()).toBe(0);
+});
+
+test("small reads, and other clients' large ones, pass a stalled client's", async () => {
+  const { server, loaded } = serveSizes();
+  const [stalled, other] = [client(server), client(server)];
+  stalled.stall();
+  stalled.read(...times(20, 'sized://200/large'), ...times(50, 'sized://10/small'));
+  other.read('sized://400/other');
+  await settled();
+  expect(loaded.filter((name) => name === 'small')).toHaveLength(50);
+  expect(loaded.filter((name) => name !== 'small').sort()).toEqual(['large', 'large', 'other']);
+});
+
+test('past the budget of the process, clients take turns', async () => {
+  const { server, loaded } = serveSizes({ limits: { answerBytes: 100 * KB } });
+  const [holder, ...readers] = [client(server), client(server), client(server)];
+  holder.stall();
+  holder.read('sized://100/holder');
+  await settled();
+  readers[0].read(...times(4, 'sized://100/a'));
+  readers[1].read(...times(2, 'sized://100/b'));
+  await settled();
+  expect(loaded).toEqual(['holder']);
+  holder.link.abort();
+  await settled();
+  expect(loaded.slice(1).join('')).toBe('ababaa');
+});
+
+test('a read that is cancelled while it waits loads nothing', async () => {
+  const { server, loaded } = serveSizes();
+  const reader = client(server);
+  reader.stall();
+  const last = reader.read('sized://500/a', 'sized://500/b', 'sized://500/cancelled');
+  await settled();
+  reader.cancel(last);
+  reader.stall(false);
+  await settled();
+  expect(loaded).toEqual(['a', 'b']);
+});
+
+test('an answer larger than the whole budget gets its turn, and a nested read never waits', async () => {
+  const { server } = serveSizes();
+  server.tool('both', {
+    call: async (_, { embed }) => [await embed('sized://2000/a'), await embed('sized://2000/b')],
+  });
+  for (let calls = 0; calls < 2; calls++) {
+    expect((await modern(server)('tools/call', { name: 'both' })).content).toHaveLength(2);
+  }
+});
+
+test('a request that waits for the client holds no room', async () => {
+  const { server, loaded } = serveSizes();
+  server.resource('x://asks', {
+    name: 'Asks',
+    async read(_, { reserve, roots }) {
+      await reserve(500 * KB);
+      return `${(await roots()).roots.length} roots`;
+    },
+  });
+  const reader = client(server, '2025-11-25');
+  reader.read('x://asks', 'sized://500/a');
+  const question = await vi.waitUntil(() => reader.received.find(({ method }) => method));
+  expect(loaded).toEqual(['a']);
+  reader.send({ jsonrpc: '2.0', id: question.id, result: { roots: [] } });
+  await vi.waitFor(() => expect(JSON.stringify(reader.received.at(-1))).toContain('0 roots'));
+});
+
+test('a batch that outgrows the budget is refused, but for its small answers', async () => {
+  const { server, loaded } = serveSizes();
+  const reader = client(server, '2025-03-26');
+  const batchOf = async (uris) => {
+    reader.send(uris.map((uri) => reader.message('resources/read', { uri })));
+    await settled();
+    return reader.received.at(-1).map(({ error }) => error?.code ?? 'ok');
+  };
+  expect(await batchOf(['sized://1/a', ...times(99, 'sized://200/a')])).toEqual([
+    'ok',
+    ...times(99, -31001),
+  ]);
+  expect(loaded.length).toBeLessThan(10);
+  for (let batches = 0; batches < 4; batches++)
+    expect(await batchOf(times(2, 'sized://200/a'))).toEqual(['ok', 'ok']);
+});
+
+test('whatever clients do, no read is lost, and all room comes back', async () => {
+  const who = fc.nat(2);
+  const step = fc.oneof(
+    fc.tuple(
+      who,
+      fc.constant('read'),
+      fc.constantFrom('sized', 'plain'),
+      fc.constantFrom(0, 30, 200, 600),
+    ),
+    fc.tuple(who, fc.constantFrom('stall', 'resume', 'cancel', 'wait')),
+  );
+  const play = async (steps) => {
+    const { server, loaded } = serveSizes();
+    const clients = [0, 1, 2].map(() => ({ ...client(server), owed: [] }));
+    for (const [index, action, scheme, kb] of steps) {
+      const one = clients[index];
+      if (action === 'read') one.owed.push(one.read(`${scheme}://${kb}/a`));
+      else if (action === 'cancel') one.cancel(one.owed.pop());
+      else if (action === 'wait') await settled();
+      else one.stall(action === 'stall');
+    }
+    for (const one of clients) one.stall(false);
+    await settled();
+    for (const { received, owed } of clients)
+      expect(received.map(({ id }) => id)).toEqual(expect.arrayContaining(owed));
+
+    for (const one of clients) one.stall();
+    for (const one of clients) one.read('sized://500/last');
+    await settled();
+    expect(loaded.filter((name) => name === 'last')).toHaveLength(2);
+  };
+  await fc.assert(fc.asyncProperty(fc.array(step, { maxLength: 40, size: 'max' }), play), {
+    seed: 14,
+    numRuns: 40,
+  });
+});
+
+test('an answer over limits.responseSize is an error with both sizes, counted in bytes', async () => {
+  const { server } = serve({ limits: { responseSize: 1500 } });
+  server.resource('x://{letter}', { name: 'A', read: ({ letter }) => letter.repeat(1000) });
+  expect(await modern(server)('resources/read', { uri: 'x://a' })).toHaveProperty('contents');
+  const { message, data } = await modern(server)('resources/read', { uri: 'x://я' }).catch(
+    (error) => error,
+  );
+  expect(data.size).toBeGreaterThan(2000);
+  expect(message).toBe(`The answer has ${data.size} bytes, over limits.responseSize of 1500`);
+});
