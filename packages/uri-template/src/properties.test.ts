@@ -114,7 +114,7 @@ describe('match', () => {
   it('scans to the same result as the general matcher', () => {
     const path = fc.constantFrom(
       ...['{v0}', '{v0}/y/{v1}', '{v0}.z/{+v1}', '{+v0}/y/', '{v0}{/v1*}', '{v0}.z{/v1}'],
-      ...['{/v0}', '{v0}1', '{v0}é', 'é/{v0}', '{v0}%2f', '{v0}X/{v1}'],
+      ...['{/v0}', '{v0}1', '{v0}é', 'é/{v0}', '{v0}%2f', '{v0}X/{v1}', '{v0}/y/{v1*}'],
     );
     const query = fc.constantFrom(
       '',

@@ -6,9 +6,9 @@ import { sortQuery } from './parameters.ts';
 import { canSpan } from './traits.ts';
 
 // The shapes of template, less the variables' names, that leave one way to split a URI: a variable
-// a segment, at most one for the rest of the path, and a query of whole parameters.
+// a segment, at most one for a list or the rest of the path, and a query of whole parameters.
 const SEGMENTS = '[^{?#]*({}[^{?#/]*/[^{?#]*)*';
-const REST = '({\\+}[^{?#]*|({}[^{?#/]*)?({/\\*?})?)';
+const REST = '({\\+}[^{?#]*|{\\*}|({}[^{?#/]*)?({/\\*?})?)';
 const FIELD = '\\w+=(\\w*|{})';
 const QUERY = `{\\?[*,]*}|\\?${FIELD}(&${FIELD})*({&[*,]*})?`;
 const SCANNABLE = new RegExp(`^${SEGMENTS}${REST}(${QUERY})?$`);

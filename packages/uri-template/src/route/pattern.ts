@@ -37,8 +37,9 @@ export function templatePattern(parts: readonly Part[]): Pattern {
   // With no query or fragment, the tail is the last part, which is no query parameter either.
   const tail = parts.slice(parts.findIndex(endsPath)) as Slot[];
   const isClosed = tail.every((part) => part.operator === '?') && !collectorOf(parts);
+  const isWholeGap = ({ lead, named, explode }: Slot) => lead !== '/' && (named || !explode);
   const isOutlined =
-    scannable && parts.every((part) => (isSlot(part) ? part.lead !== '/' : !endsPath(part)));
+    scannable && parts.every((part) => (isSlot(part) ? isWholeGap(part) : !endsPath(part)));
   return {
     match: lazily(() => createMatcher(parts)),
     outline: outlineOf(parts),

@@ -230,3 +230,11 @@ describe.each(['specificity', 'registration'])('routing by %s', (order) => {
     );
   });
 });
+
+it.each([
+  ['1', ['1']],
+  ['a%2Cb,,c', ['a,b', '', 'c']],
+])('gives %s as a list to an exploded last segment', (text, key) => {
+  const router = new Router().add('db://{table}/{key*}{?select}', 'row');
+  expect(router.match(`db://t/${text}`)?.params).toEqual({ table: 't', key });
+});
