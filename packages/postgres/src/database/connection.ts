@@ -1,6 +1,7 @@
 import { AwayError } from '../errors.ts';
 import { cancelStatement } from './cancel.ts';
 import type { Query, Row } from './driver.ts';
+import { Patience } from './patience.ts';
 import type { Pool, PoolClient } from './pool-driver.ts';
 import { sqlState } from './sql-errors.ts';
 
@@ -15,14 +16,14 @@ const ignore = () => {};
 /** A client out of the pool. It goes back only if it is known to be outside any transaction. */
 export class Connection {
   readonly client: PoolClient;
-  readonly #patienceMs: number;
+  readonly #patience: Patience;
   readonly #signal: AbortSignal | undefined;
   #isRunning = false;
   isReleased = false;
 
-  private constructor(client: PoolClient, timeoutMs: number, signal: AbortSignal | undefined) {
+  private constructor(client: PoolClient, patience: Patience, signal: AbortSignal | undefined) {
     this.client = client;
-    this.#patienceMs = Math.min(timeoutMs + GRACE_MS, 2 ** 31 - 1);
+    this.#patience = patience;
     this.#signal = signal;
     // The pool does not listen while a client is out, and the query fails with the same error.
     client.on('error', ignore);
@@ -31,9 +32,11 @@ export class Connection {
   static async take(pool: Pool, timeoutMs: number, signal?: AbortSignal): Promise<Connection> {
     signal?.throwIfAborted();
     const coming = pool.connect();
+    const patience = new Patience(Math.min(timeoutMs + GRACE_MS, 2 ** 31 - 1), signal);
     try {
-      return new Connection(await within(timeoutMs, coming, signal), timeoutMs, signal);
+      return new Connection(await patience.wait(coming), patience, signal);
     } catch (error) {
+      patience.end();
       coming.then((client) => client.release(), ignore);
       throw signal?.aborted ? error : new AwayError(error);
     }
@@ -41,10 +44,10 @@ export class Connection {
 
   readonly query: Query = async (text, values) => {
     this.#signal?.throwIfAborted();
-    const config = { text, values, rowMode: 'array', types: AS_TEXT };
+    const config = values ? { text, values, rowMode: 'array', types: AS_TEXT } : text;
     this.#isRunning = true;
     try {
-      const { rows } = await within(this.#patienceMs, this.client.query(config), this.#signal);
+      const { rows } = await this.#patience.wait(this.client.query(config));
       this.#isRunning = false;
       return rows as Row[];
     } catch (error) {
@@ -60,11 +63,12 @@ export class Connection {
     // A cancellation may arrive late, so the connection must not get another user.
     if (this.#isRunning) return void cancelStatement(this.client).then(() => this.destroy());
     try {
-      await within(this.#patienceMs, this.client.query({ text: 'rollback' }));
+      await this.#patience.wait(this.client.query('rollback'));
     } catch {
       return this.destroy();
     }
     this.isReleased = true;
+    this.#patience.end();
     this.client.off('error', ignore);
     this.client.release();
   }
@@ -72,24 +76,7 @@ export class Connection {
   destroy(): void {
     if (this.isReleased) return;
     this.isReleased = true;
+    this.#patience.end();
     this.client.release(true);
   }
-}
-
-/** Stops waiting when the time is up or the signal aborts. */
-function within<T>(ms: number, promise: Promise<T>, signal?: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const settle =
-      <Value>(finish: (value: Value) => void) =>
-      (value: Value) => {
-        clearTimeout(timer);
-        signal?.removeEventListener('abort', abort);
-        finish(value);
-      };
-    const fail = settle(reject);
-    const abort = () => fail(signal?.reason);
-    const timer = setTimeout(() => fail(new Error(`no connection or answer in ${ms} ms`)), ms);
-    signal?.addEventListener('abort', abort);
-    promise.then(settle(resolve), fail);
-  });
 }

@@ -1,7 +1,7 @@
 /** Every statement selects text alone, so that no type parser of the user's has a say. */
 export type Row = (string | null)[];
 
-/** Runs one statement with bound values. */
+/** Runs one statement with bound values. Leave those out only where no rows are wanted. */
 export type Query = (text: string, values?: readonly (string | null)[]) => Promise<Row[]>;
 
 /** What listening on a channel reports. */

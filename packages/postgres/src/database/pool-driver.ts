@@ -12,7 +12,7 @@ export interface Pool {
 
 /** The part of a `pg` pool's client that is used. */
 export interface PoolClient {
-  query(config: { text: string }): Promise<{ rows: unknown[] }>;
+  query(config: string | { text: string }): Promise<{ rows: unknown[] }>;
   release(destroy?: boolean): void;
   on(event: 'error', listener: (error: Error) => void): unknown;
   on(event: 'notification', listener: (message: { payload?: string }) => void): unknown;
