@@ -22,7 +22,7 @@ export function createServer(
     name: 'mcp-resources-demo',
     version: '1.0.0',
     instructions: "A tea shop's files, orders and live telemetry.",
-    resourceTools: true,
+    resourceTools: {},
     // Small, to show paging. The default of 1,000 suits real servers.
     pageSize: 25,
     ...countSubscriptions,

@@ -81,9 +81,10 @@ function* elementsFor(lines: string[]): Generator<HTMLElement> {
       yield make('p', { className: 'lead' }, text);
       continue;
     }
-    if (uri !== lastUri) yield make('h3', {}, make('a', { href: linkTo({ uri }) }, uri));
+    const place: Place = uri.includes('{') ? { template: uri } : { uri };
+    if (uri !== lastUri) yield make('h3', {}, make('a', { href: linkTo(place) }, uri));
     lastUri = uri;
-    const link = { className: 'hit', href: linkTo(line ? { uri, line } : { uri }) };
+    const link = { className: 'hit', href: linkTo(line ? { uri, line } : place) };
     yield make('a', link, make('span', {}, line), make('code', {}, excerpt));
   }
 }

@@ -32,7 +32,6 @@ export async function explore(url: URL | string, options = {}) {
   const context = await browser.newContext(options);
   const page = await context.newPage();
   const faults = [];
-  page.setDefaultTimeout(12000);
   page.on('pageerror', (error) => faults.push(error.message));
   await page.exposeFunction('reportBreach', (breach) => faults.push(breach));
   await page.addInitScript(() => {

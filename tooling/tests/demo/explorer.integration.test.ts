@@ -6,7 +6,6 @@ import { directory } from '@mcp-resources/files';
 import { blob, ResourceServer } from '@mcp-resources/server';
 import { serveHttp } from '@mcp-resources/transport-http/node';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
-import { z } from 'zod';
 import { closeBrowser, explore } from './browser.fixture.ts';
 import { connect, MODERN } from './clients.fixture.ts';
 import { startDemo } from './demo.fixture.ts';
@@ -479,35 +478,31 @@ test('finds an endpoint on another path, and says so where it was not told the p
 });
 
 test('searches with the tool of the server, a page at a time, and opens a hit at its line', async () => {
-  const text = Array.from({ length: 900 }, (_, index) => `line ${index + 1}`).join('\n');
-  const block = (text) => ({ type: 'text', text });
-  const server = newServer()
-    .resource('x://host:80/a', fixed('A', 'text/plain', text))
-    .tool('search_resources', {
-      input: z.object({ query: z.string(), cursor: z.string().optional() }),
-      call: ({ query, cursor }) => ({
-        content: cursor
-          ? [block('x://host:80/a:700: line 700')]
-          : [
-              block('x://host:80/a:7: <b>line 7</b>'),
-              block(`One hit. Next: ${JSON.stringify({ query, cursor: 'c' })}`),
-            ],
-      }),
-    });
+  const text = Array.from({ length: 900 }, (_, index) => `<b>line ${index + 1}</b>`).join('\n');
+  const server = newServer({ resourceTools: { maxChars: 1500 } }).resource('x://host:80/{id}', {
+    ...fixed('Lines', 'text/plain', text),
+    search: () => [{ params: { id: 'a' } }],
+  });
   const { page, button, sees } = await explore(await serve(server));
 
-  await page.getByRole('searchbox').fill('line 7');
+  await page.getByLabel('Regular expression').check();
+  await page.getByRole('searchbox').fill('line (7|6[0-4].|700)<');
   await page.getByRole('searchbox').press('Enter');
   await sees('<b>line 7</b>');
   await button('More results').click();
   await page.getByRole('link', { name: 'line 700' }).click();
 
   const mark = page.locator('mark');
-  expect(await mark.textContent()).toBe('line 700\n');
+  expect(await mark.textContent()).toBe('<b>line 700</b>\n');
   // Blocks that come into view are laid out a frame later, which must not move the line.
   for (let frame = 0; frame < 3; frame++) {
     await page.evaluate(() => new Promise(requestAnimationFrame));
   }
   const { y } = await mark.boundingBox();
   expect(y > 0 && y < 720).toBe(true);
+
+  await page.getByRole('searchbox').fill('Lines');
+  await page.getByRole('searchbox').press('Enter');
+  await page.getByRole('link', { name: 'x://host:80/{id}' }).click();
+  await sees('Fill in the variables');
 });
