@@ -434,6 +434,31 @@ importers:
         specifier: 'catalog:'
         version: 4.6.7
 
+  packages/skills:
+    dependencies:
+      '@mcp-resources/files':
+        specifier: workspace:^
+        version: link:../files
+      '@mcp-resources/server':
+        specifier: workspace:^
+        version: link:../server
+      lru-cache:
+        specifier: ^11.6.6
+        version: 11.6.6
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+    devDependencies:
+      '@mcp-resources/transport-http':
+        specifier: workspace:^
+        version: link:../transport-http
+      '@modelcontextprotocol/client':
+        specifier: 'catalog:'
+        version: 2.6.0
+
   packages/transport-http:
     dependencies:
       '@mcp-resources/protocol':
@@ -604,6 +629,9 @@ importers:
       '@mcp-resources/server':
         specifier: workspace:^
         version: link:../../packages/server
+      '@mcp-resources/skills':
+        specifier: workspace:^
+        version: link:../../packages/skills
       '@mcp-resources/transport-http':
         specifier: workspace:^
         version: link:../../packages/transport-http
@@ -646,6 +674,9 @@ importers:
       '@mcp-resources/server':
         specifier: workspace:^
         version: link:../../packages/server
+      '@mcp-resources/skills':
+        specifier: workspace:^
+        version: link:../../packages/skills
       '@mcp-resources/transport-http':
         specifier: workspace:^
         version: link:../../packages/transport-http

@@ -1,13 +1,11 @@
 import { type Completer, defineSource, type SourceDefinition } from '@mcp-resources/server';
 import { completePath } from './complete.ts';
-import { FolderReader } from './folder-reader.ts';
 import { listFiles } from './list.ts';
-import type { LiveFolder } from './live-folder.ts';
 import { type DirectoryOptions, settle } from './options.ts';
 import { readPath, readPathRange } from './read.ts';
 import { realValuesOf } from './rules.ts';
+import { partsOf } from './shared-parts.ts';
 import { checkTemplate } from './template-check.ts';
-import { Tree } from './tree.ts';
 
 type Source = SourceDefinition<'{+path}', Record<never, never>>;
 
@@ -28,17 +26,7 @@ export type DirectoryDefinition = Required<
  */
 export function directory(root: string | URL, options: DirectoryOptions = {}): DirectoryDefinition {
   const settings = settle(root, options);
-  const folders = new FolderReader();
-  const newTree = () => new Tree(settings, folders);
-
-  // The watcher's code loads with the first listener, which keeps start-up quick.
-  let liveFolder: Promise<LiveFolder> | undefined;
-  const live = () => {
-    liveFolder ??= import('./live-folder.ts').then(
-      ({ LiveFolder }) => new LiveFolder(settings, newTree),
-    );
-    return liveFolder;
-  };
+  const { newTree, live, search } = partsOf(settings);
 
   return defineSource<DirectoryDefinition>({
     name: 'Files',
@@ -46,10 +34,7 @@ export function directory(root: string | URL, options: DirectoryOptions = {}): D
       'A file by its path. A folder, or the empty path for the top one, gives its entries.',
     read: ({ path }, context) => readPath(newTree(), path, settings, context),
     readRange: ({ path }, context) => readPathRange(newTree(), path, settings, context),
-    async *search(query, context) {
-      const { searchFiles } = await import('./search/search.ts');
-      yield* searchFiles(newTree, settings, query, context);
-    },
+    search,
     realParams: async ({ path }) => {
       const entry = await newTree().find(path);
       return entry && realValuesOf(entry);

@@ -62,6 +62,11 @@ export class DiskWatcher {
     });
   }
 
+  /** Settles once every folder is watched. */
+  async reachAll(): Promise<void> {
+    for (const folder of this.#index.due) await this.reach(folder);
+  }
+
   close(): void {
     this.#closing.abort();
     this.#burst.cancel();

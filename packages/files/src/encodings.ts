@@ -9,12 +9,14 @@ export function markedEncoding(bytes: Buffer): string | undefined {
 }
 
 /** The text that the bytes spell, if they do. No text holds a NUL, or another encoding's mark. */
-export function decode(bytes: Buffer, encoding: string): string | undefined {
+export function decode(bytes: Buffer, encoding: string, keepsMark = false): string | undefined {
   if ((markedEncoding(bytes) ?? encoding) !== encoding) return undefined;
   try {
     // Node's fast path, which streaming avoids, mistakes this encoding for Latin-1 and loses `€`.
     const stream = encoding === 'windows-1252';
-    const decoded = new TextDecoder(encoding, { fatal: true }).decode(bytes, { stream });
+    const decoded = new TextDecoder(encoding, { fatal: true, ignoreBOM: keepsMark }).decode(bytes, {
+      stream,
+    });
     return decoded.includes('\0') ? undefined : decoded;
   } catch (error) {
     if (error instanceof TypeError) return undefined;

@@ -46,8 +46,10 @@ export class LiveFolder {
   readonly #newTree: () => Tree;
   readonly #subscriptions = new Set<Subscription>();
   readonly #listListeners = new Set<WatchContext>();
+  readonly #allListeners = new Set<WatchContext>();
   readonly #updates = new Burst(() => this.#flush(), { pauseMs: 5, longestMs: 100 });
-  readonly #listChanges = new Burst(() => this.#announce(), { pauseMs: 100, longestMs: 2000 });
+  readonly #listChanges = announcer(this.#listListeners);
+  readonly #allChanges = announcer(this.#allListeners);
   /** Look-ups take turns, so that an older answer cannot replace a newer one. */
   readonly #turns = new Turns();
   readonly #folders = new FolderReader();
@@ -77,12 +79,19 @@ export class LiveFolder {
     await this.#watcher?.ready;
   }
 
+  /** Like `watchList`, but an edit counts too. The scan would not tell of one, so this waits for all of it. */
+  async watchAll(context: WatchContext): Promise<void> {
+    this.#join(this.#allListeners, context, context.signal);
+    await this.#watcher?.reachAll();
+  }
+
   #join<Listener>(group: Set<Listener>, listener: Listener, signal: AbortSignal): void {
     if (signal.aborted) return;
     group.add(listener);
     signal.addEventListener('abort', () => {
       group.delete(listener);
-      if (this.#subscriptions.size + this.#listListeners.size === 0) this.#stop();
+      const groups = [this.#subscriptions, this.#listListeners, this.#allListeners];
+      if (groups.every(({ size }) => size === 0)) this.#stop();
     });
     this.#watcher ??= this.#start();
   }
@@ -93,8 +102,14 @@ export class LiveFolder {
         this.#pending.touch(path);
         this.#updates.trigger();
       },
-      entryChanged: (folder) => this.#pending.folders.add(folder),
-      listChanged: () => this.#listChanges.trigger(),
+      entryChanged: (folder) => {
+        this.#pending.folders.add(folder);
+        this.#allChanges.trigger();
+      },
+      listChanged: () => {
+        this.#listChanges.trigger();
+        this.#allChanges.trigger();
+      },
       failed: (error) => this.#report(error),
     });
   }
@@ -102,13 +117,10 @@ export class LiveFolder {
   #stop(): void {
     this.#updates.cancel();
     this.#listChanges.cancel();
+    this.#allChanges.cancel();
     this.#pending = new Pending();
     this.#watcher?.close();
     this.#watcher = undefined;
-  }
-
-  #announce(): void {
-    for (const { notify } of this.#listListeners) notify();
   }
 
   #flush(): void {
@@ -152,9 +164,16 @@ export class LiveFolder {
 
   #report(error: unknown): void {
     const [subscription] = this.#subscriptions;
-    const [listListener] = this.#listListeners;
+    const [listListener] = [...this.#listListeners, ...this.#allListeners];
     (listListener ?? subscription?.context)?.report(error);
   }
+}
+
+function announcer(listeners: ReadonlySet<WatchContext>): Burst {
+  const announce = () => {
+    for (const { notify } of listeners) notify();
+  };
+  return new Burst(announce, { pauseMs: 100, longestMs: 2000 });
 }
 
 /** A client may spell a name in another Unicode form, and on some disks in another case. */

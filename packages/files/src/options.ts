@@ -38,6 +38,8 @@ export interface Settings {
   /** Whether the user chose `maxFileSize`. The default holds only for whole reads. */
   readonly isMaxFileSizeSet: boolean;
   readonly encoding: string;
+  /** Whether text keeps its byte order mark. */
+  readonly keepsMark?: boolean;
   readonly warnings: Warnings;
   /** Present with `gitignore: true`. */
   readonly gitWarning: GitWarning | undefined;
@@ -116,7 +118,7 @@ function toBoolean(option: string, value: unknown): boolean {
   return value;
 }
 
-function toPath(root: string | URL): string {
+export function toPath(root: string | URL): string {
   if (root instanceof URL || /^file:\/\//.test(root)) return fileURLToPath(root);
   // An unset variable must not serve the working directory.
   if (typeof root !== 'string' || root === '') {

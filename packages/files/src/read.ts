@@ -24,57 +24,58 @@ const MOST_JSON_GROWTH = 6;
 const ENVELOPE_BYTES = 4096;
 
 /** A file's content or a folder's entries; `undefined` where nothing is served. */
-export function readPath(
+export async function readPath(
   tree: Tree,
   path: string,
   settings: Settings,
   context: Context,
 ): Promise<Content | undefined> {
-  return withEntry(tree, path, context, async (entry) => {
-    const content = await (entry.isFolder
-      ? readFolder(tree, entry, context)
-      : readFile(tree, entry, settings, context));
-    if (content) checkAnswerSize(content, settings, context);
-    return content;
-  });
+  const entry = await findAllowed(tree, path, context);
+  return entry && readEntry(tree, entry, settings, context);
+}
+
+export async function readEntry(
+  tree: Tree,
+  entry: Entry,
+  settings: Settings,
+  context: Context,
+): Promise<Content | undefined> {
+  const reading = entry.isFolder
+    ? readFolder(tree, entry, context)
+    : readFile(tree, entry, settings, context);
+  const content = await reading.catch((cause) => explain(cause, context));
+  if (content) checkAnswerSize(content, settings, context);
+  return content;
 }
 
 /** Some of a file's bytes. The default `maxFileSize` is there to bound an answer, so it spares these. */
-export function readPathRange(
+export async function readPathRange(
   tree: Tree,
   path: string,
   settings: Settings,
   context: Context & { readonly start: number; readonly end: number },
 ): Promise<ByteRange | undefined> {
-  return withEntry(tree, path, context, async (entry) => {
-    if (entry.isFolder) return undefined;
-    return withFile(tree, entry, async (file) => {
-      if (settings.isMaxFileSizeSet) checkFileSize(entry, file.size, settings);
-      const bytes = await readBytes(file, context.start, context.end);
-      const mimeType = mediaTypeOf(entry.path, looksLikeText(bytes, settings.encoding));
-      return { bytes, size: file.size, mimeType, encoding: settings.encoding };
-    });
-  });
+  const entry = await findAllowed(tree, path, context);
+  if (!entry || entry.isFolder) return undefined;
+  return withFile(tree, entry, async (file) => {
+    if (settings.isMaxFileSizeSet) checkFileSize(entry, file.size, settings);
+    const bytes = await readBytes(file, context.start, context.end);
+    const mimeType = mediaTypeOf(entry.path, looksLikeText(bytes, settings.encoding));
+    return { bytes, size: file.size, mimeType, encoding: settings.encoding };
+  }).catch((cause) => explain(cause, context));
 }
 
-async function withEntry<T>(
-  tree: Tree,
-  path: string,
-  context: Context,
-  use: (entry: Entry) => Promise<T | undefined>,
-): Promise<T | undefined> {
+async function findAllowed(tree: Tree, path: string, context: Context): Promise<Entry | undefined> {
   const entry = await tree.find(path);
-  if (!entry || !(await mayFollow(entry, context))) return undefined;
-  try {
-    return await use(entry);
-  } catch (cause) {
-    if (isAbsent(cause)) return undefined;
-    if (isDenied(cause)) throw new ResourceError(`No permission to read ${context.uri}`, { cause });
-    throw cause;
-  }
+  return entry && (await mayFollow(entry, context)) ? entry : undefined;
 }
 
-async function withFile<T>(
+function explain(cause: unknown, { uri }: Context): undefined {
+  if (isAbsent(cause)) return undefined;
+  throw isDenied(cause) ? new ResourceError(`No permission to read ${uri}`, { cause }) : cause;
+}
+
+export async function withFile<T>(
   tree: Tree,
   entry: Entry,
   use: (file: OpenFile) => Promise<T>,
@@ -100,7 +101,7 @@ async function readFile(
   return withFile(tree, entry, async (file) => {
     checkFileSize(entry, file.size, settings);
     const bytes = await readBytes(file);
-    const decoded = decode(bytes, settings.encoding);
+    const decoded = decode(bytes, settings.encoding, settings.keepsMark);
     return decoded === undefined
       ? blob(bytes.toString('base64'), mediaTypeOf(path, false))
       : text(decoded, mediaTypeOf(path, true));
@@ -116,13 +117,17 @@ function checkFileSize({ path }: Entry, size: number, { maxFileSize }: Settings)
 }
 
 /** Escapes and long names can take an answer past the size at which a client hangs up. */
-function checkAnswerSize(content: Content, { maxFileSize }: Settings, context: Context): void {
+function checkAnswerSize(content: Content, settings: Settings, context: Context): void {
   const { uri, maxResponseSize } = context;
+  const isText = 'text' in content;
+  const growth = isText ? 1 : BASE64_GROWTH;
+  if (!maxResponseSize) return;
   // Whoever raised `maxFileSize` past that size has a client that takes more.
-  if (!maxResponseSize || maxFileSize > maxResponseSize || !('text' in content)) return;
+  if (settings.isMaxFileSizeSet && settings.maxFileSize * growth > maxResponseSize) return;
+  const body = String(isText ? content.text : content.blob);
   const rest = Buffer.byteLength(uri) + ENVELOPE_BYTES;
-  if (content.text.length * MOST_JSON_GROWTH + rest <= maxResponseSize) return;
-  const size = Buffer.byteLength(JSON.stringify(content.text)) + rest;
+  if (body.length * MOST_JSON_GROWTH + rest <= maxResponseSize) return;
+  const size = (isText ? Buffer.byteLength(JSON.stringify(body)) : body.length) + rest;
   if (size <= maxResponseSize) return;
   throw new ResourceError(
     `${uri} is too large to read on this connection: as JSON it has about ${size} bytes, and the client takes ${maxResponseSize}`,

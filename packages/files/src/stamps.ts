@@ -51,8 +51,21 @@ function kind(entry: Dirent | Stats | undefined): Stamp | undefined {
   return entry?.isFile() ? 'file' : undefined;
 }
 
-/** A second write within one tick of the disk's clock leaves the same times, so the tick's end counts as one. */
-function version({ ino, size, mtimeMs, ctimeMs }: Stats): Stamp {
-  const tickMs = ctimeMs % 1000 === 0 ? 2000 : 20;
-  return `file ${[ino, size, mtimeMs, ctimeMs, Date.now() - ctimeMs > tickMs].join()}`;
+function version(stats: Stats): Stamp {
+  // The end of the tick counts as a change.
+  return `file ${identity(stats)},${isSettled(stats)}`;
+}
+
+/** Text that changes whenever a file does, unless it is too soon to be sure of that. */
+export function settledVersion(stats: Stats): string | undefined {
+  return isSettled(stats) ? identity(stats) : undefined;
+}
+
+function identity({ ino, size, mtimeMs, ctimeMs }: Stats): string {
+  return [ino, size, mtimeMs, ctimeMs].join();
+}
+
+/** A second write within one tick of the disk's clock leaves the same times. */
+function isSettled({ ctimeMs }: Stats): boolean {
+  return Date.now() - ctimeMs > (ctimeMs % 1000 === 0 ? 2000 : 20);
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { skipUnreachable } from './faults.ts';
 import { type FolderReader, positionOf } from './folder-reader.ts';
 import type { Settings } from './options.ts';
-import { childOf, namesOf, pathWithin } from './paths.ts';
+import { childOf, isPlainName, namesOf, pathWithin } from './paths.ts';
 import { Visibility } from './visibility.ts';
 
 /** A file or folder that is served. */
@@ -47,6 +47,12 @@ export class Tree {
     if (!names) return undefined;
     const entry = (await this.#findPlain(names.join('/'))) ?? (await this.#findByStep(names));
     return path.endsWith('/') && !entry?.isFolder ? undefined : entry;
+  }
+
+  /** One of a folder's entries. */
+  async child(folder: Entry, name: string): Promise<Entry | undefined> {
+    const isName = folder.isFolder && !name.includes('/') && isPlainName(name);
+    return isName ? this.#findInAnyForm(folder, name) : undefined;
   }
 
   /** A folder's entries in order, starting at the name `from`. Throws if it cannot be read. */

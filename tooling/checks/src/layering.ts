@@ -17,6 +17,7 @@ const LAYERS: Record<string, readonly string[]> = {
   files: ['protocol', 'uri-template', 'server'],
   redis: ['server'],
   postgres: ['server'],
+  skills: ['server', 'files'],
   explorer: ['server'],
   opentelemetry: ['server'],
   'sdk-bridge': ['protocol', 'uri-template', 'server'],

@@ -27,7 +27,7 @@ const fallsShort = ({ status, details }: Check) =>
 describe.each(REVISIONS)('conformance to $revision', ({ revision, total, required, unscored }) => {
   let run: Awaited<ReturnType<typeof runSuite>>;
   beforeAll(async () => {
-    run = await runSuite(revision);
+    run = await runSuite('--requirements', revision);
   });
 
   test(`the suite accepts all ${total} required scenarios`, () => {
@@ -45,3 +45,15 @@ describe.each(REVISIONS)('conformance to $revision', ({ revision, total, require
     expect(checks.map(({ status }) => status)).toContain('SUCCESS');
   });
 });
+
+test.each(['enumeration', 'manifest', 'directory'])(
+  'sep-2640-skills-%s passes every check',
+  async (name) => {
+    const scenario = `sep-2640-skills-${name}`;
+    const run = await runSuite('--scenario', scenario);
+    const checks = run.checks.get(scenario) ?? [];
+    expect(checks.filter(fallsShort)).toEqual([]);
+    expect(checks.map(({ status }) => status)).toContain('SUCCESS');
+    expect([run.exitCode, run.serverErrors], run.output).toEqual([0, '']);
+  },
+);

@@ -1,4 +1,5 @@
 import { ResourceServer } from '@mcp-resources/server';
+import { skills } from '@mcp-resources/skills';
 import { serveHttp } from '@mcp-resources/transport-http/node';
 import { addForms } from './forms.ts';
 import { addPrompts } from './prompts.ts';
@@ -16,6 +17,7 @@ addQuestions(server);
 addForms(server);
 addPrompts(server);
 addTriggers(server);
+server.mount(await skills(new URL('../skills', import.meta.url)));
 
 const { url } = await serveHttp(server, { port: Number(process.env.PORT || 3000) });
 console.log(url);

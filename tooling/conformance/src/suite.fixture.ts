@@ -27,7 +27,7 @@ export async function requiredScenarios(revision: string) {
 }
 
 /** Runs the suite against a fresh fixture server, and gives each scenario's checks. */
-export async function runSuite(revision: string) {
+export async function runSuite(...selection: string[]) {
   const node = suiteNode();
   const results = await mkdtemp(join(tmpdir(), 'conformance-'));
   const server = spawn(process.execPath, [FIXTURE], { env: { ...process.env, PORT: '0' } });
@@ -36,7 +36,7 @@ export async function runSuite(revision: string) {
     const { value: url } = await createInterface(server.stdout)[Symbol.asyncIterator]().next();
     if (!url) throw new Error(`The fixture server did not start:\n${await serverErrors}`);
 
-    const flags = ['--url', url, '--requirements', revision, '--output-dir', results];
+    const flags = ['--url', url, ...selection, '--output-dir', results];
     const suite = spawn(node, [join(SUITE, 'dist/index.js'), 'server', ...flags]);
     const [[exitCode], ...output] = await Promise.all([
       once(suite, 'close'),

@@ -1,5 +1,12 @@
 import { setLastingAlarm } from '../base/alarm.ts';
-import type { Auth, TenantOf, Visibility } from '../base/auth.ts';
+import {
+  type AccessRule,
+  type Auth,
+  both,
+  type TenantOf,
+  type Visibility,
+  visibility,
+} from '../base/auth.ts';
 import { type Awaitable, andThen, every, within } from '../base/awaitable.ts';
 import type { Report } from '../base/errors.ts';
 import type { Change, ChangeFeed, ListKind } from '../dispatch/change-feed.ts';
@@ -133,7 +140,11 @@ export class ListChanges implements RegistryFollower {
     this.#lists.resources.changedAt = Date.now();
     const watch = this.#parts.watches.start(
       entry.key,
-      (context) => entry.definition.watchList?.(context),
+      (context) =>
+        entry.definition.watchList?.({
+          ...context,
+          forCallers: (allow) => this.#notifier(entry, allow, context.signal),
+        }),
       (tenant) => this.#parts.feed.listChanged('resources', entry.visibleTo, tenant),
     );
     this.#watches.set(entry, watch);
@@ -143,6 +154,13 @@ export class ListChanges implements RegistryFollower {
       if (this.#watches.get(entry) === watch) this.#watches.set(entry, undefined);
     });
     return watch;
+  }
+
+  #notifier(entry: ResourceEntry, allow: AccessRule, signal: AbortSignal) {
+    if (typeof allow !== 'function') throw new TypeError('forCallers takes an access rule');
+    const { feed, report } = this.#parts;
+    const visibleTo = both(entry.visibleTo, visibility({ allow }, report));
+    return { notify: () => void (signal.aborted || feed.listChanged('resources', visibleTo)) };
   }
 
   #unwatch(entry: ResourceEntry): void {

@@ -92,6 +92,8 @@ export interface WatchContext {
   readonly signal: AbortSignal;
   /** Gives a `notify` that reaches only this tenant's subscribers. The server always provides it. */
   readonly forTenant?: (name: string) => { readonly notify: () => void };
+  /** Gives a `notify` that reaches only those whom a rule allows. The server provides it to `watchList`. */
+  readonly forCallers?: (allow: AccessRule) => { readonly notify: () => void };
 }
 
 /** What a watch returns: its clean-up, if it needs one. */

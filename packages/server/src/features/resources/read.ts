@@ -101,8 +101,13 @@ function cacheOf(
 
 export function toParts(result: unknown, { uri, entry }: Route): Contents[] {
   if (result === null || result === undefined) throw notFound(uri);
-  const toPart = (part: unknown) =>
-    toContents(part, uri, entry.definition.mimeType) ?? refuse(entry);
+  const { mimeType, _meta } = entry.definition;
+  const toPart = (part: unknown) => {
+    const contents = toContents(part, uri, mimeType) ?? refuse(entry);
+    // The host of an MCP App takes its sandbox's settings from the content, and may never list it.
+    if (_meta && uri.startsWith('ui://')) contents._meta = { ..._meta, ...contents._meta };
+    return contents;
+  };
   if (!Array.isArray(result)) return [toPart(result)];
   return result.length > 0 ? Array.from(result, toPart) : refuse(entry);
 }

@@ -1,0 +1,2 @@
+export type { SkillsOptions } from './options.ts';
+export { skills } from './skills.ts';
