@@ -1,5 +1,5 @@
-// The least that answers for a row with as many round trips as we make: no routing, no validation,
-// no time-out and no cancellation.
+// The least that answers for a row with the round trips that we make. They hold the same statements,
+// since what a write to a socket costs depends on how busy the database is.
 import { createInterface } from 'node:readline';
 import pg from 'pg';
 import { ready } from '../servers/control.ts';
@@ -8,11 +8,25 @@ import { givenWorkload, SERVER_INFO } from '../workload.ts';
 const pool = new pg.Pool({ connectionString: givenWorkload().postgres });
 const _meta = { 'io.modelcontextprotocol/serverInfo': SERVER_INFO };
 
+const BEGIN = `begin; set transaction isolation level read committed, read only;
+  set local timezone = 'UTC'; set local datestyle = 'ISO, YMD'; set local intervalstyle = 'iso_8601';
+  set local extra_float_digits = '3'; set local bytea_output = 'hex';
+  set local statement_timeout = '10000'; set local jit = 'off'`;
+const FINGERPRINT = `select concat(xmin, pg_table_is_visible(oid), relnamespace::regnamespace,
+  has_schema_privilege(relnamespace, 'usage'), relhassubclass,
+  array(select concat(xmin, has_column_privilege(attrelid, attnum, 'select'),
+      array(select xmin from pg_enum where enumtypid = atttypid))
+    from pg_attribute where attrelid = $1 and attnum > 0),
+  array(select oid from pg_constraint where conrelid = $1)) from pg_class where oid = $1`;
+const ROW = `select left(id::text, 499912) as id, left(customer::text, 499912) as customer,
+  left(total::text, 499912) as total, to_json(paid) as paid from public.orders where id = $1`;
+const [{ oid }] = (await pool.query(`select 'orders'::regclass::oid`)).rows;
+
 async function readRow(key: string): Promise<string> {
   const client = await pool.connect();
-  await client.query('begin read only; set local statement_timeout = 10000');
-  await client.query('select xmin from pg_class where oid = $1::regclass', ['orders']);
-  const { rows } = await client.query('select * from orders where id = $1', [key]);
+  await client.query(BEGIN);
+  await client.query(FINGERPRINT, [oid]);
+  const { rows } = await client.query(ROW, [key]);
   await client.query('rollback');
   client.release();
   return JSON.stringify(rows[0]);
