@@ -1,6 +1,7 @@
 import type { Completer, Scope } from '@mcp-resources/server';
 import { describe } from './catalog/describe.ts';
 import { tableDocument, tablesDocument } from './catalog/documents.ts';
+import { searchTables } from './catalog/search.ts';
 import type { Table } from './catalog/table.ts';
 import type { Caller } from './database/database.ts';
 import { orEmpty } from './errors.ts';
@@ -40,6 +41,12 @@ export function addSchemaResources(scope: Scope, parts: Parts): void {
         description: comment ?? undefined,
       })),
     complete: { table: tableCompleter(parts) },
+    search: async (query, caller) => {
+      const tables = database.asCaller(caller, async (transaction) =>
+        describe(transaction.query, await catalog.list(transaction)),
+      );
+      return searchTables(root, await orEmpty(tables), query);
+    },
   });
 }
 

@@ -23,7 +23,7 @@ export function accessSuite(db: Db) {
   describe('what is hidden', () => {
     test('is in no answer, cursor, suggestion or hit', async () => {
       await db.run(SECRETS);
-      const { read, pages, complete, request } = await serve(db, HIDING);
+      const { read, pages, complete, search, request } = await serve(db, HIDING);
       const tokens = await pages('/tokens/rows?limit=1');
       const answers = [
         ...['', '/users', '/tokens', '/logins', '/users/rows/1', '/users/rows?select=*'].map(read),
@@ -33,6 +33,7 @@ export function accessSuite(db: Db) {
         complete(ROWS, 'table', ''),
         complete(ROW, 'key', '', { table: 'tokens' }),
         request('resources/list'),
+        search('e'),
       ];
       expect(JSON.stringify(await Promise.all(answers))).not.toMatch(
         /secret|hunter|vault\b|blank/i,

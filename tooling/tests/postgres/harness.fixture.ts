@@ -7,6 +7,8 @@ import { eventually } from '../behaviour/waiting.fixture.ts';
 /** What the shared suites need of a database: PGlite or a pool, and a way to run SQL as its owner. */
 export interface Db {
   source: unknown;
+  /** Whether there is time for many cases. */
+  isThorough?: boolean;
   run(sql: string): Promise<Record<string, unknown>[]>;
 }
 
@@ -33,6 +35,7 @@ export async function serve(db: Db, options = {}, serverOptions = {}) {
     version: '1.0.0',
     onError: (error) => reported.push(error.message),
     tenantOf,
+    resourceTools: {},
     ...serverOptions,
   }).mount(await postgres(db.source, options));
   onTestFinished(() => server.close());
@@ -58,6 +61,11 @@ function clientOf(server, subject?: string) {
         (answer) => ({ answer }),
         ({ code, message }) => ({ code, message }),
       ),
+
+    async search(query: string) {
+      const call = { name: 'search_resources', arguments: { query } };
+      return (await request('tools/call', call)).content.map(({ text }) => text).join('\n');
+    },
 
     async pages(path: string, between = async (_page) => {}) {
       const pages = [await read(path)];

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { eventually } from '../behaviour/waiting.fixture.ts';
 import { TENANTS } from './access.fixture.ts';
 import { asTenant, type Db, serve } from './harness.fixture.ts';
-import { KEYS } from './values.fixture.ts';
+import { keysFor } from './values.fixture.ts';
 
 const END = '/marker/rows';
 const MARKER = `create table marker (n int); grant select on marker to public; ${triggerSql(['marker'])}`;
@@ -53,7 +53,7 @@ export function liveSuite(db: Db) {
       expect(reported).toEqual([]);
     });
 
-    test.each(KEYS)(
+    test.each(keysFor(db))(
       'finds a key of type $type, however it is spelt',
       async ({ create, value, key }) => {
         await db.run(`${create}; ${MARKER} ${triggerSql(['t'])}`);

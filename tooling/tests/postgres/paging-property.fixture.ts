@@ -50,7 +50,7 @@ const term = fc.record({
   nulls: fc.constantFrom('', 'first', 'last'),
 });
 
-export function pagingProperty(db: Db, numRuns: number) {
+export function pagingProperty(db: Db) {
   test('filters, order and paging agree with plain SQL', async () => {
     const rows = fc.sample(fc.tuple(...Object.values(COLUMNS).map(cell)), { seed: 1, numRuns: 40 });
     await db.run(`
@@ -88,7 +88,7 @@ export function pagingProperty(db: Db, numRuns: number) {
         fc.integer({ min: 2, max: 12 }),
         agrees,
       ),
-      { seed: 2, numRuns },
+      { seed: 2, numRuns: db.isThorough ? 300 : 10 },
     );
   });
 }

@@ -7,4 +7,4 @@ const source = await PGlite.create({ parsers: { [types.TEXT]: (text) => text.toU
 await source.exec(ODD_SETTINGS);
 afterAll(() => source.close());
 
-postgresSuite({ source, run: async (sql) => (await source.exec(sql)).at(-1).rows }, 20);
+postgresSuite({ source, run: async (sql) => (await source.exec(sql)).at(-1).rows });

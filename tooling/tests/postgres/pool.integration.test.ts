@@ -17,4 +17,4 @@ afterAll(async () => {
 });
 
 const run = async (text) => [await source.query({ text, types: pg.types })].flat().at(-1).rows;
-postgresSuite({ source, run }, 300);
+postgresSuite({ source, run, isThorough: true });

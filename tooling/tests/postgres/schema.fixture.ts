@@ -146,6 +146,13 @@ export function schemaSuite(db: Db) {
         expect(await read(`/pairs/rows/${spelling}`)).toEqual({ a: 'x,1%', b: 2 });
     });
 
+    test('is searched by name and comment', async () => {
+      await db.run(SHOP);
+      const { search } = await serve(db);
+      expect(await search('with tax')).toMatch(/^db:\/\/tables\/orders:6: \{"name":"total"/);
+      expect(await search('bought')).toMatch(/^db:\/\/tables\/orders:1: /);
+    });
+
     test('is served under another scheme', async () => {
       await db.run(SHOP);
       const { read } = await serve(db, { scheme: 'shop' });

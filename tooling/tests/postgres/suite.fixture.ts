@@ -12,8 +12,8 @@ export const ODD_SETTINGS = `set timezone = 'Asia/Kathmandu'; set datestyle = 'S
   set intervalstyle = sql_standard; set extra_float_digits = -3; set bytea_output = escape`;
 
 /** All that holds on PGlite and on a real PostgreSQL alike. */
-export function postgresSuite(db: Db, propertyRuns: number) {
+export function postgresSuite(db: Db) {
   beforeEach(async () => void (await db.run(RESET)));
   for (const suite of [schemaSuite, valuesSuite, rowsSuite, accessSuite, liveSuite]) suite(db);
-  pagingProperty(db, propertyRuns);
+  pagingProperty(db);
 }

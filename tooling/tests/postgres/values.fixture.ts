@@ -63,12 +63,15 @@ const VALUES = [
   ['point', '(1,2)', '"(1,2)"'],
 ];
 
-export const KEYS = VALUES.filter(([, , , key]) => key).map(([type, value, , key]) => ({
+const KEYS = VALUES.filter(([, , , key]) => key).map(([type, value, , key]) => ({
   type,
   create: `${TYPES}; create table t (v ${type}, n int, primary key (v, n))`,
   value: `'${value}'`,
   key: encodeURIComponent(key),
 }));
+
+/** Every type of key, or where time is short every fourth. */
+export const keysFor = ({ isThorough }: Db) => KEYS.filter((_, n) => isThorough || n % 4 === 0);
 
 export function valuesSuite(db: Db) {
   describe('values', () => {
@@ -84,7 +87,7 @@ export function valuesSuite(db: Db) {
       expect(Object.values(await read('/t/rows/2'))).toEqual([2, ...VALUES.map(() => null)]);
     });
 
-    test.each(KEYS)(
+    test.each(keysFor(db))(
       'of type $type serve as keys, filters and cursors',
       async ({ create, value, key }) => {
         await db.run(`${create}; insert into t values (${value}, 1), (${value}, 2)`);

@@ -11,6 +11,11 @@ export function jsonLines(items: readonly string[]): string {
 
 const brief = (value: unknown) => JSON.stringify(value, (_, member) => member ?? undefined);
 
+/** The line of a table's document, from 1, that has its column of this index. */
+export function lineOfColumn(index: number): number {
+  return index + 3;
+}
+
 export function tablesDocument(root: string, all: readonly Relation[]): string {
   const lines = all.map((relation) => {
     const { name, kind, comment, estimatedRows } = relation;
