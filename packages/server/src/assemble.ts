@@ -88,7 +88,7 @@ export function assemble(options: ServerOptions): Assembly {
   // The readers of the feed, in the order in which they must hear of a change
   const watches = new Watches(report);
   const topics = new Topics({ registry, feed, watches, timeouts, report });
-  const memo = new Memo({ registry, topics, feed, tenantOf, limits, report });
+  const memo = new Memo({ registry, topics, feed, backplane, tenantOf, limits, report });
   const { onSubscribe, onUnsubscribe } = options;
   const subscriptions = new Subscriptions({
     registry,

@@ -9,15 +9,19 @@ const MOST_LEVELS = 12;
  * a caller with a field that hides its content, such as a function or an instance of a class.
  */
 export function callerKey(auth: Auth | undefined): string | undefined {
-  if (!auth) return '';
-  if (!isPlainObject(auth)) return undefined;
-  let key = '';
-  for (const name in auth) {
-    const text = name === 'expiresAt' ? '' : textOf(auth[name], MOST_LEVELS);
+  return auth ? fieldsOf(auth, MOST_LEVELS, 'expiresAt') : '';
+}
+
+function fieldsOf(object: object, levels: number, except?: string): string | undefined {
+  if (!isPlainObject(object)) return undefined;
+  let all = '{';
+  for (const name of Reflect.ownKeys(object)) {
+    if (typeof name === 'symbol') return undefined;
+    const text = name === except ? '' : textOf(object[name], levels - 1);
     if (text === undefined) return undefined;
-    if (text) key += `${name.length}:${name}${text}`;
+    if (text) all += `${name.length}:${name}${text}`;
   }
-  return key;
+  return `${all}}`;
 }
 
 function textOf(value: unknown, levels: number): string | undefined {
@@ -25,11 +29,11 @@ function textOf(value: unknown, levels: number): string | undefined {
   if (typeof value === 'function' || typeof value === 'symbol' || levels === 0) return undefined;
   if (typeof value !== 'object' || value === null) return `${typeof value} ${value};`;
   if (value instanceof Date || value instanceof URL) return textOf(value.toJSON(), levels);
+  if (!(Array.isArray(value) || value instanceof Set || value instanceof Map))
+    return fieldsOf(value, levels);
 
-  const isList = Array.isArray(value) || value instanceof Set || value instanceof Map;
-  if (!isList && !isPlainObject(value)) return undefined;
-  let all = isList ? '[' : '{';
-  for (const item of isList ? value : Object.entries(value)) {
+  let all = '[';
+  for (const item of value) {
     const text = textOf(item, levels - 1);
     if (text === undefined) return undefined;
     all += text;

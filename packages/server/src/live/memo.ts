@@ -1,4 +1,5 @@
 import type { LRUCache } from 'lru-cache';
+import type { Backplane } from '../backplane/backplane.ts';
 import { LONGEST_TIMEOUT_MS } from '../base/alarm.ts';
 import type { Auth, TenantOf } from '../base/auth.ts';
 import { type Awaitable, andThen } from '../base/awaitable.ts';
@@ -19,10 +20,14 @@ import type { Topics } from './topics.ts';
 /** What an entry costs beside its text: its key, its topic and its watch. */
 const OVERHEAD = 2048;
 
+const OPAQUE_CALLER =
+  'memo keeps nothing for a caller whose auth is not plain data, since it cannot compare a function, a symbol or an instance of a class';
+
 interface MemoParts {
   readonly registry: ResourceRegistry;
   readonly topics: Topics;
   readonly feed: ChangeFeed;
+  readonly backplane: Pick<Backplane, 'isUp'>;
   readonly tenantOf: TenantOf;
   readonly limits: AllLimits;
   readonly report: Report;
@@ -35,6 +40,8 @@ class Kept {
   run: SharedRead | undefined;
   loaded: Loaded | undefined;
   size = 0;
+  /** Whether the handler has been called. Until then no change can outdate it. */
+  hasBegun = false;
 
   constructor(key: string, hold: (kept: Kept) => Topic) {
     this.key = key;
@@ -49,20 +56,23 @@ export class Memo implements Keeper, RegistryFollower {
   readonly #parts: MemoParts;
   readonly #running = new Map<string, Kept>();
   #cache: LRUCache<string, Kept> | undefined;
+  #hasReportedCaller = false;
 
   /** Make it before the subscriptions, so that a result is dropped before anyone is told to read again. */
   constructor(parts: MemoParts) {
     this.#parts = parts;
     parts.registry.follow(this);
     parts.feed.read((change) => {
-      if (this.#cache?.size || this.#running.size > 0)
-        this.#dropAll(parts.topics.affectedBy(change));
+      if (!this.#cache?.size && this.#running.size === 0) return;
+      for (const kept of keptIn(parts.topics.affectedBy(change)))
+        if (kept.hasBegun) this.#drop(kept);
     });
   }
 
   read(route: Route, values: Values, request: McpRequest, load: Load): Awaitable<Loaded> {
     const sharer = this.#sharerOf(route, request.auth);
-    if (sharer === undefined) return load(request);
+    // While the other replicas are out of reach, their changes go unheard.
+    if (sharer === undefined || this.#parts.backplane.isUp === false) return load(request);
     const key = `${route.uri.length}:${route.uri}${sharer}`;
     return (
       this.#find(key, route, request, load) ??
@@ -74,9 +84,14 @@ export class Memo implements Keeper, RegistryFollower {
     );
   }
 
-  /** A new rule may bear on what a source showed while there was none to ask. */
-  added(entry: ResourceEntry): void {
-    if (entry.visibleTo) this.clear();
+  /**
+   * A URI that gets another owner takes its notifications along. And a new rule may bear on what a
+   * source showed while there was none to ask.
+   */
+  willAdd(entry: ResourceEntry): void {
+    if (!this.#cache?.size && this.#running.size === 0) return;
+    if (entry.visibleTo || entry.isTemplate || entry.isPrefix) this.clear();
+    else this.#dropAll(this.#parts.topics.affectedBy({ type: 'uri', uri: entry.key }));
   }
 
   removed(entry: ResourceEntry): void {
@@ -90,7 +105,13 @@ export class Memo implements Keeper, RegistryFollower {
 
   #sharerOf({ entry }: Route, auth: Auth | undefined): string | undefined {
     if (entry.memo?.per === 'everyone') return '';
-    return entry.memo?.per === 'tenant' ? this.#parts.tenantOf(auth) : callerKey(auth);
+    if (entry.memo?.per === 'tenant') return this.#parts.tenantOf(auth);
+    const key = callerKey(auth);
+    if (key === undefined && !this.#hasReportedCaller) {
+      this.#hasReportedCaller = true;
+      this.#parts.report(new TypeError(OPAQUE_CALLER));
+    }
+    return key;
   }
 
   /** The result that is kept, or that another request is reading. */
@@ -119,9 +140,11 @@ export class Memo implements Keeper, RegistryFollower {
     values: Values,
     request: McpRequest,
     load: Load,
-  ): Promise<Loaded> {
-    const { topics, report } = this.#parts;
+  ): Awaitable<Loaded> {
+    const { topics, registry } = this.#parts;
     throwIfAborted(request);
+    // The resource may have lost the URI while its rules were being asked.
+    if (registry.route(route.uri)?.entry !== route.entry) return load(request);
     const former = this.#running.get(key);
     const kept = new Kept(key, (holder) => topics.hold(route, values, holder));
     const run = new SharedRead(request);
@@ -133,15 +156,10 @@ export class Memo implements Keeper, RegistryFollower {
     const loading = run.lead(async () => {
       try {
         const cache = this.#cache ?? (await this.#open());
-        // Without its watch, nothing would say when the result goes stale.
-        await (this.#running.get(key) === kept ? topics.watch(kept.topic) : undefined)?.catch(
-          (error) => {
-            mask(error, report);
-            this.#drop(kept);
-          },
-        );
+        if (this.#running.get(key) === kept) await this.#awaitWatch(kept);
+        kept.hasBegun = true;
         const loaded = await load(run);
-        if (!loaded.isPersonal && !run.hasAsked) this.#keep(kept, loaded, cache);
+        if (!run.isPersonal) this.#keep(kept, loaded, cache);
         return loaded;
       } finally {
         kept.run = undefined;
@@ -151,13 +169,26 @@ export class Memo implements Keeper, RegistryFollower {
     return loading.then(copyOf);
   }
 
+  /** Without a watch that started before the read, nothing would say when its result goes stale. */
+  async #awaitWatch(kept: Kept): Promise<void> {
+    const { topics, report } = this.#parts;
+    try {
+      await topics.watch(kept.topic);
+      if (kept.topic.watch?.starting) this.#drop(kept);
+    } catch (error) {
+      mask(error, report);
+      this.#drop(kept);
+    }
+  }
+
   #keep(kept: Kept, loaded: Loaded, cache: LRUCache<string, Kept>): void {
     if (this.#running.get(kept.key) !== kept) return;
     this.#running.delete(kept.key);
     kept.loaded = loaded;
     kept.size = sizeOfContents(loaded.contents);
     // Text takes up to two bytes a character, and a URI is kept in several forms.
-    const size = OVERHEAD + 2 * kept.size + 8 * kept.key.length;
+    const metaSize = stringify(loaded.contents.map(({ _meta }) => _meta)).length;
+    const size = OVERHEAD + 2 * (kept.size + metaSize) + 8 * kept.key.length;
     cache.set(kept.key, kept, {
       size,
       ttl: Math.min(kept.topic.route.entry.memo?.ttlMs ?? 1, LONGEST_TIMEOUT_MS - 1),
@@ -179,15 +210,19 @@ export class Memo implements Keeper, RegistryFollower {
   }
 
   #dropAll(topics: readonly Topic[]): void {
-    for (const topic of topics) {
-      for (const holder of topic.holders) if (holder instanceof Kept) this.#drop(holder);
-    }
+    for (const kept of keptIn(topics)) this.#drop(kept);
   }
 
   #drop(kept: Kept): void {
     if (this.#running.get(kept.key) === kept) this.#running.delete(kept.key);
     if (this.#cache?.peek(kept.key, { allowStale: true }) === kept) this.#cache.delete(kept.key);
     this.#parts.topics.release(kept.topic, kept);
+  }
+}
+
+function* keptIn(topics: readonly Topic[]): Generator<Kept> {
+  for (const { holders } of topics) {
+    for (const holder of holders) if (holder instanceof Kept) yield holder;
   }
 }
 

@@ -1,5 +1,6 @@
 import { patient } from '../base/awaitable.ts';
 import { refusalOf } from '../base/errors.ts';
+import { untilAborted } from '../base/on-abort.ts';
 import { outcomeOf } from '../base/outcome.ts';
 import { holdRequest } from '../base/workerd.ts';
 import { DerivedRequest } from '../dispatch/derived-request.ts';
@@ -11,8 +12,8 @@ import type { Loaded } from '../features/resources/read.ts';
  * until the last has left, so that one caller's cancellation does not fail the rest.
  */
 export class SharedRead extends DerivedRequest {
-  /** Whether the handler has asked the first caller's client. */
-  hasAsked = false;
+  /** Whether the handler has asked the first caller's client, or used what that caller may see. */
+  isPersonal = false;
   /** Gives the result to the others, or nothing if it is the first caller's alone. */
   readonly #shared: Promise<Loaded | undefined>;
   readonly #controller = new AbortController();
@@ -40,13 +41,18 @@ export class SharedRead extends DerivedRequest {
 
   /** Once the first caller has left, perhaps at its deadline, the run may be stuck, and takes nobody new. */
   get isOpen(): boolean {
-    return !this.parent.isAborted && !this.hasAsked;
+    return !this.parent.isAborted && !this.isPersonal;
   }
 
   override ask(key: string, question: Question): Promise<unknown> {
-    this.hasAsked = true;
-    this.#share(undefined);
+    this.consulted();
     return super.ask(key, question);
+  }
+
+  /** From here on, neither its result nor its error is for the others. */
+  consulted(): void {
+    this.isPersonal = true;
+    this.#share(undefined);
   }
 
   /** The first caller has had its turn already. */
@@ -58,7 +64,7 @@ export class SharedRead extends DerivedRequest {
       const release = holdRequest(() => this.#share(undefined));
       try {
         const loaded = await load();
-        this.#share(loaded.isPersonal ? undefined : loaded);
+        this.#share(loaded);
         return loaded;
       } catch (error) {
         // Such an error may say what this caller may do, and nothing of the resource.
@@ -76,21 +82,13 @@ export class SharedRead extends DerivedRequest {
     return this.#waitFor(request, () => this.#shared);
   }
 
-  #waitFor<T>({ signal }: McpRequest, work: () => Promise<T>): Promise<T> {
-    return new Promise((resolve, reject) => {
-      signal.throwIfAborted();
-      const leave = () => {
-        if (--this.#waiting === 0) this.#controller.abort(signal.reason);
-        reject(signal.reason);
-      };
-      this.#waiting++;
-      signal.addEventListener('abort', leave);
-      work()
-        .then(resolve, reject)
-        .finally(() => {
-          signal.removeEventListener('abort', leave);
-          if (!signal.aborted) this.#waiting--;
-        });
-    });
+  async #waitFor<T>({ signal }: McpRequest, work: () => Promise<T>): Promise<T> {
+    signal.throwIfAborted();
+    this.#waiting++;
+    try {
+      return await untilAborted(work(), signal);
+    } finally {
+      if (--this.#waiting === 0 && signal.aborted) this.#controller.abort(signal.reason);
+    }
   }
 }
