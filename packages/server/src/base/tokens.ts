@@ -18,7 +18,7 @@ export function withoutToken(auth: Auth | undefined): Auth | undefined {
 }
 
 function holds(value: unknown, token: string, levels: number): boolean {
-  if (typeof value === 'string') return value === token || value.endsWith(` ${token}`);
+  if (typeof value === 'string') return value.includes(token);
   if (typeof value !== 'object' || value === null || levels === 0) return false;
   return Object.values(value).some((item) => holds(item, token, levels - 1));
 }

@@ -1,7 +1,8 @@
 import type { Resource } from '@mcp-resources/protocol';
 import { HandlerError } from '../../base/errors.ts';
 import { isObject } from '../../base/json.ts';
-import type { McpRequest } from '../../dispatch/request.ts';
+import { NestedRequest } from '../../dispatch/nested-request.ts';
+import { type McpRequest, throwIfAborted } from '../../dispatch/request.ts';
 import type { Offset, Served } from '../catalog/cursor.ts';
 import { metadata } from '../catalog/metadata.ts';
 import type { Refinements, Share } from '../catalog/page.ts';
@@ -48,15 +49,15 @@ async function instances(
   request: McpRequest,
   { registry, access }: ListParts,
 ): Promise<Share<Resource>> {
-  const { auth, signal } = request;
+  const { auth } = request;
   const allows = access.forSource(entry, auth);
   const startsWith = ToolRequest.wishesOf(request)?.startsWith?.(entry);
   const extras = { ...(allows && { allows }), ...(startsWith && { startsWith }) };
   let characters = 0;
   const items: Resource[] = [];
   for (let fetches = 1; ; fetches++) {
-    const context = { cursor, limit: room - items.length, auth, signal, ...extras };
-    const { resources, nextCursor } = await fetchPage(entry, context);
+    const context = { cursor, limit: room - items.length, auth, ...extras };
+    const { resources, nextCursor } = await fetchPage(entry, context, request);
     let hidden = false;
     for (
       let index = served ? indexAfter(served, entry, resources) : 0;
@@ -103,10 +104,16 @@ function indexAfter(
 
 async function fetchPage(
   entry: ResourceEntry,
-  context: ListContext,
+  context: Omit<ListContext, 'signal'>,
+  parent: McpRequest,
 ): Promise<{ resources: readonly unknown[]; nextCursor?: string }> {
-  context.signal.throwIfAborted();
-  const result: unknown = await entry.definition.list?.(context);
+  throwIfAborted(parent);
+  // A page may span many resources, so each one's deadline covers only its own part.
+  const request = new NestedRequest(parent);
+  request.limitTime(entry.timeoutMs);
+  const result = await request.run<unknown>(() =>
+    entry.definition.list?.({ ...context, signal: request.signal }),
+  );
   if (Array.isArray(result)) return { resources: result };
   if (isObject(result) && Array.isArray(result.resources)) {
     const nextCursor = result.nextCursor ?? '';
