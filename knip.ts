@@ -30,6 +30,8 @@ export default {
         'publint',
         /^@mcp-resources\//,
         /^@modelcontextprotocol\//,
+        'rate-limiter-flexible',
+        'redis',
         'zod',
       ],
     },

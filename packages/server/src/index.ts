@@ -17,6 +17,7 @@ export type { Client, Context, ReadContext } from './dispatch/context.ts';
 export type { Middleware, MiddlewareRequest } from './dispatch/middleware.ts';
 export type { ServerEvent } from './dispatch/observers.ts';
 export type { CompleteContext, Completer } from './features/completion/completer.ts';
+export { definePrompt, defineSource, defineTool } from './features/define.ts';
 export type { ExtensionDefinition } from './features/extensions/definition.ts';
 export type { Module, Scope } from './features/modules/module.ts';
 export type {
@@ -39,12 +40,11 @@ export type {
   WatchContext,
   WatchResult,
 } from './features/resources/definition.ts';
-export {
-  type ByteRange,
-  defineSource,
-  type SearchContext,
-  type SearchHit,
-  type SearchQuery,
+export type {
+  ByteRange,
+  SearchContext,
+  SearchHit,
+  SearchQuery,
 } from './features/resources/source-hooks.ts';
 export type {
   ToolDefinition,

@@ -17,6 +17,7 @@ import { withEnums } from '../completion/enums.ts';
 import type { MemoOptions, SourceDefinition } from './definition.ts';
 import { memoOf } from './memo-options.ts';
 import { hooksIn } from './source-hooks.ts';
+import { refusesText } from './text-schema.ts';
 
 export type Values = Record<string, unknown>;
 
@@ -37,6 +38,9 @@ export const RESOURCE_FIELDS = [...TEMPLATE_FIELDS, 'size'] as const;
 // A variable may stand for the scheme, or for a part of it.
 const HAS_SCHEME = /^(?:[a-z][a-z\d+.-]*[:{]|\{)/i;
 const ENDS_IN_ONLY_EXPRESSION = /^([^{]*)\{[^{}]*\}$/;
+
+const NEEDS_COERCION =
+  'since a variable is text. Use a schema that converts it, such as z.coerce.number().';
 
 const HANDLERS = [
   'read',
@@ -167,6 +171,7 @@ export class ResourceEntry implements Registered {
     }
     for (const [name, schema] of schemas) {
       if (!isStandardSchema(schema)) throw refuse(`params.${name} must be a Standard Schema`);
+      if (refusesText(schema)) report(refuse(`params.${name} can never match, ${NEEDS_COERCION}`));
     }
     reportUnknownFields(label, definition, [...HANDLERS, ...hooks, ...OPTIONS], report);
   }

@@ -69,18 +69,16 @@ export interface SourceHooks<Params, Values> {
 }
 
 type AnyFunction = (...args: never[]) => unknown;
-type Hooked = { readonly read: AnyFunction } & { readonly [Name in HookName]?: AnyFunction };
+export type Hooked = { readonly read: AnyFunction } & { readonly [Name in HookName]?: AnyFunction };
 type HookName = (typeof HOOKS)[number];
 
 const HOOKS = ['search', 'readRange'] as const;
 // In the global registry, so that a second copy of this package honours it.
 const READ = /* @__PURE__ */ Symbol.for('mcp-resources.read');
 
-/**
- * For a definition that others will spread. It ties `search` and `readRange` to this `read`, so that
- * in `{ ...source, read: redact }` they are no way round `redact`.
- */
-export function defineSource<Definition extends Hooked>(definition: Definition): Definition {
+/** A copy of a definition, whose hooks count only beside this `read`. A class has none to tie. */
+export function tieHooks(definition: Hooked): Hooked {
+  if (!isPlainObject(definition)) return definition;
   const source = { ...definition };
   for (const name of HOOKS) {
     const hook = definition[name];
