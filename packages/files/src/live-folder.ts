@@ -12,7 +12,9 @@ import { Turns } from './turns.ts';
 interface Subscription {
   /** As the client spelt it, but without a last `/`. */
   readonly path: string;
-  readonly context: WatchContext;
+  /** Not the whole context, which would be most of what a subscription costs. */
+  readonly notify: WatchContext['notify'];
+  readonly report: WatchContext['report'];
   /** The real path of what it named when last looked up, if anything. */
   target: string | undefined;
   /** The places where a change could matter to it, each as `anySpelling` gives it. */
@@ -66,34 +68,34 @@ export class LiveFolder {
   async watch(path: string, context: WatchContext): Promise<void> {
     const subscription: Subscription = {
       path: path.replace(/(?<=.)\/$/, ''),
-      context,
+      notify: context.notify,
+      report: context.report,
       target: undefined,
       trail: [],
     };
-    this.#join(this.#subscriptions, subscription, context.signal);
+    this.#join(this.#subscriptions, subscription, context);
     await this.#turns.take(() => this.#lookUp(subscription, this.#newTree()));
   }
 
   async watchList(context: WatchContext): Promise<void> {
-    this.#join(this.#listListeners, context, context.signal);
+    this.#join(this.#listListeners, context, context);
     await this.#watcher?.ready;
   }
 
   /** Like `watchList`, but an edit counts too. The scan would not tell of one, so this waits for all of it. */
   async watchAll(context: WatchContext): Promise<void> {
-    this.#join(this.#allListeners, context, context.signal);
+    this.#join(this.#allListeners, context, context);
     await this.#watcher?.reachAll();
   }
 
-  #join<Listener>(group: Set<Listener>, listener: Listener, signal: AbortSignal): void {
-    if (signal.aborted) return;
+  #join<Listener>(group: Set<Listener>, listener: Listener, context: WatchContext): void {
     group.add(listener);
-    signal.addEventListener('abort', () => {
+    whenStopped(context, () => {
       group.delete(listener);
       const groups = [this.#subscriptions, this.#listListeners, this.#allListeners];
       if (groups.every(({ size }) => size === 0)) this.#stop();
     });
-    this.#watcher ??= this.#start();
+    if (group.has(listener)) this.#watcher ??= this.#start();
   }
 
   #start(): DiskWatcher {
@@ -133,17 +135,17 @@ export class LiveFolder {
     this.#pending = new Pending();
     const tree = this.#newTree();
     for (const subscription of [...this.#subscriptions]) {
-      const { target, trail, context } = subscription;
-      if (pending.crosses(trail)) await this.#lookUp(subscription, tree).catch(context.report);
+      const { target, trail, notify, report } = subscription;
+      if (pending.crosses(trail)) await this.#lookUp(subscription, tree).catch(report);
       const isChanged =
         target !== undefined && (pending.folders.has(target) || pending.covers(target));
-      if (isChanged || subscription.target !== target) context.notify();
+      if (isChanged || subscription.target !== target) notify();
     }
   }
 
   async #lookUp(subscription: Subscription, tree: Tree): Promise<void> {
-    const { path, context } = subscription;
-    if (context.signal.aborted) return;
+    const { path } = subscription;
+    if (!this.#subscriptions.has(subscription)) return;
     // A look-up may need no I/O, and a run of thousands must not hold up the reads.
     if (++this.#lookUps % 100 === 0) await setImmediate();
     const { places, isBroken } = await this.#follow(path);
@@ -165,8 +167,15 @@ export class LiveFolder {
   #report(error: unknown): void {
     const [subscription] = this.#subscriptions;
     const [listListener] = [...this.#listListeners, ...this.#allListeners];
-    (listListener ?? subscription?.context)?.report(error);
+    (listListener ?? subscription)?.report(error);
   }
+}
+
+/** A context that was made by hand may have only the signal. */
+function whenStopped(context: WatchContext, action: () => void): void {
+  if (context.onStop) context.onStop(action);
+  else if (context.signal.aborted) action();
+  else context.signal.addEventListener('abort', action);
 }
 
 function announcer(listeners: ReadonlySet<WatchContext>): Burst {

@@ -33,7 +33,7 @@ export interface Limits {
   readonly answerBytes?: number;
   /** The same, for one connection, session or stateless caller. Default: 16 MiB. */
   readonly clientAnswerBytes?: number;
-  /** The memory of all subscriptions in this process together. Default: 160 MiB. */
+  /** The memory of all subscriptions in this process together. Default: 200 MiB. */
   readonly subscriptionBytes?: number;
   /** The most of `listenRequests` and of `subscriptionBytes` that one subject may take. Default: 100. */
   readonly subjectPercent?: number;
@@ -83,7 +83,7 @@ export const DEFAULT_LIMITS: AllLimits = {
   responseSize: Number.POSITIVE_INFINITY,
   answerBytes: 32 * MIB,
   clientAnswerBytes: 16 * MIB,
-  subscriptionBytes: 160 * MIB,
+  subscriptionBytes: 200 * MIB,
   subjectPercent: 100,
   memoBytes: 64 * MIB,
 };

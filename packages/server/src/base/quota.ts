@@ -73,5 +73,5 @@ export function overLimit(limits: Partial<AllLimits>, name: Counted): Error {
 
 /** What a subscription counts for in `limits.subscriptionBytes`. Its URI is kept in several forms. */
 export function subscriptionSize(uri: string): number {
-  return 1024 + 8 * uri.length;
+  return 1536 + 8 * uri.length;
 }

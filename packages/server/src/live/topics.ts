@@ -61,7 +61,7 @@ export class Topics {
     if (definition.watch && !topic.watch) {
       topic.watch = this.#parts.watches.start(
         `${entry.key} ${topic.key}`,
-        (context) => definition.watch?.(topic.params as never, { ...context, uri }),
+        (context) => definition.watch?.(topic.params as never, Object.assign(context, { uri })),
         (tenant) => this.#changed(topic, tenant),
       );
       topic.ready = topic.watch.starting && this.#awaitStart(topic, topic.watch.starting);
@@ -80,7 +80,7 @@ export class Topics {
       topic.watch = undefined;
     });
     const isInTime = await within(timeouts.watchStartMs, starting);
-    topic.ready = undefined;
+    if (!topic.watch?.starting) topic.ready = undefined;
     if (isInTime) return starting;
     // Subscribers may read before the watch can see, so they are told to look again.
     starting.then(() => topic.holders.size > 0 && this.#changed(topic), report);
