@@ -433,6 +433,12 @@ importers:
       zod:
         specifier: 'catalog:'
         version: 4.6.7
+      zod-4.1:
+        specifier: npm:zod@4.1.0
+        version: zod@4.1.0
+      zod-4.2:
+        specifier: npm:zod@4.2.0
+        version: zod@4.2.0
 
   packages/skills:
     dependencies:
@@ -3995,6 +4001,12 @@ packages:
     peerDependencies:
       zod: ^3.25.28 || ^4
 
+  zod@4.1.0:
+    resolution: {integrity: sha512-UWxluYj2IDX9MHRXTMbB/2eeWrAMmmMSESM+MfT9MQw8U1qo9q5ASW08anoJh6AJ7pkt099fLdNFmfI+4aChHg==}
+
+  zod@4.2.0:
+    resolution: {integrity: sha512-Bd5fw9wlIhtqCCxotZgdTOMwGm1a0u75wARVEY9HMs1X17trvA/lMi4+MGK5EUfYkXVTbX8UDiDKW4OgzHVUZw==}
+
   zod@4.6.7:
     resolution: {integrity: sha512-g8W2D2kU6a8untc053fX1uVBKzM7yqAxW/3zwk83+6RyF2+SKOuV+c0wBDhUwzV1PaGapmZH+rmcUzPf+3CGwg==}
 
@@ -6893,5 +6905,9 @@ snapshots:
   zod-to-json-schema@3.25.2(zod@4.6.7):
     dependencies:
       zod: 4.6.7
+
+  zod@4.1.0: {}
+
+  zod@4.2.0: {}
 
   zod@4.6.7: {}

@@ -5,6 +5,7 @@ import { attempt, isPending } from './base/awaitable.ts';
 import { checkCount, checkNames, withDefaults } from './base/check-options.ts';
 import type { Report } from './base/errors.ts';
 import type { Frozen } from './base/json.ts';
+import { mendMetadata } from './base/mend-metadata.ts';
 import {
   type AllLimits,
   type AllTimeouts,
@@ -106,12 +107,14 @@ export interface Settings {
 export function settingsOf(options: ServerOptions): Settings {
   checkServerOptions(options);
   const { onError = (error: unknown) => console.error(error) } = options;
+  const report: Report = (error) => void attempt(() => onError(error), console.error);
+  const complain = (problem: string) => report(new TypeError(`Server: ${problem}`));
   return {
-    info: metadata('Server', options, INFO_FIELDS),
+    info: mendMetadata(metadata('Server', options, INFO_FIELDS), complain),
     limits: withDefaults('limits', DEFAULT_LIMITS, options.limits),
     timeouts: withDefaults('timeouts', DEFAULT_TIMEOUTS, options.timeouts),
     pageSize: options.pageSize ?? 1000,
-    report: (error) => void attempt(() => onError(error), console.error),
+    report,
   };
 }
 

@@ -2,12 +2,20 @@ import type { RequestId } from '@mcp-resources/protocol';
 import type { ResourceError } from './errors.ts';
 import { type JsonObject, stringify } from './json.ts';
 
+/** JSON text for a client. Half of a character becomes U+FFFD, since strict parsers refuse it. */
+export function toWire(value: unknown): string {
+  const json = stringify(value);
+  // `JSON.stringify` escapes only those surrogates that stand alone.
+  if (!json.includes('\\ud')) return json;
+  return json.replace(/\\(?:\\|ud[89a-f]..)/g, (found) => (found.length > 2 ? '\ufffd' : found));
+}
+
 export function notification(method: string, params?: JsonObject): string {
-  return stringify({ jsonrpc: '2.0', method, params });
+  return toWire({ jsonrpc: '2.0', method, params });
 }
 
 export function resultResponse(id: RequestId, result: object): string {
-  return stringify({ jsonrpc: '2.0', id, result });
+  return toWire({ jsonrpc: '2.0', id, result });
 }
 
 export function errorResponse(
@@ -16,9 +24,9 @@ export function errorResponse(
   code = ownCode,
 ): string {
   try {
-    return stringify({ jsonrpc: '2.0', id, error: { code, message, data } });
+    return toWire({ jsonrpc: '2.0', id, error: { code, message, data } });
   } catch {
     // Data that JSON cannot hold, such as a cycle, must not cost the client its answer.
-    return stringify({ jsonrpc: '2.0', id, error: { code, message } });
+    return toWire({ jsonrpc: '2.0', id, error: { code, message } });
   }
 }

@@ -1,6 +1,10 @@
 import type { SchemaDraft } from '@cfworker/json-schema';
 import { isObject, type JsonObject, stringify } from './json.ts';
+import type { Complain } from './mend-metadata.ts';
 import type { Validate } from './schema.ts';
+import { mendPatterns } from './schema-patterns.ts';
+import { resolveReferences } from './schema-references.ts';
+import { everySchema } from './subschemas.ts';
 
 const DIALECTS = new Map<string, SchemaDraft>([
   ['json-schema.org/draft/2020-12/schema', '2020-12'],
@@ -12,8 +16,11 @@ const DIALECTS = new Map<string, SchemaDraft>([
 /** The validator compares every pair of items under `uniqueItems`. */
 const MOST_UNIQUE_ITEMS = 1000;
 
-/** Validates against plain JSON Schema. Throws for a schema that it could not apply. */
-export function jsonSchemaValidator(schema: JsonObject): Validate {
+/**
+ * Validates against plain JSON Schema. Throws for a schema that it could not apply at all.
+ * `complain` hears of each part that it cannot apply, and a value that reaches one throws.
+ */
+export function jsonSchemaValidator(schema: JsonObject, complain?: Complain): Validate {
   const { $schema } = schema;
   const dialect = $schema
     ? DIALECTS.get(String($schema).replace(/^https?:\/\/|#$/g, ''))
@@ -25,7 +32,11 @@ export function jsonSchemaValidator(schema: JsonObject): Validate {
   }
   const text = JSON.stringify(schema);
   const hasIds = text.includes('"$id":');
-  const tamed = JSON.parse(text, (_key, node) => (isObject(node) ? tame(node, hasIds) : node));
+  const tamed: JsonObject = JSON.parse(text);
+  for (const node of everySchema(tamed)) tame(node, hasIds);
+  for (const problem of resolveReferences(tamed)) complain?.(problem);
+  for (const pattern of mendPatterns(tamed))
+    complain?.(`the pattern ${pattern} is not a regular expression of JavaScript.`);
   // Loaded only by servers that need it.
   const compile = async () => new (await import('@cfworker/json-schema')).Validator(tamed, dialect);
   let compiled: ReturnType<typeof compile> | undefined;
@@ -56,8 +67,8 @@ export function jsonSchemaValidator(schema: JsonObject): Validate {
   };
 }
 
-/** One subschema, without the keywords for which a client could make validation take minutes. */
-function tame(node: JsonObject, hasIds: boolean): JsonObject {
+/** Rids one subschema of the keywords for which a client could make validation take minutes. */
+function tame(node: JsonObject, hasIds: boolean): void {
   const { $ref, uniqueItems } = node;
   if (typeof $ref === 'string' && !$ref.startsWith('#') && !hasIds) {
     throw new TypeError(
@@ -65,10 +76,11 @@ function tame(node: JsonObject, hasIds: boolean): JsonObject {
     );
   }
   // Not a standard format, and the validator's pattern for it is exponential.
-  if (node.format === 'url') return tame({ ...node, format: 'uri' }, hasIds);
-  if (uniqueItems !== true) return node;
+  if (node.format === 'url') node.format = 'uri';
+  if (uniqueItems !== true) return;
 
   const tooLong = { minItems: MOST_UNIQUE_ITEMS + 1 };
   const bounded = [{ maxItems: MOST_UNIQUE_ITEMS }, { if: tooLong, else: { uniqueItems: true } }];
-  return { ...node, uniqueItems: false, allOf: [node.allOf ?? [], bounded].flat() };
+  node.uniqueItems = false;
+  node.allOf = [node.allOf ?? [], bounded].flat();
 }

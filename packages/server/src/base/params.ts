@@ -74,9 +74,16 @@ export function arrayOf(check: Check): Check {
   };
 }
 
+/** Many clients write an absent field as `null`. Removes those, so that no handler has to know. */
+export function dropNulls(value: unknown): void {
+  if (!isObject(value)) return;
+  for (const name of Object.keys(value)) if (value[name] === null) delete value[name];
+}
+
 export function recordOf(check: Check): Check {
   return (value, place, limits) => {
     object(value, place, limits);
+    dropNulls(value);
     for (const [name, item] of Object.entries(value as JsonObject)) check(item, name, limits);
   };
 }
@@ -86,13 +93,12 @@ export function fields(checks: Record<string, Check>): Check {
   const entries = Object.entries(checks);
   return (value, place, limits) => {
     object(value, place, limits);
+    dropNulls(value);
     for (const [name, check] of entries) check((value as JsonObject)[name], name, limits);
   };
 }
 
-export const paged = fields({
-  cursor: (value, place, limits) => string(value ?? '', place, limits),
-});
+export const paged = fields({ cursor: optional(string) });
 
 // Every read passes these two, and `fields` is slow to look names up.
 export const addressed: Check = (value, place, limits) => {

@@ -1,6 +1,8 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
-import { isObject, type JsonObject } from './json.ts';
+import type { Report } from './errors.ts';
+import { isObject, type JsonObject, stringify } from './json.ts';
 import { jsonSchemaValidator } from './json-schema.ts';
+import { mendPatterns } from './schema-patterns.ts';
 
 /** A Standard Schema that can also describe itself as JSON Schema, or plain JSON Schema. */
 export type Schema = StandardSchemaV1 | { readonly [keyword: string]: unknown };
@@ -20,6 +22,11 @@ export function isStandardSchema(value: unknown): value is StandardSchemaV1 {
 export function describe(schema: Schema, side: 'input' | 'output'): JsonObject {
   if (!isStandardSchema(schema)) return schema;
   const { jsonSchema, vendor } = schema['~standard'] as Partial<StandardJSONSchemaV1.Props>;
+  if (!jsonSchema && vendor === 'zod') {
+    throw new TypeError(
+      'This zod schema does not implement Standard JSON Schema. That takes zod 4.2 or later, and not zod/mini. With zod/mini or zod 4.1, pass z.toJSONSchema(schema).',
+    );
+  }
   if (!jsonSchema) {
     throw new TypeError(
       `This ${vendor} schema does not implement Standard JSON Schema. Wrap it with that library's converter, or pass plain JSON Schema.`,
@@ -42,7 +49,14 @@ export function objectSchema(
       `${owner}: ${option} must be the schema of an object, such as z.object({ … })`,
     );
   }
-  return { ...described, type };
+  return forClients({ ...described, type });
+}
+
+/** A copy of a JSON Schema that clients can compile. Some give up a whole list for one that they cannot. */
+export function forClients<Described extends JsonObject>(described: Described): Described {
+  const copy = JSON.parse(stringify(described));
+  mendPatterns(copy);
+  return copy;
 }
 
 interface ZodSchema {
@@ -51,10 +65,13 @@ interface ZodSchema {
   ): Promise<{ data?: unknown; error?: { issues: StandardSchemaV1.Issue[] } }>;
 }
 
-export function validator(schema: Schema): Validate {
+/** `report` hears at once of the parts of a plain schema that cannot be applied. */
+export function validator(schema: Schema, owner = 'A schema', report?: Report): Validate {
   if (!isStandardSchema(schema)) {
     if (isObject(schema) && !Object.values(schema).some(isStandardSchema))
-      return jsonSchemaValidator(schema);
+      return jsonSchemaValidator(schema, (problem) =>
+        report?.(new TypeError(`${owner}: ${problem}`)),
+      );
     throw new TypeError(
       'A schema is plain JSON Schema, or one Standard Schema such as z.object({ … })',
     );

@@ -39,6 +39,11 @@ export class Dispatcher {
     params: JsonObject,
     request: McpRequest,
   ): Awaitable<Answer> {
+    const proceed = (params: JsonObject) => this.#run(name, method, params, request);
+    return method.respell?.(params, request, proceed) ?? proceed(params);
+  }
+
+  #run(name: string, method: Method, params: JsonObject, request: McpRequest): Awaitable<Answer> {
     if (!this.hasMiddleware) return method.run(params as never, request as never);
     const view = new RequestView(name, params, request, method.template);
     return runMiddleware(this.#middleware, view, request, () =>

@@ -21,6 +21,15 @@ export interface Method<Params = never, Request = never> {
   readonly check: Check;
   /** Gets parameters that passed `check`. */
   readonly run: (params: Params, request: Request) => Awaitable<Answer>;
+  /**
+   * Where a URI in the parameters is served under another spelling: runs the request, middleware
+   * and all, through `proceed` with that one. Otherwise it gives `undefined`.
+   */
+  readonly respell?: (
+    params: JsonObject,
+    request: McpRequest,
+    proceed: (params: JsonObject) => Awaitable<Answer>,
+  ) => Awaitable<Answer> | undefined;
   /** Whether this server has the method at present. */
   readonly offered?: () => boolean;
   /** Whether its result carries cache hints. */

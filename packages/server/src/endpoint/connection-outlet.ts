@@ -87,7 +87,7 @@ export class ConnectionOutlet extends Outlet implements Connection {
         state.logLevel = level;
       },
       subscribe: (uri) => subscriber.subscribe(uri),
-      unsubscribe: (uri) => subscriber.unsubscribe(uri),
+      unsubscribe: (uri) => void subscriber.unsubscribe(uri),
     };
     request.defer(() => subscriber.attach(this));
     return subscriber.follow(state.lists);

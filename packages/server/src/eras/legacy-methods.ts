@@ -1,6 +1,5 @@
 import type { LoggingLevel, ServerCapabilities } from '@mcp-resources/protocol';
 import type { LegacyRevision } from '@mcp-resources/protocol/constants';
-import type { Auth } from '../base/auth.ts';
 import { type Awaitable, andThen } from '../base/awaitable.ts';
 import { invalidRequest } from '../base/errors.ts';
 import * as is from '../base/params.ts';
@@ -8,6 +7,7 @@ import type { Answer, Method, MethodTable } from '../dispatch/methods.ts';
 import { templateFinder } from '../features/resources/methods.ts';
 import { miss } from '../features/resources/miss.ts';
 import type { ResourceRegistry } from '../features/resources/registry.ts';
+import { asSent, respeller } from '../features/resources/respelt-request.ts';
 import type { WireRequest } from './codec.ts';
 import { announcedLists, type Identity } from './identity.ts';
 import type { Session, SessionState } from './session.ts';
@@ -41,17 +41,29 @@ export function addLegacyMethods(
     era,
     check: is.addressed,
     offered: () => subscribes,
+    respell: respeller(registry),
     template: templateFinder(registry),
   } as const;
+  // A subscription is held, and told, in the client's own spelling.
+  const held = (uri: string, { incoming }: WireRequest) =>
+    asSent(
+      [uri],
+      [incoming.params.uri].filter((sent) => typeof sent === 'string'),
+      registry,
+    )[0] ?? uri;
   methods.add('resources/subscribe', {
     ...addressed,
-    run: onSession<{ uri: string }>((session, { uri }, auth) =>
-      registry.route(uri) ? session.subscribe(uri, auth) : miss(uri, auth, registry),
+    run: onSession<{ uri: string }>((session, { uri }, request) =>
+      registry.match(uri)
+        ? session.subscribe(held(uri, request), request.auth)
+        : miss(uri, request.auth, registry),
     ),
   });
   methods.add('resources/unsubscribe', {
     ...addressed,
-    run: onSession<{ uri: string }>((session, { uri }) => session.unsubscribe(uri)),
+    run: onSession<{ uri: string }>((session, { uri }, request) =>
+      session.unsubscribe(held(uri, request)),
+    ),
   });
 }
 
@@ -74,8 +86,10 @@ function initialize(
 
 /** A method that changes the session, and has an empty result. */
 function onSession<Params>(
-  change: (session: Session, params: Params, auth: Auth | undefined) => Awaitable<unknown>,
+  change: (session: Session, params: Params, request: WireRequest) => Awaitable<unknown>,
 ): Method<Params, WireRequest>['run'] {
-  return (params, { incoming, auth }) =>
-    andThen(change(incoming.conversation.session as Session, params, auth), () => ({ result: {} }));
+  return (params, request) =>
+    andThen(change(request.incoming.conversation.session as Session, params, request), () => ({
+      result: {},
+    }));
 }

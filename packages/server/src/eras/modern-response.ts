@@ -1,6 +1,7 @@
 import type { Implementation, RequestId } from '@mcp-resources/protocol';
 import { MetaKey } from '@mcp-resources/protocol/constants';
 import { type JsonObject, stringify } from '../base/json.ts';
+import { toWire } from '../base/json-rpc.ts';
 import type { CacheHint } from '../base/options.ts';
 
 /**
@@ -11,7 +12,7 @@ import type { CacheHint } from '../base/options.ts';
 export function modernResponder(
   info: Implementation,
 ): (id: RequestId, result: JsonObject, cache?: CacheHint) => string {
-  const usualMeta = stringify({ [MetaKey.ServerInfo]: info });
+  const usualMeta = toWire({ [MetaKey.ServerInfo]: info });
   return (id, result, cache) => {
     let common = result.resultType === undefined ? '"resultType":"complete",' : '';
     if (cache && result.ttlMs === undefined) common += `"ttlMs":${cache.ttlMs ?? 0},`;
@@ -20,9 +21,9 @@ export function modernResponder(
 
     const hasMeta = result._meta !== undefined;
     const meta = hasMeta
-      ? stringify({ ...(result._meta as JsonObject), [MetaKey.ServerInfo]: info })
+      ? toWire({ ...(result._meta as JsonObject), [MetaKey.ServerInfo]: info })
       : usualMeta;
-    const own = stringify(hasMeta ? { ...result, _meta: undefined } : result);
+    const own = toWire(hasMeta ? { ...result, _meta: undefined } : result);
     const rest = own.startsWith('{"') ? `,${own.slice(1)}` : '}';
     return `{"jsonrpc":"2.0","id":${stringify(id)},"result":{${common}"_meta":${meta}${rest}}`;
   };

@@ -40,6 +40,8 @@ export class Subscriber implements Receiver, ListFollower {
   #pending: Set<Subscription | ListKind> | undefined;
   /** The access rules' answers that changes are waiting for. */
   #verdicts: Set<PromiseLike<void>> | undefined;
+  /** The subscriptions that are served under another spelling, by the key of that one, and back. */
+  #respelt: { byKey: Map<string, Subscription>; keys: WeakMap<Subscription, string> } | undefined;
   #closed = false;
 
   /** Notifications are held until `attach`. Each carries `meta`. */
@@ -68,7 +70,7 @@ export class Subscriber implements Receiver, ListFollower {
   /** Rejects if the URI has no route, is denied, or its watch fails. */
   async subscribe(uri: string): Promise<void> {
     const { subscriptions, limits } = this.#parts;
-    const known = this.subscriptions.get(uriKey(uri));
+    const known = this.#find(uri);
     try {
       if (!known && this.subscriptions.size >= limits.subscriptions)
         throw overLimit(limits, 'subscriptions');
@@ -101,9 +103,11 @@ export class Subscriber implements Receiver, ListFollower {
     return this.subscriptions.get(uriKey(uri))?.state === 'active';
   }
 
-  unsubscribe(uri: string): void {
-    const subscription = this.subscriptions.get(uriKey(uri));
+  /** Gives the spelling in which it was subscribed, if it was. */
+  unsubscribe(uri: string): string | undefined {
+    const subscription = this.#find(uri);
     if (subscription) this.#remove(subscription);
+    return subscription?.uri;
   }
 
   changed(subject: Subscription | ListKind): void {
@@ -156,16 +160,37 @@ export class Subscriber implements Receiver, ListFollower {
     for (const subscription of this.subscriptions.values()) this.#remove(subscription);
   }
 
+  /** The subscription to a URI, or to one that is served under the same spelling. */
+  #find(uri: string): Subscription | undefined {
+    const own = this.subscriptions.get(uriKey(uri));
+    if (own) return own;
+    const key = this.#servedKey(uri);
+    const other = this.subscriptions.get(key) ?? this.#respelt?.byKey.get(key);
+    // A resource of its own may have been registered for the other spelling since.
+    return other && this.#servedKey(other.uri) === key ? other : undefined;
+  }
+
+  #servedKey(uri: string): string {
+    return uriKey(this.#parts.subscriptions.spelling(uri));
+  }
+
   #add(uri: string): Subscription {
     if (this.#closed) throw shuttingDown();
     const subscription = this.#parts.subscriptions.create(this, uri);
     this.subscriptions.set(uriKey(uri), subscription);
+    const served = this.#parts.subscriptions.spelling(uri);
+    if (served !== uri) {
+      this.#respelt ??= { byKey: new Map(), keys: new WeakMap() };
+      this.#respelt.byKey.set(uriKey(served), subscription);
+      this.#respelt.keys.set(subscription, uriKey(served));
+    }
     return subscription;
   }
 
   #remove(subscription: Subscription): void {
     if (subscription.state === 'ended') return;
     this.subscriptions.delete(uriKey(subscription.uri));
+    this.#respelt?.byKey.delete(this.#respelt.keys.get(subscription) ?? '');
     this.#pending?.delete(subscription);
     this.#parts.subscriptions.end(subscription);
   }

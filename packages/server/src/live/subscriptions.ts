@@ -44,6 +44,11 @@ export class Subscriptions implements RegistryFollower {
     parts.feed.read((change) => this.#announce(change));
   }
 
+  /** The spelling under which a URI is served. */
+  spelling(uri: string): string {
+    return this.#parts.registry.spelling(uri);
+  }
+
   /** The route and values of a URI that the caller may subscribe to. */
   async authorize(uri: string, auth: Auth | undefined): Promise<[Route, Values]> {
     const route = this.#parts.registry.route(uri);

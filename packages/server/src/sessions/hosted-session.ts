@@ -107,7 +107,7 @@ export class HostedSession implements Session {
   }
 
   async unsubscribe(uri: string): Promise<void> {
-    this.#presence?.subscriber.unsubscribe(uri);
+    await this.#release(uri);
     await this.#parts.bus.reach(this.#store.unsubscribe(this.#id, uriKey(uri)));
     await this.#tell({ kind: 'unsubscribe', uri });
   }
@@ -141,7 +141,7 @@ export class HostedSession implements Session {
           await presence.adopt(note.uri);
         return;
       case 'unsubscribe':
-        return presence?.subscriber.unsubscribe(note.uri);
+        return this.#release(note.uri);
       case 'logLevel':
         this.state.logLevel = note.level;
         return;
@@ -216,6 +216,12 @@ export class HostedSession implements Session {
       uris.length > 0 && this.#tell({ kind: 'unchanged', ticket, uris }),
       this.#confirmations.askAgain(),
     ]);
+  }
+
+  /** Ends a subscription here. Only its holder knows if it is stored under another spelling. */
+  async #release(uri: string): Promise<void> {
+    const key = uriKey(this.#presence?.subscriber.unsubscribe(uri) ?? uri);
+    if (key !== uriKey(uri)) await this.#parts.bus.reach(this.#store.unsubscribe(this.#id, key));
   }
 
   /** Stores a subscription, and says whether it is a new one. */

@@ -1,7 +1,7 @@
 import { LONGEST_TIMEOUT_MS } from '../../base/alarm.ts';
 import { ResourceError } from '../../base/errors.ts';
-import { isObject, type JsonObject, stringify } from '../../base/json.ts';
-import { notification } from '../../base/json-rpc.ts';
+import { isObject, type JsonObject } from '../../base/json.ts';
+import { notification, toWire } from '../../base/json-rpc.ts';
 import type { Question } from '../../dispatch/request.ts';
 import type { WireRequest } from '../codec.ts';
 
@@ -20,7 +20,7 @@ export async function requestFromClient(
   const giveUp = giveUpSignal(request);
   // Random, because the answer may come back through any replica.
   const id = crypto.randomUUID();
-  const json = stringify({ jsonrpc: '2.0', id, ...question });
+  const json = toWire({ jsonrpc: '2.0', id, ...question });
   let timer: ReturnType<typeof setTimeout> | undefined;
   let abandon = () => {};
 

@@ -3,6 +3,7 @@ import { ErrorCode } from '@mcp-resources/protocol/constants';
 import { invalidParams, RefusedError } from '../../base/errors.ts';
 import { nestsDeeperThan } from '../../base/json.ts';
 import type { Limits } from '../../base/options.ts';
+import { dropNulls } from '../../base/params.ts';
 import { explain, validator } from '../../base/schema.ts';
 import type { Question } from '../../dispatch/request.ts';
 
@@ -39,6 +40,11 @@ export async function checkAnswer(
   const refuse = (problem: string) => invalidParams(`Invalid answer to "${key}": ${problem}`);
   if (nestsDeeperThan(answer, nesting))
     throw refuse(`it is nested deeper than limits.nesting of ${nesting}`);
+
+  dropNulls(answer);
+  if (question.method === 'elicitation/create') dropNulls(Object(answer).content);
+  if (question.method === 'roots/list')
+    for (const root of [Object(answer).roots].flat()) dropNulls(root);
 
   const { QUESTION_SCHEMAS } = await import('./schemas.ts');
   const { error } = QUESTION_SCHEMAS[question.method].result.safeParse(answer);

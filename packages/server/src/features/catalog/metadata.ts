@@ -13,7 +13,7 @@ function isAnnotations(value: unknown): boolean {
     typeof priority === 'number' &&
     priority >= 0 &&
     priority <= 1 &&
-    isText(lastModified)
+    (isText(lastModified) || lastModified instanceof Date || lastModified === null)
   );
 }
 

@@ -34,7 +34,9 @@ export function extensionMethod(
   checkCacheHint(cache);
   const visibleTo = both(owner?.visibleTo, visibility(definition, report));
   if (visibleTo && cache?.scope === 'public') throw publicBesideRule(label);
-  const validateParams: Validate = schema ? validator(schema) : (value) => ({ value });
+  const validateParams: Validate = schema
+    ? validator(schema, label, report)
+    : (value) => ({ value });
   const timeoutMs = timeoutOf(label, definition, report);
   const gauge = new SizeGauge();
 

@@ -60,7 +60,9 @@ export function promptEntry(
         required: argument.required === true,
       })),
     },
-    validate: Array.isArray(given) ? demandRequired(listed) : validator(given as Schema),
+    validate: Array.isArray(given)
+      ? demandRequired(listed)
+      : validator(given as Schema, label, report),
     visibleTo: both(owner?.visibleTo, visibility(definition, report)),
     completes: Boolean(definition.complete),
     owner,

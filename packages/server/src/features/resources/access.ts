@@ -1,9 +1,10 @@
 import { type Auth, permits } from '../../base/auth.ts';
 import { type Awaitable, andThen, attempt, every, orNothing } from '../../base/awaitable.ts';
-import { mask, notFound, type Report, ResourceError } from '../../base/errors.ts';
+import { mask, type Report, ResourceError } from '../../base/errors.ts';
 import { withOutcome } from '../../base/outcome.ts';
 import type { ListContext } from './definition.ts';
 import type { LooseDefinition, ResourceEntry, Values } from './entry.ts';
+import { absence } from './miss.ts';
 import type { ResourceRegistry, Route } from './registry.ts';
 import { respellings } from './respellings.ts';
 import { validate } from './validate.ts';
@@ -28,18 +29,13 @@ export class Access {
   /** The validated values of a route. What the caller may not see throws as not found. */
   authorize(route: Route, auth: Auth | undefined): Awaitable<Values> {
     if (!this.concerns(route)) return validate(route);
-    const demand = (allowed: boolean) => {
-      if (!allowed) throw withOutcome('denied', notFound(route.uri));
-    };
-    const params = andThen(this.#allowsResource(route, auth), (allowed) => {
-      demand(allowed);
-      return validate(route);
-    });
+    const params = andThen(this.#allowsResource(route, auth), (allowed) =>
+      allowed ? validate(route) : this.#deny(route, auth),
+    );
     return andThen(params, (params) =>
-      andThen(this.#allowsEveryName(route, params, auth), (allowed) => {
-        demand(allowed);
-        return params;
-      }),
+      andThen(this.#allowsEveryName(route, params, auth), (allowed) =>
+        allowed ? params : this.#deny(route, auth),
+      ),
     );
   }
 
@@ -59,7 +55,7 @@ export class Access {
     const params = await this.authorize(route, auth);
     const rule = route.entry.allowSubscription;
     if (!rule || (await rule({ auth, uri: route.uri, params } as Instance)) === true) return params;
-    throw withOutcome('denied', notFound(route.uri));
+    return this.#deny(route, auth);
   }
 
   /** Whether the caller may hear of a change to a route. */
@@ -130,6 +126,10 @@ export class Access {
     return (await permits(entry.allowInstance, instance as Instance, report)) && !hasGuessed;
   }
 
+  async #deny({ uri, written = uri }: Route, auth: Auth | undefined): Promise<never> {
+    throw withOutcome('denied', await absence(written, auth, this.#registry));
+  }
+
   #allowsInstance(
     { entry, uri }: Route,
     params: Values,
@@ -191,7 +191,7 @@ export class Access {
   /** The guarded routes among the other spellings of a route. */
   #respellings(route: Route, params: Values): Route[] {
     return [...respellings(route, params)]
-      .map((spelling) => this.#registry.route(spelling))
+      .map((spelling) => this.#registry.match(spelling))
       .filter((other): other is Route => other?.entry.visibleTo !== undefined);
   }
 }

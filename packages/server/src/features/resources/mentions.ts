@@ -30,7 +30,7 @@ export function createMentions(
       await access.authorize(route, auth);
       return {
         type: 'resource_link',
-        uri,
+        uri: route.uri,
         ...metadata(uri, route.entry.definition, RESOURCE_FIELDS),
       };
     },

@@ -4,6 +4,7 @@ import { listMethod, type Paging } from '../catalog/page.ts';
 import { listResources } from './list.ts';
 import { type ReadParts, readResource } from './read.ts';
 import type { ResourceRegistry } from './registry.ts';
+import { respeller } from './respelt-request.ts';
 
 /** Which of the resources' capabilities are on. */
 export interface ResourceCapabilities {
@@ -22,6 +23,7 @@ export function addResources(
   methods.add('resources/read', {
     check: is.addressed,
     run: (params: { uri: string }, request) => readResource(params, request, parts),
+    respell: respeller(registry),
     cacheable: true,
     subject:
       ({ uri }) =>

@@ -39,6 +39,11 @@ export function createNotifier(
   { registry, feed, bus, report }: NotifierParts,
   tenant?: string,
 ): Notifier {
+  const nearestTo = (template: string): string | undefined => {
+    const longer = registry.match(template)?.entry.key;
+    return longer?.startsWith(template) ? longer : registry.withOtherQuery(template)?.key;
+  };
+
   const termsFor = (template: string, values: Values): string[] => {
     // A process that only publishes has no resources of its own.
     const { variables } = registry.get(template)?.template ?? new UriTemplate(template);
@@ -49,10 +54,9 @@ export function createNotifier(
       throw new TypeError(`The template ${template} has no variable "${stranger}"`);
 
     // Only reported, since another replica may serve the template as it is written here.
-    const longer = registry.get(template) ? undefined : registry.route(template)?.entry.key;
-    if (longer?.startsWith(template)) {
-      report(new Error(`notifyMatching needs the whole template, ${longer}, not ${template}`));
-    }
+    const meant = registry.get(template) ? undefined : nearestTo(template);
+    if (meant)
+      report(new Error(`notifyMatching needs the whole template, ${meant}, not ${template}`));
     return termsOf(values);
   };
 

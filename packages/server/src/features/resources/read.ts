@@ -44,7 +44,7 @@ export function readResource(
   request: McpRequest,
   parts: ReadParts,
 ): Awaitable<Answer> {
-  const route = parts.registry.route(params.uri);
+  const route = parts.registry.match(params.uri);
   if (!route) return miss(params.uri, request.auth, parts.registry);
 
   const { entry } = route;

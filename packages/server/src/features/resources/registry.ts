@@ -1,11 +1,15 @@
 import { Router, UriTemplate } from '@mcp-resources/uri-template';
+import { attempt } from '../../base/awaitable.ts';
 import type { ChangeFeed } from '../../dispatch/change-feed.ts';
 import { Catalog } from '../catalog/catalog.ts';
 import type { ResourceEntry, Values } from './entry.ts';
+import { equivalents, Hosts } from './equivalents.ts';
 
 /** A URI with the resource that serves it and the values that it matched, not yet validated. */
 export interface Route {
   readonly uri: string;
+  /** The spelling that was asked for, where nothing matches it and `uri` is its equivalent. */
+  readonly written?: string;
   readonly entry: ResourceEntry;
   readonly matched: Values;
   /** Whether `realParams` gave it, and so need not be asked again. */
@@ -21,6 +25,7 @@ export interface RegistryFollower {
 }
 
 const QUERY_START = /\{\?|\?/;
+const EXPLODED = /\{(\w+)\*\}/g;
 
 /** The registered resources: by URI for reading, and in order for listing. */
 export class ResourceRegistry {
@@ -32,6 +37,11 @@ export class ResourceRegistry {
   readonly #needingQuery = new Map<ResourceEntry, UriTemplate>();
   /** The templates, by what is left of them without their variables' names. */
   readonly #byOutline = new Map<string, ResourceEntry[]>();
+  /** Templates such as `x/{a*}`, which are often meant as `x/{+a}`, with that form. */
+  readonly #exploded = new Map<ResourceEntry, UriTemplate>();
+  readonly #hosts = new Hosts();
+  /** What `spelling` found last, which saves the read that follows a second look-up. */
+  #ahead: Route | undefined;
   readonly #followers: RegistryFollower[] = [];
   readonly #feed: ChangeFeed;
 
@@ -75,6 +85,10 @@ export class ResourceRegistry {
     if (entry.isTemplate && query?.[0] === '?') {
       this.#needingQuery.set(entry, new UriTemplate(entry.key.slice(0, query.index)));
     }
+    const wider = entry.key.replace(EXPLODED, '{+$1}');
+    if (wider !== entry.key) this.#exploded.set(entry, new UriTemplate(wider));
+    this.#hosts.count(entry.key, 1);
+    this.#ahead = undefined;
     this.#changeTwins(entry, (twins) => [...twins, entry]);
     this.#feed.listChanged('resources', entry.visibleTo);
     for (const follower of this.#followers) follower.added?.(entry);
@@ -85,12 +99,30 @@ export class ResourceRegistry {
     this.templates.remove(entry.key);
     this.listed.remove(entry.key);
     this.#needingQuery.delete(entry);
+    this.#exploded.delete(entry);
+    this.#hosts.count(entry.key, -1);
+    this.#ahead = undefined;
     this.#changeTwins(entry, (twins) => twins.filter((twin) => twin !== entry));
     this.#feed.listChanged('resources', entry.visibleTo);
     for (const follower of this.#followers) follower.removed(entry);
   }
 
+  /** The route of a URI as written, or else of its nearest equivalent. Access rules have no say. */
   route(uri: string): Route | undefined {
+    return this.match(uri) ?? this.#routeEquivalent(uri);
+  }
+
+  /** The spelling under which a URI is served. One that nothing serves stays as it is. */
+  spelling(uri: string): string {
+    this.#ahead = this.route(uri);
+    return this.#ahead?.uri ?? uri;
+  }
+
+  /** The route of a URI as written. */
+  match(uri: string): Route | undefined {
+    const ahead = this.#ahead;
+    this.#ahead = undefined;
+    if (ahead?.uri === uri && ahead.written === undefined) return ahead;
     const match = this.#router.match(uri);
     return match ? { uri, entry: match.value, matched: match.params } : undefined;
   }
@@ -102,6 +134,36 @@ export class ResourceRegistry {
     for (const [entry, template] of this.#needingQuery) if (template.match(path)) yield entry;
   }
 
+  /** The resources that would serve a URI with `{+a}` for their `{a*}`, each with that template. */
+  *ifSlashesMatched(uri: string): Generator<[ResourceEntry, UriTemplate]> {
+    for (const [entry, wider] of this.#exploded) {
+      // The wider form of a template that repeats the variable cannot be matched, and throws.
+      if (
+        attempt(
+          () => wider.match(uri),
+          () => null,
+        )
+      )
+        yield [entry, wider];
+    }
+  }
+
+  /** A resource whose template differs from this one only in its query. */
+  withOtherQuery(template: string): ResourceEntry | undefined {
+    const path = withoutQuery(template);
+    const templates = [...this.#byOutline.values()].flat();
+    return this.get(path) ?? templates.find(({ key }) => withoutQuery(key) === path);
+  }
+
+  #routeEquivalent(written: string): Route | undefined {
+    for (const spellings of equivalents(written, this.#hosts)) {
+      const [route, rival] = spellings.flatMap((spelling) => this.match(spelling) ?? []);
+      // Between `x://Ab` and `x://AB`, a guess could read the wrong one.
+      if (route) return rival ? undefined : { ...route, written };
+    }
+    return undefined;
+  }
+
   #changeTwins(entry: ResourceEntry, change: (twins: ResourceEntry[]) => ResourceEntry[]): void {
     if (!entry.isTemplate) return;
     const outline = outlineOf(entry);
@@ -109,6 +171,10 @@ export class ResourceRegistry {
     if (twins.length > 0) this.#byOutline.set(outline, twins);
     else this.#byOutline.delete(outline);
   }
+}
+
+function withoutQuery(template: string): string {
+  return template.replace(/\{[?&][^}]*\}|\?.*/gs, '');
 }
 
 /** A template with numbers for its variables' names, except where those stand in the URI too. */

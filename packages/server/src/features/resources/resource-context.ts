@@ -1,4 +1,5 @@
 import { isPending, patient } from '../../base/awaitable.ts';
+import { validUri } from '../../base/valid-uri.ts';
 import type { ReadContext } from '../../dispatch/context.ts';
 import { HandlerContext, type Mentions } from '../../dispatch/handler-context.ts';
 import { type McpRequest, throwIfAborted } from '../../dispatch/request.ts';
@@ -18,7 +19,7 @@ export class ResourceContext extends HandlerContext implements ReadContext {
     const allows = access.forSource(entry, request.auth);
     this.uri = uri;
     this.maxResponseSize = request.maxResponseSize;
-    this.uriFor = (values) => entry.uriFor(values);
+    this.uriFor = (values) => validUri(entry.uriFor(values));
     this.allows = allows && ((values) => this.consulting(allows(values)));
     this.reserve = (bytes) => {
       if (!(bytes >= 0)) throw new TypeError('reserve takes a number of bytes');

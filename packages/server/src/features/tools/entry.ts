@@ -3,6 +3,7 @@ import { both, visibility } from '../../base/auth.ts';
 import type { Report } from '../../base/errors.ts';
 import {
   describe,
+  forClients,
   objectSchema,
   type Schema,
   type Validate,
@@ -61,11 +62,11 @@ export function toolEntry(
         '_meta',
       ]),
       inputSchema,
-      ...(output && { outputSchema: describe(output, 'output') }),
+      ...(output && { outputSchema: forClients(describe(output, 'output')) }),
       ...(annotations && { annotations }),
     },
-    validateInput: input ? validator(input) : (value) => ({ value }),
-    validateOutput: output && validator(output),
+    validateInput: input ? validator(input, label, report) : (value) => ({ value }),
+    validateOutput: output && validator(output, label, report),
     mirrored: mirroredParams(label, inputSchema),
     visibleTo: both(owner?.visibleTo, visibility(definition, report)),
     owner,
