@@ -19,6 +19,8 @@ export interface Skill {
 const MOST_FILES = 512;
 /** Links can multiply folders that hold no file at all. */
 const MOST_FOLDERS = 1024;
+/** Enough to keep the thread pool busy, with few descriptors. */
+const AT_ONCE = 8;
 
 /** The skill in a folder, if it holds one. A broken one is reported instead. */
 export async function skillIn(folder: Place): Promise<Skill | undefined> {
@@ -73,6 +75,9 @@ async function filesIn(top: Place): Promise<Place[]> {
 
 async function examine(places: readonly Place[], folder: Place): Promise<SkillFile[]> {
   const files: SkillFile[] = [];
+  for (let start = 0; start < places.length; start += AT_ONCE) {
+    await Promise.all(places.slice(start, start + AT_ONCE).map((place) => place.contents()));
+  }
   for (const place of places) {
     const contents = await place.contents();
     if (contents) files.push({ place, ...contents });
