@@ -15,6 +15,7 @@ export interface Program {
   readonly name:
     | `${Contender}-${Transport}`
     | `${'floor' | 'ours'}-postgres`
+    | `${'floor' | 'sdk' | 'ours'}-files`
     | 'ours-soak'
     | 'ours-templates';
   readonly workload?: Workload;

@@ -19,6 +19,7 @@ export interface Params {
 
 export interface Result {
   readonly contents?: { uri: string; text?: string; blob?: string }[];
+  readonly content?: { text?: string }[];
   readonly resources?: { uri: string }[];
   readonly nextCursor?: string;
   readonly protocolVersion?: string;

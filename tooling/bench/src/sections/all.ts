@@ -1,3 +1,4 @@
+import { folderReads, folderSearch } from './folder-tools.ts';
 import { large } from './large.ts';
 import { memory } from './memory.ts';
 import { folderPages, staticPages } from './pages.ts';
@@ -26,6 +27,8 @@ export const SECTIONS = new Map<string, Section>([
   ['one-subscriber', oneSubscriber],
   ['static-pages', staticPages],
   ['folder-pages', folderPages],
+  ['folder-reads', folderReads],
+  ['folder-search', folderSearch],
   ['watching', watching],
   ['large-stdio', large('stdio')],
   ['large-http', large('http')],
