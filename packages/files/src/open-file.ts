@@ -1,18 +1,17 @@
 import { fstatSync, readlinkSync, realpathSync } from 'node:fs';
-import { constants, type FileHandle, open } from 'node:fs/promises';
 import { dirname } from 'node:path';
-
-// Should the file have just become a link or a pipe, neither follow it nor wait for a writer.
-const FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+import type { Handle } from './opener.ts';
+import type { Entry, Tree } from './tree.ts';
 
 export interface OpenFile {
-  readonly handle: FileHandle;
+  readonly handle: Handle;
   readonly size: number;
 }
 
 /** Opens a file by its real path, unless something else has taken its place since that was checked. */
-export async function openFile(hostPath: string): Promise<OpenFile | undefined> {
-  const handle = await open(hostPath, FLAGS);
+export async function openFile(tree: Tree, entry: Entry): Promise<OpenFile | undefined> {
+  const hostPath = tree.hostPath(entry);
+  const handle = await tree.opener.open(hostPath, entry.size);
   let file: OpenFile | undefined;
   try {
     // The system has these answers in memory, and the thread pool would cost more than they do.
@@ -29,7 +28,7 @@ export async function openFile(hostPath: string): Promise<OpenFile | undefined> 
  * A folder on the way may have become a link since the path was checked. Linux can say where an
  * open file really is; elsewhere the best that Node offers is to check the path again.
  */
-function placeOf({ fd }: FileHandle, hostPath: string): string {
+function placeOf({ fd }: Handle, hostPath: string): string {
   try {
     return readlinkSync(`/proc/self/fd/${fd}`);
   } catch {

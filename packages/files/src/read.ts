@@ -80,7 +80,7 @@ export async function withFile<T>(
   entry: Entry,
   use: (file: OpenFile) => Promise<T>,
 ): Promise<T | undefined> {
-  const file = await openFile(tree.hostPath(entry));
+  const file = await openFile(tree, entry);
   try {
     return file && (await use(file));
   } finally {

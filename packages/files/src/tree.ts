@@ -1,8 +1,9 @@
-import { type Dirent, lstatSync } from 'node:fs';
+import { type Dirent, lstatSync, realpathSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { skipUnreachable } from './faults.ts';
 import { type FolderReader, positionOf } from './folder-reader.ts';
+import type { Opener } from './opener.ts';
 import type { Settings } from './options.ts';
 import { childOf, isPlainName, namesOf, pathWithin } from './paths.ts';
 import { Visibility } from './visibility.ts';
@@ -22,11 +23,13 @@ export const ROOT: Entry = { path: '', realPath: '', isFolder: true };
 
 /** The folder as one request sees it. Only this class makes entries, so none is outside or hidden. */
 export class Tree {
+  readonly opener: Opener;
   readonly #root: string;
   readonly #folders: FolderReader;
   readonly #visibility: Visibility;
 
-  constructor(settings: Settings, folders: FolderReader) {
+  constructor(settings: Settings, folders: FolderReader, opener: Opener) {
+    this.opener = opener;
     this.#root = settings.root;
     this.#folders = folders;
     this.#visibility = new Visibility(settings);
@@ -45,7 +48,7 @@ export class Tree {
   async find(path: string): Promise<Entry | undefined> {
     const names = namesOf(path);
     if (!names) return undefined;
-    const entry = (await this.#findPlain(names.join('/'))) ?? (await this.#findByStep(names));
+    const entry = this.#findPlain(names.join('/')) ?? (await this.#findByStep(names));
     return path.endsWith('/') && !entry?.isFolder ? undefined : entry;
   }
 
@@ -72,12 +75,15 @@ export class Tree {
     }
   }
 
-  /** Most paths hold no link and are spelt as on disk, which one look shows. */
-  async #findPlain(path: string): Promise<Entry | undefined> {
+  /**
+   * Most paths hold no link and are spelt as on disk, which one look shows. It is synchronous, as is
+   * that for each `.gitignore` on the way: a trip to the thread pool costs several times as much.
+   */
+  #findPlain(path: string): Entry | undefined {
     if (path === '') return undefined;
     const hostPath = join(this.#root, path);
     try {
-      if ((await realpath(hostPath)) !== hostPath) return undefined;
+      if (realpathSync.native(hostPath) !== hostPath) return undefined;
       const stats = lstatSync(hostPath);
       const isFolder = stats.isDirectory();
       const isServed = (isFolder || stats.isFile()) && this.shows(path, isFolder);

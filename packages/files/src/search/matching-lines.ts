@@ -35,12 +35,11 @@ export async function* matchingLines(
   const byArgument = new Map<string, Entry>();
   try {
     for (const file of files) {
-      const hostPath = tree.hostPath(file);
-      const opened = await openFile(hostPath).catch(skipUnreachable);
+      const opened = await openFile(tree, file).catch(skipUnreachable);
       if (!opened) continue;
       const descriptor = 2 + handles.push(opened.handle);
       if (settings.isMaxFileSizeSet && opened.size > settings.maxFileSize) continue;
-      byArgument.set(HAS_DESCRIPTOR_PATHS ? `/dev/fd/${descriptor}` : hostPath, file);
+      byArgument.set(HAS_DESCRIPTOR_PATHS ? `/dev/fd/${descriptor}` : tree.hostPath(file), file);
     }
     if (byArgument.size === 0) return;
 

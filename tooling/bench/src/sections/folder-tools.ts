@@ -54,9 +54,13 @@ async function readFile(client: Client, reader: Reader, folder: string, n: numbe
 
 async function firstAnswerMs(reader: Reader, folder: string, settings: Settings): Promise<number> {
   const start = performance.now();
-  const child = spawn(process.execPath, argumentsFor(programOf(reader, folder), settings), {
-    stdio: ['pipe', 'pipe', 'inherit'],
-  });
+  const child = spawn(
+    process.execPath,
+    argumentsFor({ ...programOf(reader, folder), variant: 'start' }, settings),
+    {
+      stdio: ['pipe', 'pipe', 'inherit'],
+    },
+  );
   const client = await Client.open(stdioLink(child.stdin, child.stdout), 'legacy');
   await readFile(client, reader, folder, 0);
   const elapsed = performance.now() - start;
