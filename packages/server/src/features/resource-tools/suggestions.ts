@@ -22,20 +22,19 @@ export async function suggestUris(
     const page = await listAt(list, undefined, { lists }, request, parts).catch(() => undefined);
     return page?.items.map(addressOf) ?? [];
   };
+  const folded = given.toLowerCase();
+  const [scheme = ''] = SCHEME.exec(folded) ?? [];
   const heads = (await addresses('resourceTemplates'))
-    .filter((key) => TAKES_A_PATH.test(key))
+    .filter((key) => TAKES_A_PATH.test(key) && key.toLowerCase().startsWith(scheme))
     .map(headOf);
-  if (heads.some((head) => given.startsWith(head))) return '';
+  if (heads.some((head) => folded.startsWith(head.toLowerCase()))) return '';
 
   const path = pathOf(given.replaceAll('\\', '/'));
   const named = heads.filter((head) => pathOf(head) !== '' && `${path}/`.startsWith(pathOf(head)));
-  const fixed = (await addresses('resources')).filter(
-    (uri) =>
-      uri !== given &&
-      plain(uri)
-        .toLowerCase()
-        .endsWith(`/${plain(path).toLowerCase()}`),
-  );
+  const ending = `/${plain(path).toLowerCase()}`;
+  const fixed = scheme
+    ? []
+    : (await addresses('resources')).filter((uri) => plain(uri).toLowerCase().endsWith(ending));
   // A path that starts with a folder's name, as `code/a.ts` does for `file:///code/`, is in that one.
   const escaped = path.replace(/[ #?]/g, encodeURIComponent);
   const made =
