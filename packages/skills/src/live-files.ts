@@ -30,7 +30,7 @@ export class LiveFiles {
     const last = this.#lastGuards.get(path) ?? { watches: 0 };
     this.#lastGuards.set(path, last);
     last.watches++;
-    context.signal.addEventListener('abort', () => {
+    context.onStop?.(() => {
       if (--last.watches === 0) this.#lastGuards.delete(path);
     });
 
@@ -50,10 +50,12 @@ export class LiveFiles {
     const notify = () => {
       turn = turn.then(changed).catch(context.report);
     };
+    // Spreading the context would make its signal, which is most of a subscription's memory.
+    const relayed: WatchContext = Object.create(context, { notify: { value: notify } });
     for (const top of await this.#roots.tops()) {
       if (top.path !== '' && !`${path}/`.startsWith(`${top.path}/`)) continue;
       const inRoot = top.path === '' ? path : path.slice(top.path.length + 1);
-      await top.root.folder.watch(inRoot, { ...context, notify });
+      await top.root.folder.watch(inRoot, relayed);
     }
   }
 }

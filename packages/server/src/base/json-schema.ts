@@ -1,7 +1,7 @@
 import type { SchemaDraft } from '@cfworker/json-schema';
+import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { isObject, type JsonObject, stringify } from './json.ts';
 import type { Complain } from './mend-metadata.ts';
-import type { Validate } from './schema.ts';
 import { mendPatterns } from './schema-patterns.ts';
 import { resolveReferences } from './schema-references.ts';
 import { everySchema } from './subschemas.ts';
@@ -20,7 +20,10 @@ const MOST_UNIQUE_ITEMS = 1000;
  * Validates against plain JSON Schema. Throws for a schema that it could not apply at all.
  * `complain` hears of each part that it cannot apply, and a value that reaches one throws.
  */
-export function jsonSchemaValidator(schema: JsonObject, complain?: Complain): Validate {
+export function jsonSchemaValidator(
+  schema: JsonObject,
+  complain?: Complain,
+): StandardSchemaV1['~standard']['validate'] {
   const { $schema } = schema;
   const dialect = $schema
     ? DIALECTS.get(String($schema).replace(/^https?:\/\/|#$/g, ''))

@@ -105,7 +105,7 @@ test('those that wait for one another are all let in, in time', async () => {
     });
   const reader = client(server.resource('x://meet', { name: 'A', read }));
   reader.read(...times(100, 'x://meet'));
-  await vi.advanceTimersByTimeAsync(1000);
+  await vi.advanceTimersByTimeAsync(1500);
   expect(reader.received).toHaveLength(100);
   expect(vi.getTimerCount()).toBe(0);
 });

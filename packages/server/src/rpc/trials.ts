@@ -4,11 +4,11 @@ import { setLastingAlarm } from '../base/alarm.ts';
 const AT_FIRST = 8;
 
 /** How long they may all be silent before more start. */
-const PATIENCE_MS = 250;
+const PATIENCE_MS = 500;
 
 /**
  * Paces the requests whose handlers have never answered, and so may be about to make anything. A few
- * try first. While none of them finishes, their number doubles, since they may wait for one another.
+ * try first. While none of them finishes, ever more are let in, since they may wait for one another.
  */
 export class Trials {
   readonly #onRoom: () => void;
@@ -45,7 +45,7 @@ export class Trials {
   #widen(): void {
     this.#cancelAlarm = undefined;
     this.#free = this.#step;
-    this.#step *= 2;
+    this.#step *= 4;
     this.#onRoom();
   }
 
