@@ -1,0 +1,28 @@
+// Serves a folder with default limits on every transport, and says on standard error where.
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { directory } from '@mcp-resources/files';
+import { ResourceServer } from '@mcp-resources/server';
+import { serveHttp } from '@mcp-resources/transport-http/node';
+import { serveStdio } from '@mcp-resources/transport-stdio';
+import { serveWebSocket } from '@mcp-resources/transport-websocket';
+
+const folder = process.argv[2];
+
+const server = new ResourceServer({ name: 'large', version: '1.0.0', resourceTools: true })
+  .use((_, next) => next())
+  .resource('file:///{+path}', directory(folder))
+  // Unlike a folder, this one does not say how large its answer will be.
+  .resource('plain://{name}', {
+    name: 'Plain',
+    read: ({ name }) => readFile(join(folder, name), 'utf8'),
+  })
+  .resource('peak://rss', {
+    name: 'Peak',
+    read: async () => String(process.resourceUsage().maxRSS * 1024),
+  });
+
+const { url, httpServer } = await serveHttp(server, { port: 0 });
+await serveWebSocket(server, { httpServer });
+serveStdio(server).closed.then(() => server.close());
+console.error(url);
