@@ -5,7 +5,7 @@ export type Row = (string | null)[];
 export type Query = (text: string, values?: readonly (string | null)[]) => Promise<Row[]>;
 
 /** What listening on a channel reports. */
-export interface Listener {
+interface Listener {
   heard(payload: string): void;
   /** The connection has gone, and nothing more will be heard. */
   lost(error: unknown): void;
