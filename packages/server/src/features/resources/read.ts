@@ -8,17 +8,13 @@ import { asOwner } from '../../dispatch/owner.ts';
 import { type McpRequest, throwIfAborted } from '../../dispatch/request.ts';
 import type { Access } from './access.ts';
 import type { ResourceEntry, Values } from './entry.ts';
+import type { Loaded } from './loaded.ts';
 import { miss } from './miss.ts';
 import type { ResourceRegistry, Route } from './registry.ts';
 import { ResourceContext } from './resource-context.ts';
 import { ToolRequest } from './tool-request.ts';
 
-/** What a read handler gave. */
-export interface Loaded {
-  readonly contents: Contents[];
-  /** Whether it depends on other resources, or on their rules. */
-  readonly isPersonal: boolean;
-}
+export type { Loaded };
 
 /** Keeps what handlers gave, for the resources that have `memo`. */
 export interface Keeper {

@@ -3,7 +3,7 @@ import type { ReadContext } from '../../dispatch/context.ts';
 import { DerivedRequest } from '../../dispatch/derived-request.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
 import type { ResourceEntry, Values } from './entry.ts';
-import type { Loaded } from './read.ts';
+import type { Loaded } from './loaded.ts';
 import type { Route } from './registry.ts';
 
 /** A read that has passed the rules and all middleware, and has yet to run. */
