@@ -45,6 +45,22 @@ everywhere(({ start }) => {
     ]);
   });
 
+  test('a source that gives 30 rows a call fills its pages', async () => {
+    const { server, connect } = await start();
+    const list = ({ cursor = '0' }) => ({
+      resources: Array.from({ length: 30 }, (_, index) => ({ params: { id: +cursor + index } })),
+      nextCursor: +cursor + 30 < 2010 ? String(+cursor + 30) : undefined,
+    });
+    server.resource('db://rows/{id}', resource({ list }));
+    const { ask } = await connect();
+
+    const pages = [(await ask('resources/list')).result];
+    while (pages.at(-1).nextCursor)
+      pages.push((await ask('resources/list', { cursor: pages.at(-1).nextCursor })).result);
+    expect(pages.map(({ resources }) => resources.length)).toEqual([1000, 1000, 10]);
+    expect(new Set(pages.flatMap((page) => page.resources.map(({ uri }) => uri))).size).toBe(2010);
+  });
+
   test('arguments of null are absent', async () => {
     const { server, connect } = await start();
     const echo = (input) => JSON.stringify(input);

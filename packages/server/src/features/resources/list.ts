@@ -12,8 +12,9 @@ import { RESOURCE_FIELDS, type ResourceEntry } from './entry.ts';
 import type { ResourceRegistry } from './registry.ts';
 import { ToolRequest } from './tool-request.ts';
 
-// A caller who may see little of a long list gets a short page, not a walk through all of it.
+// A source that gives little at a time, or little that the caller may see, makes a short page.
 const MOST_FETCHES_A_PAGE = 100;
+const MOST_FILLING_MS = 2000;
 
 // Even if JSON escaped each one, these would stay under the 10 MiB that clients take on stdio.
 const MOST_CHARACTERS_A_PAGE = 1_500_000;
@@ -53,6 +54,7 @@ async function instances(
   const allows = access.forSource(entry, auth);
   const startsWith = ToolRequest.wishesOf(request)?.startsWith?.(entry);
   const extras = { ...(allows && { allows }), ...(startsWith && { startsWith }) };
+  const fillUntil = performance.now() + MOST_FILLING_MS;
   let characters = 0;
   const items: Resource[] = [];
   for (let fetches = 1; ; fetches++) {
@@ -77,11 +79,13 @@ async function instances(
       }
     }
     if (!nextCursor) return { items };
+    const isFull = items.length === room || characters >= MOST_CHARACTERS_A_PAGE;
+    // A gap left by hidden instances is filled even late, so that the page's length does not count them.
+    const isLate = !hidden && performance.now() > fillUntil;
+    if (isFull || isLate || nextCursor === cursor || fetches === MOST_FETCHES_A_PAGE)
+      return { items, next: { cursor: nextCursor } };
     cursor = nextCursor;
     served = undefined;
-    // A gap left by hidden instances is filled, so that the page's length does not count them.
-    if (!hidden || items.length === room || fetches === MOST_FETCHES_A_PAGE)
-      return { items, next: { cursor } };
   }
 }
 
