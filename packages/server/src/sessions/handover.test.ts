@@ -41,8 +41,8 @@ async function setUp() {
     backplane,
     errors,
     id,
-    async subscribe({ endpoint }, uri) {
-      const message = request('resources/subscribe', { uri });
+    async subscribe({ endpoint }, uri, method = 'resources/subscribe') {
+      const message = request(method, { uri });
       const answer = new Promise((done) =>
         endpoint.sessions.exchange(id, message, channel(done), {}),
       );
@@ -122,3 +122,19 @@ test('a note of an unknown kind is reported', async () => {
   expect(await heardInTheEnd()).toEqual([]);
   expect(errors).toMatchObject([{ message: expect.stringContaining('unknown kind') }]);
 });
+
+test.each([0, 1, 2])(
+  'a respelt subscription is stored as it was sent, and ends under any spelling on replica %i',
+  async (index) => {
+    const { replicas, backplane, id, subscribe, stream, heardInTheEnd } = await setUp();
+    await subscribe(replicas[0], 'item://a/');
+    await stream(replicas[2]);
+    await replicas[1].notifyUpdated('item://a');
+    expect(await heardInTheEnd()).toEqual(['item://a/']);
+
+    await subscribe(replicas[index], 'item://a', 'resources/unsubscribe');
+    await replicas[1].notifyUpdated('item://a');
+    expect(await heardInTheEnd()).toEqual(['item://a/']);
+    expect(await backplane.sessions.subscriptions(id)).toEqual([]);
+  },
+);
