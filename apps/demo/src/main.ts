@@ -3,6 +3,7 @@ import { openDatabase } from './database.ts';
 import { type Flags, parseFlags, USAGE } from './flags.ts';
 import { serveNetwork } from './network.ts';
 import { createServer } from './server.ts';
+import { shopSkills } from './topics/skills.ts';
 import { authenticate } from './topics/users.ts';
 
 try {
@@ -19,7 +20,7 @@ async function run(flags: Flags): Promise<void> {
   const server = createServer(database, {
     authenticate: flags.auth ? authenticate : undefined,
     backplane: flags.redis === undefined ? undefined : await joinReplicas(flags.redis),
-  });
+  }).mount(await shopSkills());
   const stopped = stopSignal();
 
   // Closing a transport before the server lets its requests finish.

@@ -13,7 +13,13 @@ describe.each(CLIENTS)('%s, with the demo as its child process', (kind) => {
     expect(uris.filter((uri) => uri.startsWith('db:'))).toEqual(
       Array.from({ length: 30 }, (_, index) => `db://orders/${index + 1}`),
     );
-    expect(uris).toEqual(expect.arrayContaining(['config:///app', 'file:///welcome.md']));
+    expect(uris).toEqual(
+      expect.arrayContaining([
+        'config:///app',
+        'file:///welcome.md',
+        'skill://late-order/SKILL.md',
+      ]),
+    );
     expect(new Set(uris).size).toBe(uris.length);
     for (const uri of uris) expect(await demo.read(uri)).toMatchObject({ uri });
   });
@@ -30,6 +36,7 @@ describe.each(CLIENTS)('%s, with the demo as its child process', (kind) => {
       'db://orders/{id}',
       'db://orders{?status,limit}',
       'mcp://errors/{kind}',
+      'skill://{+path}',
     ]);
     expect(await demo.json('config:///db')).toEqual({ engine: 'SQLite', tables: ['orders'] });
     expect(await demo.text('log:///error')).toContain('The printer has no paper');

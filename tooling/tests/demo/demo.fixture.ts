@@ -14,7 +14,7 @@ export const SAMPLES = new URL('samples/', DEMO);
 export async function copyDemo() {
   const folder = await mkdtemp(join(tmpdir(), 'demo-'));
   onTestFinished(() => rm(folder, { recursive: true }));
-  for (const name of ['package.json', 'dist', 'samples']) {
+  for (const name of ['package.json', 'dist', 'samples', 'skills']) {
     await cp(new URL(name, DEMO), join(folder, name), { recursive: true });
   }
   await symlink(
