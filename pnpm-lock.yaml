@@ -551,6 +551,9 @@ importers:
       '@mcp-resources/server':
         specifier: workspace:^
         version: link:../../packages/server
+      '@mcp-resources/skills':
+        specifier: workspace:^
+        version: link:../../packages/skills
       '@mcp-resources/transport-http':
         specifier: workspace:^
         version: link:../../packages/transport-http

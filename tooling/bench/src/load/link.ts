@@ -21,6 +21,7 @@ export interface Result {
   readonly contents?: { uri: string; text?: string; blob?: string }[];
   readonly content?: { text?: string }[];
   readonly resources?: { uri: string }[];
+  readonly skills?: unknown[];
   readonly nextCursor?: string;
   readonly protocolVersion?: string;
   readonly resultType?: string;

@@ -5,6 +5,7 @@ import { folderPages, staticPages } from './pages.ts';
 import { postgres } from './postgres.ts';
 import { HTTP, reads, STDIO, WEBSOCKET } from './reads.ts';
 import type { Section } from './section.ts';
+import { skillPages } from './skills.ts';
 import { soak } from './soak.ts';
 import { start } from './start.ts';
 import { templateCount } from './template-count.ts';
@@ -29,6 +30,7 @@ export const SECTIONS = new Map<string, Section>([
   ['folder-pages', folderPages],
   ['folder-reads', folderReads],
   ['folder-search', folderSearch],
+  ['skill-pages', skillPages],
   ['watching', watching],
   ['large-stdio', large('stdio')],
   ['large-http', large('http')],
