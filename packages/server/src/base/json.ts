@@ -13,6 +13,13 @@ export function nestsDeeperThan(value: unknown, levels: number): boolean {
   return levels === 0 || Object.values(value).some((item) => nestsDeeperThan(item, levels - 1));
 }
 
+/** The characters of the strings in a value's first levels. Unlike `stringify`, it copies none of them. */
+export function lengthOfStrings(value: unknown, levels = 6): number {
+  if (typeof value === 'string') return value.length;
+  if (typeof value !== 'object' || value === null || levels === 0) return 0;
+  return Object.values(value).reduce((sum, item) => sum + lengthOfStrings(item, levels - 1), 0);
+}
+
 /** `JSON.stringify`, except that it always gives text and writes a `bigint` with all its digits. */
 export function stringify(value: unknown): string {
   try {

@@ -1,9 +1,9 @@
 import type { RequestId } from '@mcp-resources/protocol';
 import type { Revision } from '@mcp-resources/protocol/constants';
 import type { Auth } from '../base/auth.ts';
-import { type Awaitable, isPending } from '../base/awaitable.ts';
+import { type Awaitable, andThen, isPending } from '../base/awaitable.ts';
 import { HandlerError } from '../base/errors.ts';
-import { isObject, type JsonObject } from '../base/json.ts';
+import { isObject, type JsonObject, lengthOfStrings } from '../base/json.ts';
 import { lazyProperty } from '../base/lazy-property.ts';
 import type { Client } from './context.ts';
 import type { Answer, Method } from './methods.ts';
@@ -119,5 +119,9 @@ export function runMiddleware(
     throw new HandlerError('Middleware must return a result, such as that of next()');
   };
 
-  return from(0).then((result) => ({ result, cache: inner?.cache, error: inner?.error }));
+  return from(0).then((result) => {
+    if (inner) return { result, cache: inner.cache, error: inner.error };
+    // No handler took room for this result. A cache may hold it once, but each answer is a copy.
+    return andThen(request.reserve(lengthOfStrings(result)), () => ({ result }));
+  });
 }

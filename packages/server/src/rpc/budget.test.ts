@@ -148,6 +148,50 @@ test('a read that is cancelled while it waits loads nothing', async () => {
   expect(loaded).toEqual(['a', 'b']);
 });
 
+test('a read that is cancelled before it reserves loads nothing', async () => {
+  const { server } = serve({ limits });
+  let loads = 0;
+  server.resource('x://large', {
+    name: 'Large',
+    async read(_, { reserve }) {
+      await settled();
+      await reserve(500 * KB);
+      return String(++loads);
+    },
+  });
+  await modern(server)('resources/read', { uri: 'x://large' });
+  const reader = client(server);
+  for (let reads = 0; reads < 50; reads++) reader.cancel(reader.read('x://large'));
+  await settled();
+  expect(loads).toBe(1);
+});
+
+test("answers from middleware's own cache wait for a stalled reader too", async () => {
+  const { server } = serve({ limits });
+  const kept = { contents: [{ uri: 'x://kept', text: 'x'.repeat(200 * KB) }] };
+  const reader = client(server.use(() => kept));
+  reader.stall();
+  reader.read(...times(50, 'x://kept'));
+  await settled();
+  expect(reader.received).toHaveLength(2);
+
+  reader.stall(false);
+  await settled();
+  expect(reader.received).toHaveLength(50);
+});
+
+test('behind middleware, the first large answer of a handler holds back the reads after it', async () => {
+  const { server } = serve({ limits });
+  server.use((_, next) => next());
+  server.resource('x://{kb}', { name: 'A', read: ({ kb }) => 'x'.repeat(kb * KB) });
+  await modern(server)('resources/read', { uri: 'x://0' });
+  const reader = client(server);
+  reader.stall();
+  reader.read(...times(50, 'x://200'));
+  await settled();
+  expect(reader.received).toHaveLength(3);
+});
+
 test('an answer larger than the whole budget gets its turn, and a nested read never waits', async () => {
   const { server } = serveSizes();
   server.tool('both', {

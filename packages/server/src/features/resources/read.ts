@@ -6,6 +6,7 @@ import { HandlerContext, type Mentions } from '../../dispatch/handler-context.ts
 import type { Answer } from '../../dispatch/methods.ts';
 import { asOwner } from '../../dispatch/owner.ts';
 import { type McpRequest, throwIfAborted } from '../../dispatch/request.ts';
+import { SMALL_ANSWER } from '../../dispatch/size-gauge.ts';
 import type { Access } from './access.ts';
 import type { ResourceEntry, Values } from './entry.ts';
 import type { Loaded } from './loaded.ts';
@@ -74,8 +75,9 @@ function load(
     const context = new ResourceContext(request, route, access, mentions);
     return andThen(entry.definition.read(values as never, context), (result) => {
       const contents = toParts(result, route);
-      // The answer to a client's own request is measured when it is sent.
-      if (request.nested) entry.gauge.saw(sizeOfContents(contents), uri);
+      const size = sizeOfContents(contents);
+      // A client's own answer is measured when it is sent, but the reads behind a large one start sooner.
+      if (request.nested || size > SMALL_ANSWER) entry.gauge.saw(size, uri);
       return { contents, isPersonal: HandlerContext.isPersonal(context) };
     });
   });

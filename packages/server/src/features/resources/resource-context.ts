@@ -24,6 +24,8 @@ export class ResourceContext extends HandlerContext implements ReadContext {
     this.reserve = (bytes) => {
       if (!(bytes >= 0)) throw new TypeError('reserve takes a number of bytes');
       entry.gauge.declare();
+      // A request that has ended takes no room, so its handler must not go on to load.
+      throwIfAborted(request);
       const room = request.reserve(bytes);
       return isPending(room)
         ? patient(Promise.resolve(room).then(() => throwIfAborted(request)))
