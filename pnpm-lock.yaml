@@ -237,15 +237,24 @@ importers:
 
   apps/cli:
     dependencies:
+      '@mcp-resources/explorer':
+        specifier: workspace:^
+        version: link:../../packages/explorer
       '@mcp-resources/files':
         specifier: workspace:^
         version: link:../../packages/files
+      '@mcp-resources/postgres':
+        specifier: workspace:^
+        version: link:../../packages/postgres
       '@mcp-resources/redis':
         specifier: workspace:^
         version: link:../../packages/redis
       '@mcp-resources/server':
         specifier: workspace:^
         version: link:../../packages/server
+      '@mcp-resources/skills':
+        specifier: workspace:^
+        version: link:../../packages/skills
       '@mcp-resources/transport-http':
         specifier: workspace:^
         version: link:../../packages/transport-http
@@ -261,6 +270,9 @@ importers:
       commander:
         specifier: ^14.0.0
         version: 14.0.3
+      pg:
+        specifier: ^8.23.1
+        version: 8.23.1
     devDependencies:
       '@modelcontextprotocol/client':
         specifier: 'catalog:'
@@ -268,6 +280,9 @@ importers:
       '@modelcontextprotocol/sdk':
         specifier: 'catalog:'
         version: 1.32.3(@cfworker/json-schema@4.1.8)(supports-color@8.1.1)(zod@4.6.7)
+      '@types/pg':
+        specifier: ^8.23.1
+        version: 8.23.1
       ws:
         specifier: 'catalog:'
         version: 8.23.4

@@ -5,9 +5,14 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { onTestFinished } from 'vitest';
 
 export const MAIN = fileURLToPath(new URL('../dist/main.js', import.meta.url));
+
+export const SKILL =
+  '---\nname: refunds\ndescription: Refunds orders.\n---\nAsk for the receipt.\n';
 
 export function makeFolder(files = { 'a.md': 'Hello' }) {
   const root = mkdtempSync(join(tmpdir(), 'mcp-cli-'));
@@ -21,7 +26,7 @@ export function makeFolder(files = { 'a.md': 'Hello' }) {
 
 /** Runs the built command to its end. */
 export function run(args, { env = {}, input = '' } = {}) {
-  const options = { env, input, encoding: 'utf8', timeout: 25_000 };
+  const options = { env, input, encoding: 'utf8', timeout: 25_000, maxBuffer: 2 ** 26 };
   const { status, stdout, stderr } = spawnSync(process.execPath, [MAIN, ...args], options);
   return { status, stdout, stderr };
 }
@@ -44,6 +49,21 @@ export async function startHttp(root, flags = [], env = {}) {
   const [, url, webSocketUrl] = /^Serving at (\S+) and (\S+)$/.exec(line) ?? [];
   if (!url) throw new Error(line);
   return { ...started, url: new URL(url), webSocketUrl };
+}
+
+/** The official client, connected to `serve` with these arguments. */
+export async function connectOverStdio(...args) {
+  const client = new Client({ name: 'test', version: '1' });
+  const command = { command: process.execPath, args: [MAIN, 'serve', ...args] };
+  await client.connect(new StdioClientTransport(command));
+  onTestFinished(() => client.close());
+  return client;
+}
+
+/** All the text of a tool's result. */
+export async function callTool(client, name, input) {
+  const { content } = await client.callTool({ name, arguments: input });
+  return content.map((block) => block.text ?? block.resource?.text).join('');
 }
 
 const _meta = {

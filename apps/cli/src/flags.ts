@@ -2,6 +2,7 @@ import { isIPv6 } from 'node:net';
 import { InvalidArgumentError } from 'commander';
 
 export const TOKEN_VARIABLE = 'MCP_RESOURCES_TOKEN';
+export const POSTGRES_VARIABLE = 'MCP_RESOURCES_POSTGRES_URL';
 export const DEFAULT_HOST = '127.0.0.1';
 export const DEFAULT_PORT = 3000;
 
@@ -13,13 +14,23 @@ export interface ServeFlags {
   readonly gitignore?: false | 'repository';
   readonly maxFileSize?: number;
   readonly encoding?: string;
+  readonly skills?: string[];
+  readonly postgres?: string;
+  readonly table?: string[];
+  readonly hideColumn?: string[];
+  readonly live?: boolean;
+  readonly agent?: boolean;
+  readonly maxChars?: number;
   readonly tools?: boolean;
+  readonly timeout?: number;
+  readonly log?: boolean;
   readonly redis?: string;
   readonly http?: number;
   readonly host?: string;
   readonly allowedHost?: string[];
   readonly allowedOrigin?: string[];
   readonly allowUnauthenticated?: boolean;
+  readonly explorer: boolean;
 }
 
 export function parsePort(text: string): number {
@@ -53,6 +64,34 @@ export function parseSize(text: string): number {
     throw new InvalidArgumentError('A size looks like 2048, 500kB, 1.5MB or 10MiB.');
   }
   return Math.round(bytes);
+}
+
+export function parseChars(text: string): number {
+  const count = /^\d{1,15}$/.test(text.trim()) ? Number(text) : 0;
+  if (count >= 1000) return count;
+  throw new InvalidArgumentError('A budget is 1000 characters or more, in digits alone.');
+}
+
+/** In milliseconds. It needs its unit, since `30` could be meant either way. */
+export function parseDuration(text: string): number {
+  const [, amount, unit] = /^(\d+(?:\.\d+)?) *(ms|s|m|min)$/.exec(text.trim().toLowerCase()) ?? [];
+  const ms = Math.round(Number(amount) * (unit === 'ms' ? 1 : unit === 's' ? 1000 : 60_000));
+  if (ms >= 1 && ms <= 86_400_000) return ms;
+  throw new InvalidArgumentError('A time has a unit, like 500ms, 30s or 2m, and is up to a day.');
+}
+
+export function collectFolder(folder: string, earlier: string[] = []): string[] {
+  if (folder.startsWith('--')) throw new InvalidArgumentError('The folder is missing.');
+  return [...earlier, folder];
+}
+
+/** For tables and columns, whose names may hold spaces, and in double quotes commas too. */
+export function collectNames(text: string, earlier: string[] = []): string[] {
+  const names = (text.match(/(?:"[^"]*"|[^,])+/g) ?? []).map((name) => name.trim()).filter(Boolean);
+  if (names.length === 0 || text.startsWith('--')) {
+    throw new InvalidArgumentError('The name is missing.');
+  }
+  return [...earlier, ...names];
 }
 
 /** For a flag that may be repeated. It refuses the slips that would match nothing, and say nothing. */

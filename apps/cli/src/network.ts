@@ -5,6 +5,7 @@ import { serveHttp } from '@mcp-resources/transport-http/node';
 import { serveWebSocket } from '@mcp-resources/transport-websocket';
 import { DEFAULT_HOST, type ServeFlags, TOKEN_VARIABLE } from './flags.ts';
 import { say, UsageError } from './messages.ts';
+import { admitOwnPage, pages } from './pages.ts';
 
 /** Checks callers against the environment's token. Throws rather than expose a folder by accident. */
 export function authenticator(flags: ServeFlags, env: NodeJS.ProcessEnv): Authenticate | undefined {
@@ -24,18 +25,38 @@ export function authenticator(flags: ServeFlags, env: NodeJS.ProcessEnv): Authen
     timingSafeEqual(digest(given), expected) ? { subject: 'token', scopes: [] } : undefined;
 }
 
-/** Serves HTTP and WebSocket on one port, until the server closes. */
-export async function listen(server: ResourceServer, flags: ServeFlags): Promise<void> {
-  const { host = DEFAULT_HOST, http: port, allowedHost = [], allowedOrigin } = flags;
+/** Serves HTTP and WebSocket on one port, until `stop` settles and the requests in flight end. */
+export async function listen(
+  server: ResourceServer,
+  flags: ServeFlags,
+  stop: Promise<void>,
+): Promise<void> {
+  const { host = DEFAULT_HOST, http: port, allowedHost = [], allowedOrigin, explorer } = flags;
   const isEveryAddress = host === '0.0.0.0' || host === '::';
   const ownName = isIPv6(host) ? `[${host}]` : host;
   const allowedHosts = isEveryAddress ? allowedHost : [...allowedHost, ownName];
-  const http = await serveHttp(server, { host, port, allowedHosts, allowedOrigins: allowedOrigin });
+  let isClosing = false;
+  const http = await serveHttp(server, {
+    host,
+    port,
+    allowedHosts,
+    allowedOrigins: allowedOrigin,
+    fallback: await pages(explorer, () => isClosing),
+  });
+  // Where any name will do, another site could point its own name here and pass for the explorer.
+  if (explorer && !allowedHost.includes('*')) {
+    http.httpServer.prependListener('request', admitOwnPage);
+  }
   const webSocket = await serveWebSocket(server, { httpServer: http.httpServer });
   say(`Serving at ${http.url} and ${webSocket.url}`);
+  if (explorer) say(`The explorer is at ${new URL('/', http.url)}`);
   if (allowedHosts.length === 0) {
     say('warning: Other machines are refused until --allowed-host names what they call this one.');
   }
+
+  await stop;
+  isClosing = true;
+  await http.close();
 }
 
 function isLoopback(host: string): boolean {

@@ -1,10 +1,16 @@
+import type { TriggerOptions } from '@mcp-resources/postgres';
 import { Command, Option } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import {
+  collectFolder,
   collectGlob,
   collectList,
+  collectNames,
   DEFAULT_HOST,
   DEFAULT_PORT,
+  POSTGRES_VARIABLE,
+  parseChars,
+  parseDuration,
   parseHost,
   parsePort,
   parseSize,
@@ -25,9 +31,9 @@ export function createProgram(): Command {
 
   program
     .command('serve')
-    .description('serve a folder at file:///{+path}, over stdio or --http')
-    .usage('<folder> [options]')
-    .argument('<folder>', 'the folder to serve')
+    .description('serve folders, a database and skills, over stdio or --http')
+    .usage('[folder | name=folder...] [options]')
+    .argument('[folder...]', 'one folder, at file:///, or named ones, at file:///<name>/')
     .optionsGroup('Files:')
     .option('--include <glob>', 'serve only these files (repeatable)', collectGlob)
     .option('--exclude <glob>', 'hide these files and folders (repeatable)', collectGlob)
@@ -41,8 +47,33 @@ export function createProgram(): Command {
     .option('--no-gitignore', 'also serve what .gitignore files ignore')
     .option('--max-file-size <size>', 'the largest file to read (default: 7MiB)', parseSize)
     .option('--encoding <label>', 'the encoding of text files (default: utf-8)')
+    .optionsGroup('Postgres:')
+    .addOption(
+      new Option('--postgres <url>', 'serve this database at db://tables, read-only').env(
+        POSTGRES_VARIABLE,
+      ),
+    )
+    .option('--table <name>', 'serve only these tables and views (repeatable)', collectNames)
+    .option('--hide-column <name>', 'hide users.email or *.password (repeatable)', collectNames)
+    .option('--live', 'tell subscribers of changes; see the command triggers')
+    .optionsGroup('Skills:')
+    .option('--skills <folder>', 'serve the Agent Skills in it (repeatable)', collectFolder)
+    .optionsGroup('Tools for a model:')
+    .option('--agent', 'add tools to list, search and read in parts')
+    .addOption(
+      new Option('--max-chars <count>', '--agent, with this much text to a result (default: 30000)')
+        .argParser(parseChars)
+        .implies({ agent: true }),
+    )
+    .addOption(
+      new Option('--tools', 'add tools to list and to read whole, with no search').conflicts([
+        'maxChars',
+        'agent',
+      ]),
+    )
     .optionsGroup('Server:')
-    .option('--tools', 'add the tools list_resources and read_resource')
+    .option('--timeout <time>', 'fail a request that takes longer, like 30s', parseDuration)
+    .option('--log', 'write a line of JSON for each request to standard error')
     .addOption(
       new Option('--redis <url>', 'act as one server with the other replicas on this Redis').env(
         'MCP_RESOURCES_REDIS_URL',
@@ -59,13 +90,25 @@ export function createProgram(): Command {
     .option('--allowed-host <name>', 'a name that clients reach it by (repeatable)', collectList)
     .option('--allowed-origin <origin>', 'a web origin that may call (repeatable)', collectList)
     .option('--allow-unauthenticated', 'listen beyond loopback without a token')
+    .option('--no-explorer', 'show no page at /')
     .addHelpText(
       'after',
       `\nWith --http, clients must send ${TOKEN_VARIABLE} as a bearer token, if it is set.`,
     )
-    .action(async (folder: string, flags: ServeFlags) => {
+    .action(async (folders: string[], flags: ServeFlags) => {
       const { serve } = await import('./serve.ts');
-      await serve(folder, flags, { name, version });
+      await serve(folders, flags, { name, version });
+    });
+
+  program
+    .command('triggers')
+    .description('print the SQL that serve --live needs, for the owner of the tables to run')
+    .argument('<table...>', 'like orders, sales.customers or sales.*', collectNames)
+    .option('--tenant-column <name>', 'for a server of your own that has tenants')
+    .option('--undo', 'print the SQL that removes the triggers')
+    .action(async (tables: string[], options: TriggerOptions) => {
+      const { triggerSql } = await import('@mcp-resources/postgres');
+      process.stdout.write(triggerSql(tables, options));
     });
 
   program

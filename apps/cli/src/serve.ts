@@ -1,36 +1,53 @@
-import { homedir } from 'node:os';
-import { directory } from '@mcp-resources/files';
 import { ResourceServer } from '@mcp-resources/server';
+import { checkCombination } from './combinations.ts';
 import type { ServeFlags } from './flags.ts';
-import { messageOf, say, UsageError } from './messages.ts';
+import { expandHome, parseFolders } from './folders.ts';
+import { logRequest } from './log.ts';
+import { say, warn, warnWithSql } from './messages.ts';
 import { nextStopSignal } from './signals.ts';
 
-/** Serves a folder until a signal comes, or the client on stdio leaves. */
+/** The official clients hang up on a line of over 10 MiB, with its line end. */
+const LARGEST_STDIO_ANSWER = 10 * 1024 * 1024 - 1;
+
+/** Serves until a signal comes, or the client on stdio leaves. It loads only the parts in use. */
 export async function serve(
-  folder: string,
+  args: readonly string[],
   flags: ServeFlags,
   identity: { name: string; version: string },
 ): Promise<void> {
-  const { include, exclude, dotfiles, gitignore, maxFileSize, encoding } = flags;
+  const folders = parseFolders(args);
+  checkCombination(folders, flags);
   const network = flags.http === undefined ? undefined : await import('./network.ts');
-  if (!network) refuseNetworkFlags(flags);
   const authenticate = network?.authenticator(flags, process.env);
-  const options = { include, exclude, dotfiles, gitignore, maxFileSize, encoding };
-  const files = directory(expandHome(folder), options);
+  const files = folders.length > 0 ? (await import('./files.ts')).openFolders(folders, flags) : [];
+  // With --max-file-size, the folders decide what the client can take.
+  const isLimited = !network && flags.maxFileSize === undefined;
 
+  let onError = warnWithSql;
   const server = new ResourceServer({
     ...identity,
     authenticate,
-    resourceTools: flags.tools,
+    resourceTools: flags.agent ? { maxChars: flags.maxChars } : flags.tools,
+    timeouts: { requestMs: flags.timeout },
+    limits: { responseSize: isLimited ? LARGEST_STDIO_ANSWER : undefined },
     backplane: flags.redis === undefined ? undefined : await connectToRedis(flags.redis),
-    onError: (error) => say(`warning: ${messageOf(error)}`),
-  }).resource('file:///{+path}', files);
+    onError: (error) => onError(error),
+  });
 
-  const signalled = nextStopSignal();
   try {
+    for (const [template, definition] of files) server.resource(template, definition);
+    if (flags.skills) server.mount(await openSkills(flags.skills, flags));
+    if (flags.postgres !== undefined) {
+      const { openDatabase } = await import('./database.ts');
+      server.mount(await openDatabase(flags.postgres, flags));
+    }
+    // From here on a warning may quote a client, who must not be able to start a line.
+    onError = warn;
+    if (flags.log) server.observe(logRequest);
+
+    const signalled = nextStopSignal();
     if (network) {
-      await network.listen(server, flags);
-      await signalled;
+      await network.listen(server, flags, signalled);
     } else {
       const { serveStdio } = await import('@mcp-resources/transport-stdio');
       if (process.stdin.isTTY) say('Waiting for an MCP client on stdio. For a URL, add --http.');
@@ -41,17 +58,9 @@ export async function serve(
   }
 }
 
-function refuseNetworkFlags(flags: ServeFlags): void {
-  if (flags.host ?? flags.allowedHost ?? flags.allowedOrigin ?? flags.allowUnauthenticated) {
-    throw new UsageError(
-      '--host, --allowed-host, --allowed-origin and --allow-unauthenticated need --http',
-    );
-  }
-}
-
-/** A client's config file passes through no shell that would do this. */
-function expandHome(folder: string): string {
-  return folder.replace(/^~(?=$|[/\\])/, () => homedir());
+async function openSkills(roots: readonly string[], { exclude, gitignore }: ServeFlags) {
+  const { skills } = await import('@mcp-resources/skills');
+  return skills(roots.map(expandHome), { exclude, gitignore });
 }
 
 async function connectToRedis(url: string) {

@@ -1,0 +1,31 @@
+import { POSTGRES_VARIABLE, type ServeFlags } from './flags.ts';
+import type { Folder } from './folders.ts';
+import { UsageError } from './messages.ts';
+
+/** Refuses a run with nothing to serve, and flags that would have no effect on it. */
+export function checkCombination(folders: readonly Folder[], flags: ServeFlags): void {
+  const refuse = (message: string, ...values: unknown[]) => {
+    if (values.some((value) => value !== undefined)) throw new UsageError(message);
+  };
+
+  if (flags.postgres === undefined) {
+    const message = `--table, --hide-column and --live need --postgres or ${POSTGRES_VARIABLE}`;
+    refuse(message, flags.table, flags.hideColumn, flags.live);
+  }
+  if (folders.length === 0) {
+    if (flags.postgres === undefined && !flags.skills) {
+      throw new UsageError("missing required argument 'folder', or else --postgres or --skills");
+    }
+    const message = '--include, --dotfiles, --max-file-size and --encoding need a folder';
+    refuse(message, flags.include, flags.dotfiles, flags.maxFileSize, flags.encoding);
+    if (!flags.skills) {
+      refuse('--exclude and --gitignore need a folder or --skills', flags.exclude, flags.gitignore);
+    }
+  }
+  if (flags.http === undefined) {
+    const message =
+      '--host, --allowed-host, --allowed-origin and --allow-unauthenticated need --http';
+    refuse(message, flags.host, flags.allowedHost, flags.allowedOrigin, flags.allowUnauthenticated);
+    if (!flags.explorer) throw new UsageError('--no-explorer needs --http');
+  }
+}

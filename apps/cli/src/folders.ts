@@ -1,0 +1,58 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, resolve } from 'node:path';
+import { UsageError } from './messages.ts';
+
+/** A folder to serve. With a name, its files are under `file:///<name>/`. */
+export interface Folder {
+  readonly name?: string;
+  readonly path: string;
+}
+
+const NAMED = /^([\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]*)=(.*)$/su;
+
+/** Reads the arguments of `serve`: one path, or any number of `name=path`. */
+export function parseFolders(texts: readonly string[]): Folder[] {
+  if (texts.some((text) => /^postgres(?:ql)?:\/\//i.test(text))) {
+    throw new UsageError('The URL of a database goes after --postgres');
+  }
+  const folders = texts.map((text): Folder => {
+    const [, name, path = text] = NAMED.exec(text) ?? [];
+    if (texts.length === 1 && existsSync(text)) return { path: text };
+    return { name: name?.normalize(), path };
+  });
+
+  // Naming them unasked would serve what a shell has made of an unquoted --exclude.
+  if (folders.length > 1 && folders.some(({ name }) => name === undefined)) {
+    throw new UsageError(
+      `too many arguments. Put quotes around a glob, or give each folder a name: serve ${withNames(folders)}`,
+    );
+  }
+  const names = folders.map(({ name }) => name?.toLowerCase());
+  const repeated = names.find((name, index) => names.indexOf(name) < index);
+  if (repeated) throw new UsageError(`Two folders have the name "${repeated}"`);
+  return folders;
+}
+
+/** A client's config file passes through no shell that would do this. */
+export function expandHome(path: string): string {
+  return path.replace(/^~(?=$|[/\\])/, () => homedir());
+}
+
+/** The arguments to type instead, with a name of its own for each folder. */
+function withNames(folders: readonly Folder[]): string {
+  const taken = new Set(folders.map(({ name }) => name?.toLowerCase()));
+  const nameFor = (path: string) => {
+    const words = basename(resolve(expandHome(path))).match(/[\p{L}\p{N}_][\p{L}\p{M}\p{N}_]*/gu);
+    const stem = words?.join('-').toLowerCase() ?? 'files';
+    let name = stem;
+    for (let count = 2; taken.has(name); count++) name = `${stem}${count}`;
+    taken.add(name);
+    return name;
+  };
+  return folders.map(({ name, path }) => `${name ?? nameFor(path)}=${quote(path)}`).join(' ');
+}
+
+function quote(path: string): string {
+  return /^[\p{L}\p{N}_~./:-]+$/u.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
+}

@@ -1,0 +1,142 @@
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import pg from 'pg';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import {
+  callTool,
+  connectOverStdio,
+  makeFolder,
+  request,
+  run,
+  SKILL,
+  start,
+} from '../../../apps/cli/src/command.fixture.ts';
+import { PASSWORD, PostgresServer } from './postgres-server.fixture.ts';
+
+let database: PostgresServer;
+beforeAll(async () => {
+  database = await PostgresServer.start();
+  await database.psql(`
+    create table orders (id int primary key, status text);
+    create table customers (id int primary key, name text, card text);
+    create table "Pay, slips" (id int primary key);
+    insert into orders values (1, 'open');
+    insert into customers values (1, 'Ana', '4111');`);
+});
+afterAll(() => database?.stop());
+
+const read = async (client, uri) =>
+  JSON.parse((await client.readResource({ uri })).contents[0].text);
+const uris = async (client) => (await client.listResources()).resources.map(({ uri }) => uri);
+
+/** Makes reads of `orders` wait, until the function that it gives is called. */
+async function lockOrders() {
+  const holder = new pg.Client(database.url);
+  await holder.connect();
+  onTestFinished(() => holder.end());
+  await holder.query('begin; lock table orders');
+  return () => holder.query('commit');
+}
+
+test('a database, a folder and skills are served together, and one search finds all three', async () => {
+  const root = makeFolder({
+    'docs/a.md': 'On refunds of orders',
+    'skills/refunds/SKILL.md': SKILL,
+  });
+  const sources = [`docs=${root}/docs`, '--skills', `${root}/skills`, '--postgres', database.url];
+  const client = await connectOverStdio(...sources, '--agent');
+  const found = await callTool(client, 'search_resources', { query: 'orders' });
+  for (const uri of ['file:///docs/a.md', 'skill://refunds/SKILL.md', 'db://tables/orders']) {
+    expect(found).toContain(uri);
+  }
+  expect(await callTool(client, 'read_resource', { uri: 'db://tables/orders/rows/1' })).toContain(
+    '"open"',
+  );
+});
+
+test('--table and --hide-column choose what there is', async () => {
+  const flags = ['--table', 'customers, "Pay, slips"', '--hide-column', '*.card'];
+  const client = await connectOverStdio('--postgres', database.url, ...flags);
+  expect((await uris(client)).sort()).toEqual([
+    'db://tables',
+    'db://tables/Pay%2C%20slips',
+    'db://tables/customers',
+  ]);
+  expect(await read(client, 'db://tables/customers/rows/1')).toEqual({ id: 1, name: 'Ana' });
+});
+
+test('the URL may come from the environment, and the end of input ends the command', () => {
+  const env = { MCP_RESOURCES_POSTGRES_URL: `${database.url}\r\n`, NODE_DEBUG: 'esm' };
+  const input = `${request('resources/read', { uri: 'db://tables/orders/rows/1' })}\n`;
+  const { status, stdout, stderr } = run(['serve'], { env, input });
+  expect(status).toBe(0);
+  expect(JSON.parse(JSON.parse(stdout).result.contents[0].text)).toMatchObject({ id: 1 });
+  expect(stderr).toContain('postgres/dist');
+  expect(stderr.match(/(?:files|skills|explorer)\/dist/)).toBeNull();
+});
+
+test.each([
+  ['a wrong password', (url) => [url.replace(PASSWORD, `${PASSWORD}x`)], 'authentication failed'],
+  ['a wrong database', (url) => [`${url}x`], '"postgresx" does not exist'],
+  ['a wrong table', (url) => [url, '--table', 'ordrs'], '--table names ordrs'],
+  ['a wrong column', (url) => [url, '--hide-column', 'customers.crd'], '--hide-column names'],
+])('%s is one line without the password, and code 1', (_name, args, message) => {
+  const { status, stderr } = run(['serve', '--postgres', ...args(database.url)]);
+  expect({ status, stderr }).toEqual({ status: 1, stderr: expect.stringMatching(/^error: .*\n$/) });
+  expect(stderr).toContain(message);
+  expect(stderr).not.toContain(PASSWORD);
+});
+
+test('--live prints the SQL that it lacks, and with that of `triggers` tells of a change', async () => {
+  const flags = ['--postgres', database.url, '--table', 'orders', '--live'];
+  const sql = run(['triggers', 'orders']).stdout;
+  expect(run(['serve', ...flags]).stderr).toContain(`\n${sql}`);
+  await database.psql(sql);
+  expect(run(['serve', ...flags])).toEqual({ status: 0, stdout: '', stderr: '' });
+
+  const client = await connectOverStdio(...flags);
+  const uri = 'db://tables/orders/rows/2';
+  const heard = new Promise((resolve) => {
+    client.fallbackNotificationHandler = async ({ params }) => resolve(params.uri);
+  });
+  await client.subscribeResource({ uri });
+  await database.psql("insert into orders values (2, 'new')");
+  expect(await heard).toBe(uri);
+
+  await database.psql(run(['triggers', 'orders', '--undo']).stdout);
+  expect(run(['serve', ...flags]).stderr).toContain(sql);
+});
+
+test('--timeout fails a read that waits too long', async () => {
+  const client = await connectOverStdio('--postgres', database.url, '--timeout', '200ms');
+  await lockOrders();
+  await expect(read(client, 'db://tables/orders/rows/1')).rejects.toThrow(/200 ms/);
+});
+
+test('/health fails while the command is closing, and the request in flight is answered', async () => {
+  const { child, exited } = start(['serve', '--postgres', database.url, '--http', '0']);
+  const [line] = await once(createInterface(child.stderr), 'line');
+  const url = new URL(/http:\S+/.exec(line)[0]);
+  const health = async () =>
+    fetch(new URL('/health', url)).then(
+      ({ ok }) => ok,
+      () => false,
+    );
+  const client = new Client(
+    { name: 'test', version: '1' },
+    { versionNegotiation: { mode: { pin: '2026-07-28' } } },
+  );
+  await client.connect(new StreamableHTTPClientTransport(url));
+  expect(await health()).toBe(true);
+
+  const unlock = await lockOrders();
+  const reading = read(client, 'db://tables/orders/rows/1');
+  const waiting = () => database.psql('select count(*) from pg_locks where not granted');
+  await vi.waitFor(async () => expect(await waiting()).toBe('1'), 5000);
+  child.kill('SIGTERM');
+  await vi.waitFor(async () => expect(await health()).toBe(false), 3000);
+  await unlock();
+  expect(await reading).toMatchObject({ id: 1 });
+  expect(await exited).toEqual([0, null]);
+});
