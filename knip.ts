@@ -27,6 +27,8 @@ export default {
     'tooling/checks': {
       ignoreDependencies: [
         '@arethetypeswrong/cli',
+        '@types/pg',
+        'pg',
         'publint',
         /^@mcp-resources\//,
         /^@modelcontextprotocol\//,
