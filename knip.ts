@@ -18,7 +18,7 @@ export default {
   workspaces: {
     ...Object.fromEntries(libraries),
     // For the command that tooling/prepare.js bundles.
-    '.': { ignoreDependencies: ['@vscode/ripgrep'] },
+    '.': { ignoreDependencies: ['@vscode/ripgrep'], entry: ['tooling/config/server-chunk.js'] },
     'packages/explorer': { entry: ['src/index.ts', 'page/main.ts'] },
     // Loaded by name or by path, in a child process or another runtime.
     'tooling/tests': { entry: ['runtimes/*.fixture.ts', '*/*.fixture.js'] },

@@ -1,7 +1,14 @@
 // Small enough to pass as arguments, and a multiple of three so that only the last piece is padded.
 const PIECE = 3 * 4096;
 
+interface NodeBuffer {
+  from(buffer: ArrayBufferLike, offset: number, length: number): { toString(as: 'base64'): string };
+}
+
 export function toBase64(bytes: Uint8Array): string {
+  // `btoa` is all that every runtime has, but alone it doubles the cost of a binary read.
+  const { Buffer } = globalThis as { Buffer?: NodeBuffer };
+  if (Buffer) return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('base64');
   let base64 = '';
   for (let start = 0; start < bytes.length; start += PIECE) {
     base64 += btoa(Reflect.apply(String.fromCharCode, null, bytes.subarray(start, start + PIECE)));

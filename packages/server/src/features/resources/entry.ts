@@ -87,6 +87,8 @@ export class ResourceEntry implements Registered {
   readonly timeoutMs: number | undefined;
   readonly memo: Required<MemoOptions> | undefined;
   readonly gauge = new SizeGauge();
+  /** The same for templates that match just the same URIs. */
+  readonly outline: string;
   /** The template that describes what really matches, which under a prefix rule spans slashes. */
   readonly #shape: UriTemplate;
 
@@ -107,6 +109,7 @@ export class ResourceEntry implements Registered {
     const prefix = this.isPrefix && variables.length === 1 && ENDS_IN_ONLY_EXPRESSION.exec(source);
     this.#shape = prefix ? new UriTemplate(`${prefix[1]}{+${variables[0]?.name}}`) : template;
     this.isOpaque = this.isPrefix && !prefix;
+    this.outline = outlineOf(this);
     this.listing = this.isTemplate
       ? { uriTemplate: source, ...metadata(label, definition, TEMPLATE_FIELDS) }
       : { uri: source, ...metadata(label, definition, RESOURCE_FIELDS) };
@@ -188,4 +191,14 @@ function ownVisibility(entry: ResourceEntry, report: Report): Visibility | undef
       permits(allow, { auth }, report),
       (allowed) => allowed && permits(ownRule, { auth, uri, params: {} }, report),
     );
+}
+
+/** A template with numbers for its variables' names, except where those stand in the URI too. */
+function outlineOf({ key, template, isPrefix }: ResourceEntry): string {
+  if (isPrefix) return `prefix ${key.split('{', 1)[0]}`;
+  const names = template.variables.map(({ name }) => name);
+  return key.replace(/\{([+#./]?)([^?&;][^}]*)\}/g, (_, operator: string, list: string) => {
+    const numbered = list.replace(/(?<=^|,)[^,:*]+/g, (name) => String(names.indexOf(name)));
+    return `{${operator}${numbered}}`;
+  });
 }

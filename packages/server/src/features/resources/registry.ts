@@ -73,7 +73,7 @@ export class ResourceRegistry {
 
   /** Another template that matches just what `entry` does, so that one of them is never reached. */
   twinOf(entry: ResourceEntry): ResourceEntry | undefined {
-    return this.#byOutline.get(outlineOf(entry))?.find((other) => other.key !== entry.key);
+    return this.#byOutline.get(entry.outline)?.find((other) => other.key !== entry.key);
   }
 
   add(entry: ResourceEntry): void {
@@ -166,7 +166,7 @@ export class ResourceRegistry {
 
   #changeTwins(entry: ResourceEntry, change: (twins: ResourceEntry[]) => ResourceEntry[]): void {
     if (!entry.isTemplate) return;
-    const outline = outlineOf(entry);
+    const { outline } = entry;
     const twins = change(this.#byOutline.get(outline) ?? []);
     if (twins.length > 0) this.#byOutline.set(outline, twins);
     else this.#byOutline.delete(outline);
@@ -175,14 +175,4 @@ export class ResourceRegistry {
 
 function withoutQuery(template: string): string {
   return template.replace(/\{[?&][^}]*\}|\?.*/gs, '');
-}
-
-/** A template with numbers for its variables' names, except where those stand in the URI too. */
-function outlineOf({ key, template, isPrefix }: ResourceEntry): string {
-  if (isPrefix) return `prefix ${key.split('{', 1)[0]}`;
-  const names = template.variables.map(({ name }) => name);
-  return key.replace(/\{([+#./]?)([^?&;][^}]*)\}/g, (_, operator: string, list: string) => {
-    const numbered = list.replace(/(?<=^|,)[^,:*]+/g, (name) => String(names.indexOf(name)));
-    return `{${operator}${numbered}}`;
-  });
 }
