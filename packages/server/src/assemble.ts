@@ -13,6 +13,9 @@ import { modernCodec } from './eras/modern-codec.ts';
 import { addModernMethods } from './eras/modern-methods.ts';
 import { NamedCatalog } from './features/catalog/named-catalog.ts';
 import { addCompletion } from './features/completion/methods.ts';
+import { Delegates } from './features/delegation/delegates.ts';
+import { addDelegation } from './features/delegation/methods.ts';
+import { ownNames } from './features/delegation/own-names.ts';
 import { Extensions } from './features/extensions/extensions.ts';
 import type { Scope } from './features/modules/module.ts';
 import { Mounting } from './features/modules/mounting.ts';
@@ -27,6 +30,9 @@ import { feedFromReplicas } from './features/resources/notifier.ts';
 import { ResourceRegistry } from './features/resources/registry.ts';
 import type { ToolEntry } from './features/tools/entry.ts';
 import { addTools } from './features/tools/methods.ts';
+import { Callers } from './live/delegation/callers.ts';
+import { DelegatedSubscriptions } from './live/delegation/delegated-subscriptions.ts';
+import { Followers } from './live/delegation/followers.ts';
 import { ListChanges } from './live/list-changes.ts';
 import { Memo } from './live/memo.ts';
 import { Subscriptions } from './live/subscriptions.ts';
@@ -78,12 +84,23 @@ export function assemble(options: ServerOptions): Assembly {
   const dispatcher = new Dispatcher(methods, limits, observers);
   const tenantOf = options.tenantOf ? tenantFinder(options.tenantOf, report) : noTenants(report);
 
+  // The other replicas
+  const bus = new Bus(backplane, report, (state) => observers.emit({ type: 'backplane', state }));
+  feedFromReplicas(bus, feed);
+
   // What is registered
   const registry = new ResourceRegistry(feed, options.order);
   const tools = new NamedCatalog<ToolEntry>('tools', feed);
   const prompts = new NamedCatalog<PromptEntry>('prompts', feed);
   const access = new Access(registry, report);
-  const mentions = createMentions(registry, access, dispatcher);
+  const callers = new Callers(bus, report);
+  const delegates = new Delegates({
+    own: ownNames(registry, tools, prompts),
+    feed,
+    callers,
+    report,
+  });
+  const mentions = createMentions(registry, access, dispatcher, delegates);
 
   // The readers of the feed, in the order in which they must hear of a change
   const watches = new Watches(report);
@@ -94,6 +111,7 @@ export function assemble(options: ServerOptions): Assembly {
     registry,
     access,
     topics,
+    delegated: new DelegatedSubscriptions({ delegates, feed, tenantOf, timeouts, report }),
     feed,
     tenantOf,
     limits,
@@ -102,7 +120,17 @@ export function assemble(options: ServerOptions): Assembly {
     report,
   });
   const listChanges = new ListChanges({ registry, feed, watches, tenantOf, report });
-  const live = { subscriptions, listChanges, access, observers, limits, report };
+  const followers = new Followers({ delegates, callers, feed, report });
+  const live = {
+    subscriptions,
+    listChanges,
+    followers,
+    callers,
+    access,
+    observers,
+    limits,
+    report,
+  };
 
   // The methods
   const { cache, instructions } = options;
@@ -113,13 +141,10 @@ export function assemble(options: ServerOptions): Assembly {
   addTools(methods, { tools, mentions, report }, paging);
   addPrompts(methods, prompts, mentions, paging);
   addCompletion(methods, { registry, access, limits }, prompts);
-  addLegacyMethods(methods, { info, instructions }, registry, offered.subscribe);
+  addDelegation(methods, { delegates, mentions, pageSize });
+  addLegacyMethods(methods, { info, instructions }, { registry, delegates }, offered.subscribe);
   addModernMethods(methods, { info, instructions }, paging, live);
   const extensions = new Extensions(methods, { mentions, limits, report });
-
-  // The other replicas
-  const bus = new Bus(backplane, report, (state) => observers.emit({ type: 'backplane', state }));
-  feedFromReplicas(bus, feed);
 
   // The wire
   const secrets = () => [options.stateSecret ?? backplane.secrets].flat();
@@ -149,6 +174,7 @@ export function assemble(options: ServerOptions): Assembly {
   const disconnectHere = async (subject: string) => {
     await activity.disconnect(subject);
     sessions.close(subject);
+    callers.disconnect(subject);
   };
   bus.onDisconnect(disconnectHere);
 
@@ -160,6 +186,7 @@ export function assemble(options: ServerOptions): Assembly {
     tools,
     prompts,
     extensions,
+    delegates,
     feed,
     bus,
     hasTenants,

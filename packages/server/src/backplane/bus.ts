@@ -16,7 +16,7 @@ type Type = keyof BusEvents;
 
 const FORMAT = 1;
 
-/** Stands for a session's id in a `disconnect`. Replicas that lack it skip an unknown session silently. */
+/** Stands for a session's id in a `disconnect` or a delegate's note. Replicas that lack it skip an unknown session silently. */
 const EVERY_SESSION = '*';
 
 const isText = (value: unknown): boolean => typeof value === 'string';
@@ -37,6 +37,7 @@ export class Bus {
   readonly #handlers = new Map<unknown, (event: never) => void>();
   readonly #gapHandlers: (() => void)[] = [];
   #onDisconnect: ((subject: string) => void) | undefined;
+  #onDelegated: ((note: JsonObject) => void) | undefined;
   readonly #stop: () => void;
   #replica: string | undefined;
 
@@ -75,6 +76,15 @@ export class Bus {
 
   publishDisconnect(subject: string): Promise<void> {
     return this.publish('session', { id: EVERY_SESSION, note: { kind: 'disconnect', subject } });
+  }
+
+  onDelegated(handler: (note: JsonObject) => void): void {
+    this.#onDelegated = handler;
+  }
+
+  /** Sends something that passes between a delegate and one of its callers. */
+  publishDelegated(note: JsonObject): Promise<void> {
+    return this.publish('session', { id: EVERY_SESSION, note: { ...note, kind: 'delegated' } });
   }
 
   /** Sends news that is worth sending late. */
@@ -118,6 +128,7 @@ export class Bus {
       const { id, note } = event as Partial<BusEvents['session']>;
       if (id === EVERY_SESSION && note?.kind === 'disconnect')
         this.#onDisconnect?.(String(note.subject));
+      else if (id === EVERY_SESSION && note?.kind === 'delegated') this.#onDelegated?.(note);
       else handler(event as never);
     } catch (cause) {
       const start = JSON.stringify(message.slice(0, 80));

@@ -3,6 +3,7 @@ import type { Revision } from '@mcp-resources/protocol/constants';
 import type { Auth } from '../base/auth.ts';
 import type { Awaitable } from '../base/awaitable.ts';
 import type { Client } from './context.ts';
+import type { Carrier, Origin } from './origin.ts';
 import type { McpRequest, Question } from './request.ts';
 import type { SizeGauge } from './size-gauge.ts';
 
@@ -32,6 +33,14 @@ export class DerivedRequest implements McpRequest {
 
   get isAborted(): boolean {
     return this.parent.isAborted;
+  }
+
+  get origin(): Origin {
+    return this.parent.origin;
+  }
+
+  get carrier(): Carrier | undefined {
+    return this.nested ? undefined : this.parent.carrier;
   }
 
   log(level: LoggingLevel, data: unknown, logger?: string): void {

@@ -8,6 +8,7 @@ import type { Revision } from '@mcp-resources/protocol/constants';
 import type { Auth } from '../base/auth.ts';
 import type { Awaitable } from '../base/awaitable.ts';
 import type { Client } from './context.ts';
+import type { Carrier, Origin } from './origin.ts';
 import type { SizeGauge } from './size-gauge.ts';
 
 /** Something that a handler asks of the client. */
@@ -29,6 +30,9 @@ export interface McpRequest {
   /** Made when it is first read, since that costs as much as the rest of a read. */
   readonly signal: AbortSignal;
   readonly isAborted: boolean;
+  readonly origin: Origin;
+  /** Present where the request can be answered with a call for input, and then comes again. */
+  readonly carrier: Carrier | undefined;
   log(level: LoggingLevel, data: unknown, logger?: string): void;
   progress(progress: number, total?: number, message?: string): void;
   ask(key: string, question: Question): Promise<unknown>;

@@ -4,6 +4,7 @@ import { RefusedError, shuttingDown } from '../base/errors.ts';
 import { Quota } from '../base/quota.ts';
 import type { WireRequest } from '../eras/codec.ts';
 import type { SessionState } from '../eras/session.ts';
+import { sessionOrigin } from '../eras/session-origin.ts';
 import { Subscriber, type SubscriberParts } from '../live/subscriber.ts';
 import type { Caller, Channel, Connection } from '../rpc/channel.ts';
 import { Conversation } from '../rpc/conversation.ts';
@@ -78,7 +79,9 @@ export class ConnectionOutlet extends Outlet implements Connection {
 
   /** A second `initialize` starts afresh, as a client that has restarted behind a proxy expects. */
   #beginSession(state: SessionState, request: WireRequest): Awaitable<void> {
-    const subscriber = new Subscriber(this.#parts, this.auth);
+    const origin = sessionOrigin(this, state, this.#conversation, this.#parts);
+    const subscriber = new Subscriber(this.#parts, this.auth, origin);
+    if (this.#subscriber) this.#parts.callers.announce(this, 'ended');
     this.#subscriber?.close();
     this.#subscriber = subscriber;
     this.#conversation.session = {

@@ -7,6 +7,7 @@ import { isId } from '../base/params.ts';
 import type { Quota } from '../base/quota.ts';
 import type { Client } from '../dispatch/context.ts';
 import type { Answer, Method } from '../dispatch/methods.ts';
+import type { Carrier } from '../dispatch/origin.ts';
 import type { McpRequest, Question } from '../dispatch/request.ts';
 import type { Output } from '../live/output.ts';
 import type { Session, SessionState } from './session.ts';
@@ -62,6 +63,14 @@ export interface WireRequest extends McpRequest {
   interrupt(why: string, json: string): void;
 }
 
+/** What it takes to put a question to a legacy client. */
+export type Asking = Pick<
+  WireRequest,
+  'revision' | 'client' | 'output' | 'signal' | 'defer' | 'onEnding'
+> & {
+  readonly incoming: Pick<Incoming, 'conversation'>;
+};
+
 /** All that differs between the eras for one request. */
 export interface Codec {
   /** Finds the method, and checks the parameters. Throws for a request that cannot be served. */
@@ -71,6 +80,7 @@ export interface Codec {
   /** The least severe level that the client wants to hear, if any. */
   logLevel(request: WireRequest): LoggingLevel | undefined;
   ask(key: string, question: Question, request: WireRequest): Promise<unknown>;
+  carrier?(request: WireRequest): Carrier | undefined;
 }
 
 /** A request is modern if it names its revision, and legacy if it opens or has a session. */

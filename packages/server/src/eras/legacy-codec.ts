@@ -10,9 +10,10 @@ import { errorResponse, resultResponse } from '../base/json-rpc.ts';
 import type { Limits, Timeouts } from '../base/options.ts';
 import type { Client } from '../dispatch/context.ts';
 import type { MethodTable } from '../dispatch/methods.ts';
+import type { Question } from '../dispatch/request.ts';
 import { requestFromClient } from './asking/client-request.ts';
 import { checkAnswer, checkQuestion } from './asking/question.ts';
-import type { Codec } from './codec.ts';
+import type { Asking, Codec } from './codec.ts';
 import { downgradeQuestion, downgradeResult } from './downgrade.ts';
 
 /** The revisions that keep their context in a session. */
@@ -34,19 +35,26 @@ export function legacyCodec(methods: MethodTable, limits: Limits, timeouts: Time
 
     logLevel: ({ incoming }) => incoming.conversation.session?.state.logLevel,
 
-    async ask(key, question, request) {
-      await checkQuestion(key, question, request.client.capabilities).catch((error) => {
-        // The code for a missing capability came with the modern revision.
-        throw error instanceof RefusedError
-          ? new ResourceError(error.message, { code: ErrorCode.InvalidRequest, data: error.data })
-          : error;
-      });
-      const sent = downgradeQuestion(question, request.revision as LegacyRevision);
-      const answer = await requestFromClient(key, sent, request, timeouts.answerMs);
-      await checkAnswer(key, question, answer, limits);
-      return answer;
-    },
+    ask: (key, question, request) => askLegacy(key, question, request, { limits, timeouts }),
   };
+}
+
+export async function askLegacy(
+  key: string,
+  question: Question,
+  request: Asking,
+  { limits, timeouts }: { limits: Limits; timeouts: Timeouts },
+): Promise<unknown> {
+  await checkQuestion(key, question, request.client.capabilities).catch((error) => {
+    // The code for a missing capability came with the modern revision.
+    throw error instanceof RefusedError
+      ? new ResourceError(error.message, { code: ErrorCode.InvalidRequest, data: error.data })
+      : error;
+  });
+  const sent = downgradeQuestion(question, request.revision as LegacyRevision);
+  const answer = await requestFromClient(key, sent, request, timeouts.answerMs);
+  await checkAnswer(key, question, answer, limits);
+  return answer;
 }
 
 function agreedRevision({ protocolVersion }: JsonObject): LegacyRevision {

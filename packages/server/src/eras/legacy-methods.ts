@@ -4,6 +4,7 @@ import { type Awaitable, andThen } from '../base/awaitable.ts';
 import { invalidRequest } from '../base/errors.ts';
 import * as is from '../base/params.ts';
 import type { Answer, Method, MethodTable } from '../dispatch/methods.ts';
+import type { Delegates } from '../features/delegation/delegates.ts';
 import { templateFinder } from '../features/resources/methods.ts';
 import { miss } from '../features/resources/miss.ts';
 import type { ResourceRegistry } from '../features/resources/registry.ts';
@@ -18,7 +19,7 @@ const era = 'legacy';
 export function addLegacyMethods(
   methods: MethodTable,
   identity: Identity,
-  registry: ResourceRegistry,
+  { registry, delegates }: { registry: ResourceRegistry; delegates: Delegates },
   subscribes: boolean,
 ): void {
   methods.add('initialize', {
@@ -54,9 +55,13 @@ export function addLegacyMethods(
   methods.add('resources/subscribe', {
     ...addressed,
     run: onSession<{ uri: string }>((session, { uri }, request) =>
-      registry.match(uri)
-        ? session.subscribe(held(uri, request), request.auth)
-        : miss(uri, request.auth, registry),
+      andThen<unknown, unknown>(
+        registry.match(uri) ?? delegates.find('resources', uri, request),
+        (isServed) =>
+          isServed
+            ? session.subscribe(held(uri, request), request.auth)
+            : miss(uri, request.auth, registry),
+      ),
     ),
   });
   methods.add('resources/unsubscribe', {

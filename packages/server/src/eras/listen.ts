@@ -74,7 +74,7 @@ async function listen(
   parts: ListenParts,
 ): Promise<Answer> {
   const _meta = { [MetaKey.SubscriptionId]: request.id };
-  const subscriber = new Subscriber(parts, request.auth, _meta);
+  const subscriber = new Subscriber(parts, request.auth, request.origin, _meta);
   request.defer(() => subscriber.close());
   request.becomeStream();
   const ended = new Promise<void>((resolve) => {

@@ -74,6 +74,8 @@ export function modernCodec(methods: MethodTable, parts: RoundParts): Codec {
 
     logLevel: ({ incoming }) => Object(incoming.params._meta)[MetaKey.LogLevel],
 
+    carrier: (request) => request.decoded.subject && roundOf(request),
+
     async ask(key, question, request) {
       if (request.decoded.subject) return roundOf(request).ask(key, question);
       throw new HandlerError(

@@ -16,6 +16,8 @@ export interface SessionState {
 
 /** A legacy client's session, whether it lives on a connection or behind the backplane. */
 export interface Session {
+  /** Its name on every replica. A session on a connection has none. */
+  readonly id?: string;
   readonly state: SessionState;
   setLogLevel(level: LoggingLevel): Awaitable<void>;
   subscribe(uri: string, auth: Auth | undefined): Promise<unknown>;

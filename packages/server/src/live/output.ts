@@ -9,6 +9,8 @@ export interface Output {
   /** Whether a graceful end has begun. */
   readonly isEnding: boolean;
   send(json: string): void;
+  /** Sends a message that the client can do without. */
+  offer(json: string): void;
   /** Has `waiter` flushed when the channel has room again. */
   waitForRoom(waiter: { flush(): void }): void;
   stopWaiting(waiter: { flush(): void }): void;

@@ -1,5 +1,5 @@
 import type { Auth } from '../base/auth.ts';
-import { type Awaitable, within } from '../base/awaitable.ts';
+import { type Awaitable, andThen, within } from '../base/awaitable.ts';
 import { shuttingDown } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
 import { notification } from '../base/json-rpc.ts';
@@ -9,6 +9,8 @@ import type { ListKind } from '../dispatch/change-feed.ts';
 import type { Observers } from '../dispatch/observers.ts';
 import type { Access } from '../features/resources/access.ts';
 import { uriKey } from '../features/resources/uri-key.ts';
+import type { SubscriberOrigin } from './delegation/follower.ts';
+import type { Followers } from './delegation/followers.ts';
 import type { ListChanges, ListFollower } from './list-changes.ts';
 import type { Output } from './output.ts';
 import type { Receiver, Subscription } from './subscription.ts';
@@ -22,6 +24,7 @@ const UPDATED = 'notifications/resources/updated';
 export interface SubscriberParts {
   readonly subscriptions: Subscriptions;
   readonly listChanges: ListChanges;
+  readonly followers: Followers;
   readonly access: Access;
   readonly observers: Observers;
   readonly limits: AllLimits;
@@ -31,10 +34,12 @@ export interface SubscriberParts {
 export class Subscriber implements Receiver, ListFollower {
   /** By `uriKey`, so that subscribing twice is subscribing once. */
   readonly subscriptions = new Map<string, Subscription>();
+  readonly origin: SubscriberOrigin;
+  /** The lists that it follows. */
+  lists: readonly ListKind[] = [];
   readonly #parts: SubscriberParts;
   readonly #meta: JsonObject | undefined;
   #auth: Auth | undefined;
-  #lists: readonly ListKind[] = [];
   #output: Output | undefined;
   /** What changed while nothing could be sent. Being a set, it never outgrows the subscriptions. */
   #pending: Set<Subscription | ListKind> | undefined;
@@ -45,7 +50,13 @@ export class Subscriber implements Receiver, ListFollower {
   #closed = false;
 
   /** Notifications are held until `attach`. Each carries `meta`. */
-  constructor(parts: SubscriberParts, auth: Auth | undefined, meta?: JsonObject) {
+  constructor(
+    parts: SubscriberParts,
+    auth: Auth | undefined,
+    origin: SubscriberOrigin,
+    meta?: JsonObject,
+  ) {
+    this.origin = origin;
     this.#parts = parts;
     this.#auth = auth;
     this.#meta = meta;
@@ -60,11 +71,16 @@ export class Subscriber implements Receiver, ListFollower {
     this.#auth = auth;
   }
 
+  get output(): Output | undefined {
+    return this.#output;
+  }
+
   /** Starts to hear of changes to these lists. */
   follow(lists: readonly ListKind[]): Awaitable<void> {
     if (this.#closed) return;
-    this.#lists = lists;
-    return this.#parts.listChanges.join(this, lists);
+    this.lists = lists;
+    const own = this.#parts.listChanges.join(this, lists);
+    return andThen(this.#parts.followers.join(this), () => own);
   }
 
   /** Rejects if the URI has no route, is denied, or its watch fails. */
@@ -128,6 +144,7 @@ export class Subscriber implements Receiver, ListFollower {
     this.#auth = this.auth;
     this.#output?.stopWaiting(this);
     this.#output = output;
+    this.#parts.followers.attached(this);
     this.flush();
   }
 
@@ -156,7 +173,8 @@ export class Subscriber implements Receiver, ListFollower {
     this.#closed = true;
     this.#pending = undefined;
     this.attach(undefined);
-    this.#parts.listChanges.leave(this, this.#lists);
+    this.#parts.listChanges.leave(this, this.lists);
+    this.#parts.followers.leave(this);
     for (const subscription of this.subscriptions.values()) this.#remove(subscription);
   }
 

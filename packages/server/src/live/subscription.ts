@@ -1,5 +1,7 @@
 import type { Auth } from '../base/auth.ts';
 import { isPending } from '../base/awaitable.ts';
+import type { Origin } from '../dispatch/origin.ts';
+import type { Mounted } from '../features/delegation/delegates.ts';
 import type { Access } from '../features/resources/access.ts';
 import type { Route } from '../features/resources/registry.ts';
 import type { Topic } from './topic-index.ts';
@@ -7,6 +9,7 @@ import type { Topic } from './topic-index.ts';
 /** Whoever a subscription tells of its changes. */
 export interface Receiver {
   readonly auth: Auth | undefined;
+  readonly origin: Origin;
   /** Tells of a change now, or as soon as there is room. */
   changed(subscription: Subscription): void;
 }
@@ -31,6 +34,8 @@ export class Subscription {
   /** Both are absent while no resource serves the URI. */
   route: Route | undefined;
   topic: Topic | undefined;
+  /** The delegate that serves the URI instead. */
+  delegated: Mounted | undefined;
   /** Its notification, which is the same every time. */
   json: string | undefined;
   #clearance: 'none' | 'asking' | 'granted' = 'none';
@@ -68,9 +73,12 @@ export class Subscription {
     if (clearance === 'asking') return false;
     this.#clearance = 'none';
     if (clearance === 'granted') return true;
-    if (!this.route || !this.topic) return false;
 
-    const verdict = access.allowsUpdates(this.route, this.subscriber.auth, this.topic.params);
+    const { auth } = this.subscriber;
+    const verdict =
+      this.route && this.topic
+        ? access.allowsUpdates(this.route, auth, this.topic.params)
+        : (this.delegated?.allows(auth) ?? false);
     if (!isPending(verdict)) return verdict;
     this.#clearance = 'asking';
     return verdict.then((allowed) => {

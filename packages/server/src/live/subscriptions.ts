@@ -8,6 +8,7 @@ import type { Access } from '../features/resources/access.ts';
 import type { ResourceEntry, Values } from '../features/resources/entry.ts';
 import type { RegistryFollower, ResourceRegistry, Route } from '../features/resources/registry.ts';
 import { validate } from '../features/resources/validate.ts';
+import type { DelegatedSubscriptions } from './delegation/delegated-subscriptions.ts';
 import { type Receiver, Subscription } from './subscription.ts';
 import type { Topic } from './topic-index.ts';
 import type { Topics } from './topics.ts';
@@ -16,6 +17,7 @@ interface SubscriptionParts {
   readonly registry: ResourceRegistry;
   readonly access: Access;
   readonly topics: Topics;
+  readonly delegated: DelegatedSubscriptions;
   readonly feed: ChangeFeed;
   readonly tenantOf: TenantOf;
   readonly limits: AllLimits;
@@ -32,7 +34,7 @@ export class Subscriptions implements RegistryFollower {
   count = 0;
   readonly #parts: SubscriptionParts;
   readonly #bytes: SharedQuota;
-  /** Subscriptions to URIs that nothing serves at present. */
+  /** Subscriptions to URIs that no entry serves at present. */
   readonly #unrouted = new Set<Subscription>();
   /** Subscriptions whose route may have changed in this tick. */
   #stale: Set<Subscription> | 'all' | undefined;
@@ -49,9 +51,10 @@ export class Subscriptions implements RegistryFollower {
     return this.#parts.registry.spelling(uri);
   }
 
-  /** The route and values of a URI that the caller may subscribe to. */
-  async authorize(uri: string, auth: Auth | undefined): Promise<[Route, Values]> {
+  /** The route and values of a URI that the caller may subscribe to. Nothing, where that is for a delegate to say. */
+  async authorize(uri: string, auth: Auth | undefined): Promise<[Route, Values] | undefined> {
     const route = this.#parts.registry.route(uri);
+    if (!route && this.#parts.delegated.mayServe(uri)) return undefined;
     if (!route) throw notFound(uri);
     return [route, await this.#parts.access.authorizeUpdates(route, auth)];
   }
@@ -73,11 +76,17 @@ export class Subscriptions implements RegistryFollower {
 
   /** Starts a new subscription. If this rejects, the caller ends it. */
   async begin(subscription: Subscription): Promise<void> {
-    const [route, params] = await this.authorize(subscription.uri, subscription.subscriber.auth);
+    const { uri, subscriber } = subscription;
+    const allowed = await this.authorize(uri, subscriber.auth);
     if (subscription.state === 'ended') return;
-    if (this.#parts.registry.route(route.uri)?.entry !== route.entry)
+    if (this.#parts.registry.route(uri)?.entry !== allowed?.[0].entry)
       return this.begin(subscription);
-    await this.#join(subscription, route, params);
+    if (allowed) {
+      await this.#join(subscription, ...allowed);
+    } else {
+      this.#unrouted.add(subscription);
+      await this.#parts.delegated.begin(subscription);
+    }
     this.#activate(subscription);
   }
 
@@ -168,7 +177,7 @@ export class Subscriptions implements RegistryFollower {
     const { access, report } = this.#parts;
     const isOvertaken = () => subscription.state === 'ended' || subscription.route !== route;
     subscription.route = route;
-    if (!route) return false;
+    if (!route) return !isOvertaken() && this.#parts.delegated.adopt(subscription);
 
     const params = await attempt<Values | undefined>(
       () => validate(route),
@@ -200,6 +209,7 @@ export class Subscriptions implements RegistryFollower {
     const { topic } = subscription;
     subscription.topic = undefined;
     if (topic) this.#parts.topics.release(topic, subscription);
+    else this.#parts.delegated.release(subscription);
   }
 
   #activate(subscription: Subscription): void {

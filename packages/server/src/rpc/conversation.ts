@@ -137,6 +137,8 @@ export class Conversation implements ClientState {
   }
 
   #takeNote(message: JsonObject, outlet: Outlet, responder: Responder): void {
+    if (this.session && message.method === 'notifications/roots/list_changed')
+      this.#parts.callers.announce(this.session.id ?? outlet, 'rootsChanged');
     const concernsRequest = isResponse(message) || message.method === 'notifications/cancelled';
     const isForOthers = concernsRequest && !this.settle(message);
     const forwarded =

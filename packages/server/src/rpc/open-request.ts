@@ -1,5 +1,10 @@
 import type { LoggingLevel, RequestId } from '@mcp-resources/protocol';
-import { ErrorCode, LOGGING_LEVELS, type Revision } from '@mcp-resources/protocol/constants';
+import {
+  ErrorCode,
+  LOGGING_LEVELS,
+  MODERN_REVISION,
+  type Revision,
+} from '@mcp-resources/protocol/constants';
 import type { Auth } from '../base/auth.ts';
 import type { Awaitable } from '../base/awaitable.ts';
 import { mask, RefusedError, type ResourceError } from '../base/errors.ts';
@@ -12,6 +17,7 @@ import type { Client } from '../dispatch/context.ts';
 import { Deadline } from '../dispatch/deadline.ts';
 import type { Answer } from '../dispatch/methods.ts';
 import type { Conclude, Observers } from '../dispatch/observers.ts';
+import type { Carrier, Origin } from '../dispatch/origin.ts';
 import type { Question } from '../dispatch/request.ts';
 import type { SizeGauge } from '../dispatch/size-gauge.ts';
 import type { ClientState, Codec, Decoded, Incoming, WireRequest } from '../eras/codec.ts';
@@ -89,6 +95,17 @@ export class OpenRequest extends RequestSignal implements WireRequest, Pending {
 
   get maxResponseSize(): number | undefined {
     return this.output.maxResponseSize;
+  }
+
+  get origin(): Origin {
+    const { isStateless, session: held } = this.incoming.conversation;
+    const session = this.revision === MODERN_REVISION ? undefined : held;
+    const { revision, client, output } = this;
+    return { revision, client, place: session?.id ?? output, isStateless };
+  }
+
+  get carrier(): Carrier | undefined {
+    return this.#codec.carrier?.(this);
   }
 
   /** Runs the work that ends in `send`. Whatever it throws, now or later, is the answer instead. */

@@ -3,6 +3,7 @@ import type { Dispatcher } from '../dispatch/dispatcher.ts';
 import type { MethodTable } from '../dispatch/methods.ts';
 import { type Codec, eraOf } from '../eras/codec.ts';
 import { mendResult } from '../eras/mend.ts';
+import type { Callers } from '../live/delegation/callers.ts';
 import { dropCommonNulls } from './nulls.ts';
 import { type Arrival, OpenRequest, type RequestParts } from './open-request.ts';
 
@@ -10,6 +11,7 @@ export interface ServeParts extends RequestParts {
   readonly codecs: Readonly<Record<'legacy' | 'modern', Codec>>;
   readonly methods: MethodTable;
   readonly dispatcher: Dispatcher;
+  readonly callers: Callers;
 }
 
 /** A request's whole way: decode, dispatch, encode, send. Throws for one that cannot be decoded. */

@@ -4,6 +4,7 @@ import type { Auth } from '../base/auth.ts';
 import { ResourceError } from '../base/errors.ts';
 import { overLimit, Quota } from '../base/quota.ts';
 import type { Session } from '../eras/session.ts';
+import { sessionOrigin } from '../eras/session-origin.ts';
 import { uriKey } from '../features/resources/uri-key.ts';
 import { Conversation } from '../rpc/conversation.ts';
 import type { Outlet } from '../rpc/outlet.ts';
@@ -16,12 +17,12 @@ import { type SessionRecord, writeRecord } from './record.ts';
 
 /** This replica's part in a session. It exists while an outlet of the session, or its grace, does. */
 export class HostedSession implements Session {
+  readonly id: string;
   readonly conversation: Conversation;
   state: SessionRecord;
   /** Whether some replica had the stream when the store was last read. */
   isStreaming = false;
   readonly #parts: SessionParts;
-  readonly #id: string;
   readonly #store: SessionStore;
   readonly #forget: () => void;
   readonly #outlets = new Set<Outlet>();
@@ -31,7 +32,7 @@ export class HostedSession implements Session {
 
   constructor(parts: SessionParts, id: string, record: SessionRecord, forget: () => void) {
     this.#parts = parts;
-    this.#id = id;
+    this.id = id;
     this.#store = parts.store;
     this.#forget = forget;
     this.state = record;
@@ -62,7 +63,7 @@ export class HostedSession implements Session {
     const presence = this.#appear(outlet.auth);
     presence.claim(outlet);
     this.#streamLease = lease;
-    const uris = await this.#parts.bus.reach(this.#store.subscriptions(this.#id));
+    const uris = await this.#parts.bus.reach(this.#store.subscriptions(this.id));
     if (presence.stream === outlet) await presence.catchUp(uris, this.state);
     if (presence.stream !== outlet) return;
     this.#confirmations.settleAll();
@@ -76,7 +77,7 @@ export class HostedSession implements Session {
 
   async setLogLevel(level: LoggingLevel): Promise<void> {
     await this.#parts.bus.reach(
-      this.#store.write(this.#id, writeRecord({ ...this.state, logLevel: level })),
+      this.#store.write(this.id, writeRecord({ ...this.state, logLevel: level })),
     );
     this.state.logLevel = level;
     await this.#tell({ kind: 'logLevel', level });
@@ -102,20 +103,21 @@ export class HostedSession implements Session {
 
     // A stream may have opened elsewhere in the meantime, too early to find it stored.
     if (presence.stream) return this.#tell({ kind: 'adopt', uri });
-    const stored = await this.#parts.bus.reach(this.#store.hold(this.#id, 'onlooker', 0));
+    const stored = await this.#parts.bus.reach(this.#store.hold(this.id, 'onlooker', 0));
     if (stored && isStreaming(stored)) await this.#subscribeOnStream(uri, isNew);
   }
 
   async unsubscribe(uri: string): Promise<void> {
     await this.#release(uri);
-    await this.#parts.bus.reach(this.#store.unsubscribe(this.#id, uriKey(uri)));
+    await this.#parts.bus.reach(this.#store.unsubscribe(this.id, uriKey(uri)));
     await this.#tell({ kind: 'unsubscribe', uri });
   }
 
   /** Ends the session on every replica. `outlet` is the one that asked, and stays open. */
   async end(outlet: Outlet): Promise<void> {
-    await this.#parts.bus.reach(this.#store.delete(this.#id));
+    await this.#parts.bus.reach(this.#store.delete(this.id));
     this.close(outlet);
+    this.#parts.callers.announce(this.id, 'ended');
     await this.#tell({ kind: 'ended' });
   }
 
@@ -168,11 +170,11 @@ export class HostedSession implements Session {
     );
     const uris = new Map([...held].map(([key, { uri }]) => [key, uri]));
     const record = writeRecord(this.state);
-    if (!(await this.#store.restore(this.#id, record, uris, policyOf(this.#parts))))
+    if (!(await this.#store.restore(this.id, record, uris, policyOf(this.#parts))))
       return this.close();
 
     const [stored] = await Promise.all([
-      this.#store.subscriptions(this.#id),
+      this.#store.subscriptions(this.id),
       this.#streamLease?.take(),
     ]);
     if (presence !== this.#presence) return;
@@ -187,7 +189,8 @@ export class HostedSession implements Session {
 
   /** Makes the session a subscriber here, if only for the grace. */
   #appear(auth: Auth | undefined): Presence {
-    this.#presence ??= new Presence(this.#parts, this.state, auth, () => this.#withdraw());
+    const origin = sessionOrigin(this.id, this.state, this.conversation, this.#parts);
+    this.#presence ??= new Presence(this.#parts, this.state, auth, origin, () => this.#withdraw());
     if (!this.#presence.stream) this.#presence.subscriber.auth = auth;
     this.#presence.extendGrace();
     return this.#presence;
@@ -221,21 +224,21 @@ export class HostedSession implements Session {
   /** Ends a subscription here. Only its holder knows if it is stored under another spelling. */
   async #release(uri: string): Promise<void> {
     const key = uriKey(this.#presence?.subscriber.unsubscribe(uri) ?? uri);
-    if (key !== uriKey(uri)) await this.#parts.bus.reach(this.#store.unsubscribe(this.#id, key));
+    if (key !== uriKey(uri)) await this.#parts.bus.reach(this.#store.unsubscribe(this.id, key));
   }
 
   /** Stores a subscription, and says whether it is a new one. */
   async #remember(uri: string): Promise<boolean> {
     const { bus, limits } = this.#parts;
     const outcome = await bus.reach(
-      this.#store.subscribe(this.#id, uriKey(uri), uri, limits.subscriptions),
+      this.#store.subscribe(this.id, uriKey(uri), uri, limits.subscriptions),
     );
     if (outcome === 'full') throw overLimit(limits, 'subscriptions');
     return outcome === 'added';
   }
 
   #tell(note: Note): Promise<void> {
-    return this.#parts.bus.relay('session', { id: this.#id, note });
+    return this.#parts.bus.relay('session', { id: this.id, note });
   }
 
   #withdraw(): void {

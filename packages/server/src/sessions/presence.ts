@@ -2,6 +2,7 @@ import { setLastingAlarm } from '../base/alarm.ts';
 import type { Auth } from '../base/auth.ts';
 import { mask } from '../base/errors.ts';
 import { uriKey } from '../features/resources/uri-key.ts';
+import type { SubscriberOrigin } from '../live/delegation/follower.ts';
 import type { Outlet } from '../rpc/outlet.ts';
 import { HandoverSubscriber } from './handover-subscriber.ts';
 import type { Failure } from './note.ts';
@@ -32,11 +33,12 @@ export class Presence {
     parts: SessionParts,
     record: SessionRecord,
     auth: Auth | undefined,
+    origin: SubscriberOrigin,
     onLapse: () => void,
   ) {
     this.#parts = parts;
     this.#onLapse = onLapse;
-    this.subscriber = new HandoverSubscriber(parts, auth);
+    this.subscriber = new HandoverSubscriber(parts, auth, origin);
     this.following = this.subscriber.follow(record.lists);
     this.extendGrace();
   }

@@ -3,7 +3,7 @@ import { ResourceError } from '../../base/errors.ts';
 import { isObject, type JsonObject } from '../../base/json.ts';
 import { notification, toWire } from '../../base/json-rpc.ts';
 import type { Question } from '../../dispatch/request.ts';
-import type { WireRequest } from '../codec.ts';
+import type { Asking } from '../codec.ts';
 
 /**
  * Sends a question to a legacy client as a request of our own, and gives its result unchecked.
@@ -12,7 +12,7 @@ import type { WireRequest } from '../codec.ts';
 export async function requestFromClient(
   key: string,
   question: Question,
-  request: WireRequest,
+  request: Asking,
   answerMs: number,
 ): Promise<unknown> {
   const { output } = request;
@@ -54,10 +54,10 @@ export async function requestFromClient(
   }
 }
 
-const giveUpSignals = new WeakMap<WireRequest, AbortSignal>();
+const giveUpSignals = new WeakMap<Asking, AbortSignal>();
 
 /** Aborts once the client's answers to a request's questions can no longer come, or are of no use. */
-function giveUpSignal(request: WireRequest): AbortSignal {
+function giveUpSignal(request: Asking): AbortSignal {
   const known = giveUpSignals.get(request);
   if (known) return known;
   const controller = new AbortController();

@@ -2,6 +2,7 @@ import type { Implementation } from '@mcp-resources/protocol';
 import { mask, type Report } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
 import type { Limits, Timeouts } from '../../base/options.ts';
+import type { Carrier } from '../../dispatch/origin.ts';
 import type { Question } from '../../dispatch/request.ts';
 import type { WireRequest } from '../codec.ts';
 import { checkAnswer, checkQuestion } from './question.ts';
@@ -27,6 +28,9 @@ export interface RoundParts {
   readonly report: Report;
 }
 
+/** The name and the fingerprint under which a delegate's state is kept. No question has that fingerprint. */
+const CARRIED = 'carried';
+
 /** How many asks reject after a round has ended. Later ones never settle. */
 const MOST_LATE_ASKS = 100;
 
@@ -34,7 +38,7 @@ const MOST_LATE_ASKS = 100;
  * One run of a handler that asks, on the modern revision. It answers from what the request brought,
  * and gathers the rest into one input-required result.
  */
-export class InputRound {
+export class InputRound implements Carrier {
   readonly #request: WireRequest;
   readonly #parts: RoundParts;
   readonly #binding: unknown;
@@ -62,6 +66,15 @@ export class InputRound {
   async restore(state: string): Promise<void> {
     const asked = await unseal(state, this.#binding, this.#parts.secrets());
     this.#earlier = new Map(asked as [string, Asked][]);
+  }
+
+  get carried(): string | undefined {
+    const kept = this.#earlier?.get(CARRIED);
+    return kept?.fingerprint === CARRIED ? (kept.answer as string) : undefined;
+  }
+
+  carry(state: string): Promise<string> {
+    return this.#seal([[CARRIED, { fingerprint: CARRIED, answer: state }]]);
   }
 
   async ask(key: string, question: Question): Promise<unknown> {
@@ -134,12 +147,16 @@ export class InputRound {
   }
 
   async #end(): Promise<void> {
-    const { secrets, timeouts } = this.#parts;
     this.#over = true;
     const asked = [...new Map([...(this.#earlier ?? []), ...this.#asked])];
     this.#finish({
       inputRequests: Object.fromEntries(this.#unanswered),
-      requestState: await seal(asked, this.#binding, timeouts.answerMs, secrets()[0] as string),
+      requestState: await this.#seal(asked),
     });
+  }
+
+  #seal(asked: [string, Asked][]): Promise<string> {
+    const { secrets, timeouts } = this.#parts;
+    return seal(asked, this.#binding, timeouts.answerMs, secrets()[0] as string);
   }
 }

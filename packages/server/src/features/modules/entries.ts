@@ -1,6 +1,8 @@
 import type { Report } from '../../base/errors.ts';
 import type { Owner } from '../../dispatch/owner.ts';
 import type { NamedCatalog } from '../catalog/named-catalog.ts';
+import type { Delegate } from '../delegation/delegate.ts';
+import type { Delegates, Mounted } from '../delegation/delegates.ts';
 import type { ExtensionDefinition } from '../extensions/definition.ts';
 import type { Extensions } from '../extensions/extensions.ts';
 import type { PromptDefinition } from '../prompts/definition.ts';
@@ -14,6 +16,7 @@ export interface EntryParts extends ToolParts {
   readonly tools: NamedCatalog<ToolEntry>;
   readonly prompts: NamedCatalog<PromptEntry>;
   readonly extensions: Extensions;
+  readonly delegates: Delegates;
   readonly hasTenants: boolean;
   readonly report: Report;
 }
@@ -27,6 +30,7 @@ export class Entries {
     tools: new Set<string>(),
     prompts: new Set<string>(),
     extensions: new Set<string>(),
+    delegates: new Set<Mounted>(),
   };
 
   constructor(parts: EntryParts, owner: Owner | undefined) {
@@ -48,6 +52,11 @@ export class Entries {
       if (this.#owner) throw clash;
       report(clash);
     }
+    this.#parts.delegates.willAdd(
+      entry.isTemplate ? 'resourceTemplates' : 'resources',
+      template,
+      this.#owner,
+    );
     const tool =
       definition.tool === undefined
         ? undefined
@@ -81,6 +90,7 @@ export class Entries {
   addPrompt(name: string, definition: PromptDefinition): void {
     const { prompts, report } = this.#parts;
     if (prompts.get(name)) throw new TypeError(`Prompt ${name}: this name is taken`);
+    this.#parts.delegates.willAdd('prompts', name, this.#owner);
     prompts.add(promptEntry(name, definition, this.#owner, report));
     this.#own.prompts.add(name);
   }
@@ -98,8 +108,13 @@ export class Entries {
     this.#own.extensions.add(id);
   }
 
+  addDelegate(delegate: Delegate): void {
+    this.#own.delegates.add(this.#parts.delegates.add(delegate, this.#owner));
+  }
+
   removeAll(): void {
-    const { resources, tools, prompts, extensions } = this.#own;
+    const { resources, tools, prompts, extensions, delegates } = this.#own;
+    for (const mounted of delegates) this.#parts.delegates.remove(mounted);
     for (const template of resources) this.removeResource(template);
     for (const name of tools) this.remove('tools', name);
     for (const name of prompts) this.remove('prompts', name);
@@ -112,6 +127,7 @@ export class Entries {
 
   #prepareTool(name: string, definition: LooseTool): ToolEntry {
     if (this.#parts.tools.get(name)) throw new TypeError(`Tool ${name}: this name is taken`);
+    this.#parts.delegates.willAdd('tools', name, this.#owner);
     return toolEntry(name, definition, this.#owner, this.#parts.report);
   }
 }

@@ -1,6 +1,7 @@
 import type { AccessRule } from '../../base/auth.ts';
 import type { Schema } from '../../base/schema.ts';
 import type { Middleware } from '../../dispatch/middleware.ts';
+import type { Delegate } from '../delegation/delegate.ts';
 import type { ExtensionDefinition } from '../extensions/definition.ts';
 import type { PromptArguments, PromptDefinition } from '../prompts/definition.ts';
 import type {
@@ -55,6 +56,8 @@ export interface Scope extends Notifier {
   removePrompt(name: string): boolean;
   /** Advertises an extension of the protocol, and serves its methods. */
   extension<ParamSchemas>(id: string, definition?: ExtensionDefinition<ParamSchemas>): this;
+  /** Hands what no entry serves to a catalogue that differs by caller, such as another server's. */
+  delegate(delegate: Delegate): this;
   /** Wraps the requests that reach the module's own entries, after routing and the access rules. */
   use(middleware: Middleware): this;
   /** Mounts a module inside this one, whose rule and middleware then hold for it too. */

@@ -4,6 +4,7 @@ import { checkNames } from '../../base/check-options.ts';
 import type { Middleware } from '../../dispatch/middleware.ts';
 import { Owner } from '../../dispatch/owner.ts';
 import { checkTenant } from '../../dispatch/tenants.ts';
+import type { Delegate } from '../delegation/delegate.ts';
 import type { PromptDefinition } from '../prompts/definition.ts';
 import type { LooseDefinition } from '../resources/entry.ts';
 import { createNotifier, type NotifierParts } from '../resources/notifier.ts';
@@ -123,6 +124,7 @@ export class Mounting {
       extension: chained((id: string, definition: object = {}) =>
         entries.addExtension(id, definition),
       ),
+      delegate: chained((delegate: Delegate) => entries.addDelegate(delegate)),
       use: chained((middleware: Middleware) => (this.#owner ?? parts.dispatcher).use(middleware)),
       mount: chained((module: Module, options?: MountOptions) => this.#mount(module, options)),
       unmount: (module) => this.#unmount(module),

@@ -3,6 +3,7 @@ import { type TemplateValues, UriTemplate } from '@mcp-resources/uri-template';
 import type { Dispatcher } from '../../dispatch/dispatcher.ts';
 import type { Mentions } from '../../dispatch/handler-context.ts';
 import { metadata } from '../catalog/metadata.ts';
+import type { Delegates } from '../delegation/delegates.ts';
 import type { Access } from './access.ts';
 import { RESOURCE_FIELDS, type Values } from './entry.ts';
 import { miss } from './miss.ts';
@@ -13,6 +14,7 @@ export function createMentions(
   registry: ResourceRegistry,
   access: Access,
   dispatcher: Dispatcher,
+  delegates: Delegates,
 ): Mentions {
   const uriOf = (template: string, values: Values | undefined): string => {
     if (!values) return template;
@@ -23,15 +25,19 @@ export function createMentions(
   };
 
   return {
-    async link(template, values, { auth }) {
+    async link(template, values, request) {
+      const { auth } = request;
       const uri = uriOf(template, values);
       const route = registry.route(uri);
-      if (!route) return miss(uri, auth, registry);
-      await access.authorize(route, auth);
+      const described =
+        route?.entry.definition ??
+        ((await delegates.find('resources', uri, request))?.item as ResourceLink | undefined);
+      if (!described) return miss(uri, auth, registry);
+      if (route) await access.authorize(route, auth);
       return {
         type: 'resource_link',
-        uri: route.uri,
-        ...metadata(uri, route.entry.definition, RESOURCE_FIELDS),
+        uri: route?.uri ?? uri,
+        ...metadata(uri, described, RESOURCE_FIELDS),
       };
     },
 

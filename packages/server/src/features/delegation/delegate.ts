@@ -1,0 +1,57 @@
+import type { Auth } from '../../base/auth.ts';
+import type { Awaitable } from '../../base/awaitable.ts';
+import type { Client, Context } from '../../dispatch/context.ts';
+
+/** A list of the protocol, by the field that holds it in a result. */
+export type ListName = 'tools' | 'prompts' | 'resources' | 'resourceTemplates';
+
+/**
+ * One caller on one connection or session, or in one stateless request. The stateless requests of
+ * an authenticated caller count as one connection. It may be kept, and used outside any request.
+ */
+export interface DelegateCaller extends Pick<Context, 'elicit' | 'sample' | 'roots'> {
+  /** The same for all of this caller's requests, and for nobody else's. */
+  readonly id: string;
+  /** Who was authenticated. */
+  readonly auth: Auth | undefined;
+  /** The client. */
+  readonly client: Client;
+  /** The revision of the protocol that the client speaks. */
+  readonly revision: string;
+  /**
+   * Sends a notification to this caller alone, on any replica. A change goes to those who follow
+   * that list or URI. Anything else goes only to a legacy client, as do questions.
+   */
+  notify(method: string, params?: Record<string, unknown>): void;
+  /** Tells `listener` when the caller has gone, or has new roots. Returns the function that stops this. */
+  listen(listener: (event: 'ended' | 'rootsChanged') => void): () => void;
+}
+
+/** Who wants something of a delegate, and until when. */
+export interface Errand {
+  readonly caller: DelegateCaller;
+  readonly signal: AbortSignal;
+}
+
+/** Serves a catalogue that differs by caller, behind the server's own entries. */
+export interface Delegate {
+  /** The names, URIs and templates that it is known to have. One that is taken throws. */
+  readonly names?: { readonly [List in ListName]?: readonly string[] } | undefined;
+  /** The item of that name, URI or template as it would be listed, if this caller may have it. */
+  find(list: ListName, name: string, context: Errand): Awaitable<object | undefined>;
+  /**
+   * Answers a list, a read, or a call, prompt or completion for what `find` gave, with a result of
+   * the protocol. `undefined` stands for an empty list, or for a URI that it does not serve.
+   */
+  handle(
+    request: {
+      readonly method: string;
+      readonly params: Record<string, unknown>;
+      /** Whether a handler made it, in which case the result cannot be `input_required`. */
+      readonly nested: boolean;
+    },
+    context: Context & { readonly caller: DelegateCaller },
+  ): Awaitable<object | undefined>;
+  /** Says that a caller follows a URI, or without one the lists, until `signal` aborts. */
+  watch?(uri: string | undefined, context: Errand): Awaitable<void>;
+}

@@ -1,0 +1,50 @@
+import { ErrorCode } from '@mcp-resources/protocol/constants';
+import { HandlerError, RefusedError, ResourceError } from '../../base/errors.ts';
+import { isObject, type JsonObject } from '../../base/json.ts';
+import { HandlerContext, type Mentions } from '../../dispatch/handler-context.ts';
+import type { Answer } from '../../dispatch/methods.ts';
+import { type McpRequest, throwIfAborted } from '../../dispatch/request.ts';
+import type { Found } from './delegates.ts';
+
+/** Hands a request to a delegate. Gives `undefined` if that does not serve it. */
+export async function forward(
+  { mounted, caller }: Omit<Found, 'item'>,
+  method: string,
+  { requestState: _signed, ...given }: JsonObject,
+  request: McpRequest,
+  mentions: Mentions,
+): Promise<Answer | undefined> {
+  const { carrier, nested } = request;
+  const carried = carrier?.carried;
+  const params = carried === undefined ? given : { ...given, requestState: carried };
+  const context = Object.assign(new HandlerContext(request, mentions), { caller });
+  throwIfAborted(request);
+
+  let returned: unknown;
+  try {
+    returned = await mounted.delegate.handle({ method, params, nested }, context);
+  } catch (error) {
+    throw withStatus(error);
+  }
+  if (returned === undefined) return undefined;
+  if (!isObject(returned)) throw new HandlerError(`A delegate must answer ${method} with a result`);
+
+  const { resultType, ttlMs, cacheScope, ...result } = returned;
+  if (resultType === 'input_required') {
+    if (!carrier) throw new HandlerError(`This ${method} cannot ask the client for input`);
+    const state = result.requestState;
+    const requestState = typeof state === 'string' ? await carrier.carry(state) : undefined;
+    return { result: { resultType, ...result, requestState } };
+  }
+  const isShared = !mounted.owner?.visibleTo && !HandlerContext.isPersonal(context);
+  const scope = cacheScope === 'public' && isShared ? 'public' : 'private';
+  const isTime = Number.isSafeInteger(ttlMs) && (ttlMs as number) > 0;
+  return { result, cache: { ttlMs: isTime ? (ttlMs as number) : 0, scope } };
+}
+
+/** The protocol gives this one error of a handler an HTTP status. */
+function withStatus(error: unknown): unknown {
+  const code = ErrorCode.MissingRequiredClientCapability;
+  if (!(error instanceof ResourceError) || error.code !== code) return error;
+  return new RefusedError('bad-request', code, error.message, error.data);
+}

@@ -1,0 +1,86 @@
+import type { LoggingLevel } from '@mcp-resources/protocol';
+import { LOGGING_LEVELS } from '@mcp-resources/protocol/constants';
+import type { Auth } from '../../base/auth.ts';
+import { ResourceError } from '../../base/errors.ts';
+import type { JsonObject } from '../../base/json.ts';
+import { notification } from '../../base/json-rpc.ts';
+import type { ListKind } from '../../dispatch/change-feed.ts';
+import type { Origin } from '../../dispatch/origin.ts';
+import type { Question } from '../../dispatch/request.ts';
+import { uriKey } from '../../features/resources/uri-key.ts';
+import type { Output } from '../output.ts';
+import type { Subscription } from '../subscription.ts';
+import type { Recipient } from './callers.ts';
+
+/** A subscriber's origin. That of a legacy session can also put a question to its client. */
+export interface SubscriberOrigin extends Origin {
+  readonly session?: { readonly logLevel: LoggingLevel } | undefined;
+  ask?(key: string, question: Question, output: Output, signal: AbortSignal): Promise<unknown>;
+}
+
+/** What delegation uses of a subscriber. */
+export interface Listening {
+  readonly auth: Auth | undefined;
+  readonly origin: SubscriberOrigin;
+  readonly lists: readonly ListKind[];
+  readonly output: Output | undefined;
+  readonly subscriptions: ReadonlyMap<string, Subscription>;
+  changed(subject: Subscription | ListKind): void;
+}
+
+/** Turns what a delegate sends to a caller into what one subscriber has asked to hear. */
+export class Follower implements Recipient {
+  readonly #subscriber: Listening;
+  /** The open questions, each with what to call when there is a channel to send it on. */
+  readonly #questions = new Map<AbortController, () => void>();
+
+  constructor(subscriber: Listening) {
+    this.#subscriber = subscriber;
+  }
+
+  hear(method: string, params: JsonObject | undefined): boolean {
+    const subscriber = this.#subscriber;
+    if (method === 'notifications/resources/updated') {
+      const subscription = subscriber.subscriptions.get(uriKey(String(params?.uri)));
+      if (subscription?.delegated) subscriber.changed(subscription);
+    } else if (method.endsWith('/list_changed')) {
+      const kind = subscriber.lists.find((kind) => method === `notifications/${kind}/list_changed`);
+      if (kind) subscriber.changed(kind);
+    } else if (this.#wants(method, params)) {
+      subscriber.output?.offer(notification(method, params));
+    }
+    return subscriber.output !== undefined;
+  }
+
+  ask(key: string, question: Question): Promise<unknown> | undefined {
+    const { ask } = this.#subscriber.origin;
+    if (!ask) return undefined;
+    const controller = new AbortController();
+    const { signal } = controller;
+    // A session's first request may overtake the opening of its stream.
+    return new Promise<Output>((resolve, reject) => {
+      const wake = () => this.#subscriber.output && resolve(this.#subscriber.output);
+      this.#questions.set(controller, wake);
+      signal.addEventListener('abort', () => reject(signal.reason));
+      wake();
+    })
+      .then((output) => ask(key, question, output, signal))
+      .finally(() => this.#questions.delete(controller));
+  }
+
+  attached(): void {
+    for (const wake of this.#questions.values()) wake();
+  }
+
+  close(): void {
+    const reason = new ResourceError('The client has no stream on which to ask it');
+    for (const controller of this.#questions.keys()) controller.abort(reason);
+  }
+
+  #wants(method: string, params: JsonObject | undefined): boolean {
+    const { session } = this.#subscriber.origin;
+    if (!session || method !== 'notifications/message') return session !== undefined;
+    const severity = LOGGING_LEVELS.indexOf(params?.level as LoggingLevel);
+    return severity >= LOGGING_LEVELS.indexOf(session.logLevel);
+  }
+}
