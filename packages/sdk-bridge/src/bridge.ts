@@ -1,0 +1,73 @@
+import { MODERN_REVISION } from '@mcp-resources/protocol/constants';
+import type { Delegate, DelegateCaller, Module } from '@mcp-resources/server';
+import { Instance } from './instance.ts';
+import { isUnhandled } from './link.ts';
+import { type FromSdkOptions, type Settings, toSettings } from './options.ts';
+import { Pool } from './pool.ts';
+import { prefixIn, withoutPrefix, withPrefix } from './prefix.ts';
+import { probe } from './probe.ts';
+import type { SdkFactory } from './sdk-server.ts';
+
+export async function bridge(create: SdkFactory, options: FromSdkOptions): Promise<Module> {
+  if (typeof create !== 'function') {
+    throw new TypeError(
+      'fromSdk takes a function that makes a new McpServer, since each caller gets one',
+    );
+  }
+  const settings = toSettings(options);
+  const names = await probe(create, settings.prefix);
+
+  return (scope) => {
+    const report = (error: unknown) => scope.report(error);
+    const open = (caller: DelegateCaller, onClosed: () => void) =>
+      Instance.open(create, caller, authInfoOf(caller, settings), { report, onClosed });
+    const pool = new Pool(open, settings);
+    scope.delegate({ names, ...delegateTo(pool, settings) });
+    return () => pool.close();
+  };
+}
+
+function delegateTo(pool: Pool, settings: Settings): Delegate {
+  const { prefix } = settings;
+  return {
+    find(list, name, { caller, signal }) {
+      const start = prefixIn(list, prefix);
+      if (!name.startsWith(start)) return undefined;
+      const asker = { authInfo: authInfoOf(caller, settings), signal };
+      return pool.use(caller, signal, ({ catalog }) =>
+        catalog.find(list, name.slice(start.length), asker),
+      );
+    },
+
+    handle({ method, params: given, nested }, context) {
+      const { caller, signal } = context;
+      const asker = { authInfo: authInfoOf(caller, settings), signal };
+      // The server does not offer tasks, so the protocol has it ignore a request for one.
+      const { task, ...params } = withoutPrefix(prefix, method, given);
+      return pool.use(caller, signal, async (instance) => {
+        try {
+          const result = await instance.request({ ...asker, method, params, context }, !nested);
+          return withPrefix(prefix, method, result);
+        } catch (error) {
+          const isNotItsOwn =
+            method === 'resources/read'
+              ? await instance.catalog.isMiss(params.uri as string, error, asker)
+              : isUnhandled(error) && method !== 'tools/call';
+          if (isNotItsOwn) return undefined;
+          throw error;
+        }
+      });
+    },
+
+    async watch(uri, { caller, signal }) {
+      // Every legacy client follows the lists for as long as it is connected, so none would be idle.
+      if (uri === undefined && caller.revision !== MODERN_REVISION) return;
+      const instance = await pool.hold(caller, signal);
+      if (uri !== undefined) await instance.subscribe(uri, authInfoOf(caller, settings), signal);
+    },
+  };
+}
+
+function authInfoOf({ auth }: DelegateCaller, { authInfo }: Settings) {
+  return auth && authInfo(auth);
+}

@@ -1,0 +1,159 @@
+import { MODERN_REVISION } from '@mcp-resources/protocol/constants';
+import {
+  type DelegateCaller,
+  ErrorCode,
+  RateLimitError,
+  ResourceError,
+} from '@mcp-resources/server';
+import type { Instance } from './instance.ts';
+import type { Settings } from './options.ts';
+
+/** An instance keeps what its client says of itself, so that has the same bound as in a session. */
+const MOST_CLIENT_CHARACTERS = 32 * 1024;
+
+interface Slot {
+  readonly key: string;
+  readonly instance: Promise<Instance>;
+  readonly stopListening: () => void;
+  /** Its requests in flight and its watches. */
+  users: number;
+  watches: number;
+  isOpen?: boolean;
+  idle?: NodeJS.Timeout;
+}
+
+type Open = (caller: DelegateCaller, onClosed: () => void) => Promise<Instance>;
+
+/** The open instances: one for each caller, up to a limit, for as long as they are used. */
+export class Pool {
+  readonly #open: Open;
+  readonly #settings: Settings;
+  readonly #slots = new Map<string, Slot>();
+  /** The slots that nothing uses, the longest unused first. */
+  readonly #idle = new Set<Slot>();
+  readonly #watched = new Set<Slot>();
+  #isClosed = false;
+
+  constructor(open: Open, settings: Settings) {
+    this.#open = open;
+    this.#settings = settings;
+  }
+
+  /** Runs `action` on the caller's instance, which stays open meanwhile. */
+  async use<T>(
+    caller: DelegateCaller,
+    signal: AbortSignal,
+    action: (instance: Instance) => Promise<T>,
+  ): Promise<T> {
+    signal.throwIfAborted();
+    const slot = this.#take(keyOf(caller), caller);
+    let isHeld = true;
+    const release = () => {
+      if (isHeld) this.#release(slot);
+      isHeld = false;
+    };
+    signal.addEventListener('abort', release);
+    try {
+      return await action(await slot.instance);
+    } finally {
+      signal.removeEventListener('abort', release);
+      release();
+    }
+  }
+
+  /** Keeps the caller's instance open until `signal` aborts. */
+  hold(caller: DelegateCaller, signal: AbortSignal): Promise<Instance> {
+    signal.throwIfAborted();
+    const key = keyOf(caller);
+    // Watches never end by themselves, so they must leave room for requests.
+    const isFull = this.#watched.size >= Math.ceil(this.#settings.maxInstances / 2);
+    if (isFull && !this.#slots.get(key)?.watches) throw this.#refusal('Half');
+    const slot = this.#take(key, caller);
+    slot.watches++;
+    this.#watched.add(slot);
+    signal.addEventListener('abort', () => {
+      if (--slot.watches === 0) this.#watched.delete(slot);
+      this.#release(slot);
+    });
+    return slot.instance;
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await Promise.all([...this.#slots.values()].map((slot) => this.#close(slot)));
+  }
+
+  #take(key: string, caller: DelegateCaller): Slot {
+    const slot = this.#slots.get(key) ?? this.#add(key, caller);
+    slot.users++;
+    clearTimeout(slot.idle);
+    this.#idle.delete(slot);
+    return slot;
+  }
+
+  #release(slot: Slot): void {
+    if (--slot.users > 0 || this.#slots.get(slot.key) !== slot) return;
+    this.#idle.add(slot);
+    slot.idle = setTimeout(() => this.#close(slot), this.#settings.idleMs).unref();
+  }
+
+  #add(key: string, caller: DelegateCaller): Slot {
+    if (this.#isClosed) {
+      throw new ResourceError('The mounted server has closed', { code: ErrorCode.Unavailable });
+    }
+    let room: Promise<void> | undefined;
+    if (this.#slots.size >= this.#settings.maxInstances) {
+      const [oldest] = this.#idle;
+      if (!oldest) throw this.#refusal('All');
+      room = this.#close(oldest);
+    }
+    const close = () => void this.#close(slot);
+    const slot: Slot = {
+      key,
+      instance: Promise.resolve(room).then(() => this.#open(caller, close)),
+      stopListening: caller.listen((event) => {
+        if (event === 'ended') close();
+        else slot.instance.then((instance) => instance.rootsChanged(), close);
+      }),
+      users: 0,
+      watches: 0,
+    };
+    slot.instance.then(() => {
+      slot.isOpen = true;
+    }, close);
+    this.#slots.set(key, slot);
+    return slot;
+  }
+
+  async #close(slot: Slot): Promise<void> {
+    if (this.#slots.get(slot.key) !== slot) return;
+    this.#slots.delete(slot.key);
+    this.#idle.delete(slot);
+    this.#watched.delete(slot);
+    clearTimeout(slot.idle);
+    slot.stopListening();
+    // A failure to open has gone to whoever asked for the instance.
+    const closed = slot.instance.then(
+      (instance) => instance.close(),
+      () => {},
+    );
+    // One that is still opening may never finish, and must hold up nobody else.
+    if (slot.isOpen) await closed;
+  }
+
+  #refusal(share: string): RateLimitError {
+    const message = `${share} of the mounted server's maxInstances of ${this.#settings.maxInstances} are in use. Try again shortly.`;
+    return new RateLimitError({ message });
+  }
+}
+
+/** An instance is opened for one client, and one caller may bring several. */
+function keyOf({ id, revision, client }: DelegateCaller): string {
+  if (revision !== MODERN_REVISION) return id;
+  const described = JSON.stringify(client);
+  if (described.length <= MOST_CLIENT_CHARACTERS) return `${id} ${described}`;
+  throw new ResourceError(
+    `The client's name, version and capabilities exceed ${MOST_CLIENT_CHARACTERS} characters`,
+    { code: ErrorCode.InvalidParams },
+  );
+}

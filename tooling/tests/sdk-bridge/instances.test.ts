@@ -1,0 +1,153 @@
+import { describe, expect, test } from 'vitest';
+import { eventually, gate } from '../behaviour/waiting.fixture.ts';
+import { call, follow, told } from './comparing.fixture.ts';
+import { mount, SDKS, say, use } from './mounting.fixture.ts';
+
+function counter(mcp) {
+  let count = 0;
+  mcp.registerTool('count', {}, () => say(++count));
+  mcp.registerResource('a', 'n://a', {}, () => ({ contents: [{ uri: 'n://a', text: 'A' }] }));
+}
+
+describe.each(SDKS)('SDK %s', (_, sdk) => {
+  test.each([
+    ['serveHttp', 'modern', ['ann', 'ann', 'bob'], [1, 2, 3, 4, 1, 2]],
+    ['serveHttp', 'modern', [null, null], [1, 1, 1, 1]],
+    ['serveHttp', 'legacy', ['ann', 'ann', 'bob'], [1, 2, 1, 2, 1, 2]],
+    ['serveHttp', 'legacy', [null, null], [1, 2, 1, 2]],
+    ['WebSocket', 'modern', [null, null], [1, 2, 1, 2]],
+    ['WebSocket', 'legacy', ['ann', 'bob'], [1, 2, 1, 2]],
+  ])('over %s, %s clients %j count %j', async (transport, era, users, expected) => {
+    const open = users[0] ? {} : { authenticate: undefined };
+    const { connect } = await mount(sdk, counter, { transport, era, ...open });
+    const counts = [];
+    for (const user of users) {
+      const end = await connect(user);
+      counts.push(await use(end, 'count'), await use(end, 'count'));
+    }
+    expect(counts).toEqual(expected);
+  });
+
+  test('one subject in two tenants is two callers', async () => {
+    const authenticate = (tenant) => ({ subject: 'ann', scopes: [], tenant });
+    const { connect } = await mount(sdk, counter, {
+      transport: 'serveHttp',
+      era: 'modern',
+      authenticate,
+    });
+    expect([
+      await use(await connect('a'), 'count'),
+      await use(await connect('b'), 'count'),
+    ]).toEqual([1, 1]);
+  });
+
+  test('an instance closes with its request, its connection, its session or its module', async () => {
+    const stateless = await mount(sdk, counter, {
+      transport: 'serveHttp',
+      era: 'modern',
+      authenticate: undefined,
+    });
+    await use(await stateless.connect(null), 'count');
+    await eventually(() => expect(stateless.open.size).toBe(0));
+
+    for (const [transport, leave] of [
+      ['WebSocket', (end) => end.vanish()],
+      ['serveHttp', (end) => end.client.transport.terminateSession()],
+      ['memory', (_, { server, module }) => server.unmount(module)],
+      ['memory', (_, { server }) => server.close()],
+    ]) {
+      const stage = await mount(sdk, counter, { transport });
+      const end = await stage.connect();
+      await use(end, 'count');
+      expect(stage.open.size).toBe(1);
+      await leave(end, stage);
+      await eventually(() => expect(stage.open.size).toBe(0));
+    }
+  });
+
+  test.each(['legacy', 'modern'])(
+    'an idle %s instance closes, unless it has a subscriber',
+    async (era) => {
+      const { connect, open } = await mount(sdk, counter, { era, bridge: { idleMs: 20 } });
+      const [ann, bob] = [await connect('ann'), await connect('bob')];
+      await follow(ann, era === 'modern', ['n://a']);
+      await use(ann, 'count');
+      await use(bob, 'count');
+      await eventually(() => expect(open.size).toBe(1));
+      expect([await use(ann, 'count'), await use(bob, 'count')]).toEqual([2, 1]);
+    },
+  );
+
+  test('a client is told when the tools that it caused go with their instance', async () => {
+    const define = (mcp) =>
+      mcp.registerTool('login', {}, () => say(!!mcp.registerTool('more', {}, say)));
+    const { connect } = await mount(sdk, define, { bridge: { idleMs: 20 } });
+    const ann = await connect();
+    await use(ann, 'login');
+    await eventually(() => expect(told(ann, 'tools/list_changed')).toHaveLength(2));
+    expect((await ann.client.listTools()).tools).toMatchObject([{ name: 'login' }]);
+  });
+
+  test('at maxInstances the longest unused makes room, and with none unused the caller must wait', async () => {
+    const finish = gate();
+    let running = 0;
+    const define = (mcp) => {
+      counter(mcp);
+      mcp.registerTool('slow', {}, async () => say(++running && (await finish.opened)));
+    };
+    const { connect, open } = await mount(sdk, define, { bridge: { maxInstances: 2 } });
+    const [ann, bob, cat] = [await connect('ann'), await connect('bob'), await connect('cat')];
+    const counts = [];
+    for (const end of [ann, bob, ann, cat, ann, bob]) counts.push(await use(end, 'count'));
+    expect([counts, open.size]).toEqual([[1, 1, 2, 1, 3, 1], 2]);
+
+    const slow = [ann, bob].map((end) => use(end, 'slow'));
+    await eventually(() => expect(running).toBe(2));
+    expect((await cat.ask(...call('count'))).error).toMatchObject({
+      code: -31001,
+      message: /maxInstances of 2/,
+    });
+    finish.open('done');
+    await Promise.all(slow);
+    expect(await use(cat, 'count')).toBe(1);
+  });
+
+  test('subscribers cannot take every instance', async () => {
+    const { connect } = await mount(sdk, counter, { bridge: { maxInstances: 2 } });
+    const [ann, bob] = [await connect('ann'), await connect('bob')];
+    await follow(ann, false, ['n://a']);
+    expect((await bob.ask('resources/subscribe', { uri: 'n://a' })).error.code).toBe(-31001);
+    expect(await use(bob, 'count')).toBe(1);
+  });
+
+  test('what a closed instance still sends is dropped, and does not reject', async () => {
+    const { connect, open, server, module } = await mount(sdk, counter);
+    await use(await connect(), 'count');
+    const [mcp] = open;
+    await server.unmount(module);
+    await expect(mcp.sendLoggingMessage({ level: 'info', data: 'late' })).resolves.toBeUndefined();
+  });
+
+  test('an instance that closes itself fails its request, and is replaced', async () => {
+    const define = (mcp) => {
+      counter(mcp);
+      mcp.registerTool('quit', {}, () => mcp.close());
+    };
+    const ann = await (await mount(sdk, define)).connect();
+    await use(ann, 'count');
+    expect((await ann.ask(...call('quit'))).error.message).toBe('The mounted server has closed');
+    expect(await use(ann, 'count')).toBe(1);
+  });
+
+  test('a function that throws for one caller is masked, and is tried again', async () => {
+    let isBroken = false;
+    const define = (mcp) => (isBroken ? JSON.parse('secret') : counter(mcp));
+    const { connect, takeErrors } = await mount(sdk, define);
+    const ann = await connect();
+    isBroken = true;
+    expect((await ann.ask(...call('count'))).error.message).toBe('Internal error');
+    expect(takeErrors()).toEqual([expect.stringContaining('secret')]);
+    isBroken = false;
+    expect(await use(ann, 'count')).toBe(1);
+  });
+});
