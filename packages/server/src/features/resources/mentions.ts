@@ -1,4 +1,4 @@
-import type { ReadResourceResult } from '@mcp-resources/protocol';
+import type { ReadResourceResult, ResourceLink } from '@mcp-resources/protocol';
 import { type TemplateValues, UriTemplate } from '@mcp-resources/uri-template';
 import type { Dispatcher } from '../../dispatch/dispatcher.ts';
 import type { Mentions } from '../../dispatch/handler-context.ts';
