@@ -3,7 +3,7 @@ import { completePath } from './complete.ts';
 import { listFiles } from './list.ts';
 import { type DirectoryOptions, settle } from './options.ts';
 import { readPath, readPathRange } from './read.ts';
-import { realValuesOf } from './rules.ts';
+import { realValuesAt } from './rules.ts';
 import { partsOf } from './shared-parts.ts';
 import { checkTemplate } from './template-check.ts';
 
@@ -35,10 +35,7 @@ export function directory(root: string | URL, options: DirectoryOptions = {}): D
     read: ({ path }, context) => readPath(newTree(), path, settings, context),
     readRange: ({ path }, context) => readPathRange(newTree(), path, settings, context),
     search,
-    realParams: async ({ path }) => {
-      const entry = await newTree().find(path);
-      return entry && realValuesOf(entry);
-    },
+    realParams: ({ path }) => realValuesAt(newTree(), path),
     list: (context) => listFiles(newTree(), context),
     complete: { path: (typed, context) => completePath(newTree(), typed, context) },
     watch: async ({ path }, context) => (await live()).watch(path, context),

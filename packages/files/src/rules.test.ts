@@ -1,5 +1,6 @@
+import { connectInMemory } from '@mcp-resources/server/testing';
 import { expect, test } from 'vitest';
-import { link, makeFolder, NOT_FOUND, serveDefinition } from './folder.fixture.ts';
+import { link, makeFolder, NOT_FOUND, serveDefinition, uriOf } from './folder.fixture.ts';
 import { directory } from './index.ts';
 import { serveTools } from './tools.fixture.ts';
 
@@ -29,6 +30,18 @@ test.each([
   expect(await complete('bob/folder/')).toEqual([]);
   expect(await hits('secret')).toEqual([]);
   expect(await hits('secret', { prefix: 'file:///bob/folder/' })).toEqual([]);
+});
+
+test('through a link, subscribing does not tell which hidden files exist', async () => {
+  const { server } = serveDefinition({ ...directory(makeFolder(FILES).root), allowInstance });
+  const client = connectInMemory(server);
+  const acknowledged = new Promise((resolve) => Object.assign(client, { onmessage: resolve }));
+  const paths = ['bob/folder/secret.txt', 'bob/folder/absent.txt', 'bob/folder/no/such', 'bob/new'];
+  const notifications = { resourceSubscriptions: paths.map(uriOf) };
+  client.request('subscriptions/listen', { notifications }).catch(() => {});
+  expect((await acknowledged).params.notifications).toEqual({
+    resourceSubscriptions: [uriOf('bob/new')],
+  });
 });
 
 test('hidden files change no page and no cursor', async () => {

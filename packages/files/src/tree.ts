@@ -52,6 +52,19 @@ export class Tree {
     return path.endsWith('/') && !entry?.isFolder ? undefined : entry;
   }
 
+  /** Where a path that names nothing would be, once the links among its folders are followed. */
+  async placeFor(path: string): Promise<string> {
+    let folder = ROOT;
+    let rest = path;
+    for (const name of namesOf(path) ?? []) {
+      const next = await this.#findInAnyForm(folder, name);
+      if (!next?.isFolder) break;
+      folder = next;
+      rest = rest.slice(name.length + 1);
+    }
+    return childOf(folder.realPath, rest);
+  }
+
   /** One of a folder's entries. */
   async child(folder: Entry, name: string): Promise<Entry | undefined> {
     const isName = folder.isFolder && !name.includes('/') && isPlainName(name);
