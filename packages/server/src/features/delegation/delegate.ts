@@ -28,7 +28,7 @@ export interface DelegateCaller extends Pick<Context, 'elicit' | 'sample' | 'roo
 }
 
 /** Who wants something of a delegate, and until when. */
-export interface Errand {
+interface Errand {
   readonly caller: DelegateCaller;
   readonly signal: AbortSignal;
 }
