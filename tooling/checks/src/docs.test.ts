@@ -40,9 +40,16 @@ test('every example compiles against the built packages', { timeout: 180_000 }, 
     place: 'control',
     code: "import { text } from '@mcp-resources/server'; text(1);",
   };
+  const bareObject = {
+    place: 'hint',
+    code: `import { ResourceServer } from '@mcp-resources/server';
+      declare const server: ResourceServer;
+      server.resource('x://a', { name: 'A', read: () => ({ id: 1 }) });`,
+  };
   expect(examples.length).toBeGreaterThan(pages.length / 2);
-  expect(compile([...examples, wrong])).toEqual([
+  expect(compile([...examples, wrong, bareObject])).toEqual([
     expect.stringMatching(/^control: Argument of type/),
+    expect.stringMatching(/^hint: .*wrap it in json\(\)/),
   ]);
 });
 

@@ -134,7 +134,8 @@ export interface ResourceDefinition<
   readonly read: (
     params: Params<Template, Schemas>,
     context: ReadContext<TemplateValues<Template>>,
-  ) => Awaitable<ReadResult>;
+    // The last type adds nothing to the first. It is there to be read in the compiler's error.
+  ) => Awaitable<ReadResult | (string & { hint: 'To send an object, wrap it in json()' })>;
   /** Lists a template's instances. */
   readonly list?: (context: ListContext) => Awaitable<ListResult<TemplateValues<Template>>>;
   /** Suggests values for variables. One whose schema is an enum needs none. */
@@ -172,7 +173,7 @@ export interface MemoOptions {
 export interface SourceDefinition<Template extends string = string, Schemas = Record<never, never>>
   extends ResourceDefinition<Template, Schemas>,
     SourceHooks<Params<Template, Schemas>, TemplateValues<Template>> {
-  /** The deadline of a read or completion, in place of the server's `timeouts.requestMs`. */
+  /** The deadline of a read, a completion or a call of `list`, in place of the server's `timeouts.requestMs`. */
   readonly timeoutMs?: number;
   /** Keeps results, behind the access rules. */
   readonly memo?: MemoOptions;
