@@ -11,6 +11,7 @@ import { notice } from './topics/notice.ts';
 import { orderActions } from './topics/order-actions.ts';
 import { orders } from './topics/orders.ts';
 import { report } from './topics/report.ts';
+import { branchOf, till } from './topics/till.ts';
 import { users } from './topics/users.ts';
 
 /** One server for every transport and protocol revision. It lists resources in the order mounted. */
@@ -25,6 +26,7 @@ export function createServer(
     resourceTools: {},
     // Small, to show paging. The default of 1,000 suits real servers.
     pageSize: 25,
+    tenantOf: branchOf,
     ...countSubscriptions,
     ...options,
   })
@@ -36,6 +38,7 @@ export function createServer(
     .mount(image)
     .mount(report(database))
     .mount(users)
+    .mount(till, { allow: ({ auth }) => auth !== undefined })
     .mount(files)
     .mount(orders(database))
     .mount(orderActions(database))

@@ -54,6 +54,22 @@ describe('on the network', () => {
     expect((await fetch(new URL('/..%2Fmain.js', page))).status).toBe(404);
   });
 
+  test("with --auth, a branch's till is kept until its own next sale", async () => {
+    const { http: url } = await startDemo(['--auth']);
+    const till = 'mcp://branch/till';
+    const clerk = await connect(MODERN, { url, token: 'clerk-token' });
+    const manager = await connect(MODERN, { url, token: 'manager-token' });
+    const before = await clerk.json(till);
+    expect(await manager.json(till)).toMatchObject({ branch: 'high-street', takings: 0 });
+    expect(await clerk.json(till)).toEqual(before);
+
+    await clerk.subscribe(till);
+    await clerk.call('ring_up', { amount: 5 });
+    await clerk.hear(UPDATED);
+    expect(await clerk.json(till)).toMatchObject({ branch: 'harbour', takings: 5 });
+    expect(await manager.json(till)).toMatchObject({ takings: 0 });
+  });
+
   test('with --auth, each token sees what is its own', async () => {
     const { http: url, banner } = await startDemo(['--auth']);
     const privateUris = async (token) => {
