@@ -71,7 +71,10 @@ export function overLimit(limits: Partial<AllLimits>, name: Counted): Error {
   return limitReached(`Too many ${COUNTED[name]}: limits.${name} is ${limits[name]}`);
 }
 
-/** What a subscription counts for in `limits.subscriptionBytes`. Its URI is kept in several forms. */
+/** What a client sends is kept in several forms. */
+export const BYTES_A_CHARACTER = 8;
+
+/** What a subscription counts for in `limits.subscriptionBytes`. */
 export function subscriptionSize(uri: string): number {
-  return 1536 + 8 * uri.length;
+  return 1536 + BYTES_A_CHARACTER * uri.length;
 }

@@ -1,10 +1,10 @@
 import type { SubscriptionFilter } from '@mcp-resources/protocol';
 import { MetaKey } from '@mcp-resources/protocol/constants';
 import { mask, type Report } from '../base/errors.ts';
-import type { JsonObject } from '../base/json.ts';
+import { type JsonObject, stringify } from '../base/json.ts';
 import { notification } from '../base/json-rpc.ts';
 import * as is from '../base/params.ts';
-import { Quota, SharedQuota } from '../base/quota.ts';
+import { BYTES_A_CHARACTER, Quota, SharedQuota } from '../base/quota.ts';
 import type { ListKind } from '../dispatch/change-feed.ts';
 import type { Answer, Method, MethodTable } from '../dispatch/methods.ts';
 import { asSent } from '../features/resources/respelt-request.ts';
@@ -13,6 +13,10 @@ import type { WireRequest } from './codec.ts';
 import { announcedLists } from './identity.ts';
 
 export type ListenParts = SubscriberParts & { readonly report: Report };
+
+/** The characters of an id, and of all that a request holds beside its URIs, that count for nothing. */
+const USUAL_ID = 64;
+const USUAL_REST = 1024;
 
 const wanted = is.optional(is.boolean);
 
@@ -90,6 +94,8 @@ async function listen(
   const accepted = [...subscriber.subscriptions.values()]
     .filter(({ state }) => state === 'active')
     .map(({ uri }) => uri);
+  const excess = excessOf(request, accepted);
+  if (excess > 0) request.defer(parts.subscriptions.takeRoom(excess, request.auth));
   if (accepted.length > 0) agreed.resourceSubscriptions = accepted;
   for (const kind of lists) agreed[`${kind}ListChanged`] = true;
   request.output.send(
@@ -102,6 +108,13 @@ async function listen(
   if (draining) await draining;
   subscriber.close();
   return { result: { _meta } };
+}
+
+/** The memory that an open request keeps beyond the usual: its id is in each URI's notification. */
+function excessOf({ id, incoming }: WireRequest, accepted: readonly string[]): number {
+  const rest = stringify([id, incoming.params]).length - stringify(accepted).length;
+  const ids = accepted.length * Math.max(String(id).length - USUAL_ID, 0);
+  return BYTES_A_CHARACTER * (rest + ids - USUAL_REST);
 }
 
 /** A URI that is refused, for whatever reason, is just left out of the acknowledgment. */

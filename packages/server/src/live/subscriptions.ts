@@ -68,6 +68,13 @@ export class Subscriptions implements RegistryFollower {
     );
   }
 
+  /** Counts other memory that subscriptions keep alive, or throws. Gives the function that frees it. */
+  takeRoom(bytes: number, auth: Auth | undefined): () => void {
+    this.#bytes.demand(bytes, auth?.subject);
+    this.#bytes.add(bytes, auth?.subject);
+    return () => this.#bytes.add(-bytes, auth?.subject);
+  }
+
   /** Makes a subscription, which takes up room until `end`. */
   create(subscriber: Receiver, uri: string): Subscription {
     this.#bytes.add(subscriptionSize(uri), subscriber.auth?.subject);
