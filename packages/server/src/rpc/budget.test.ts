@@ -1,6 +1,8 @@
 import { setImmediate as settled } from 'node:timers/promises';
+import { MetaKey } from '@mcp-resources/protocol/constants';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { ResourceError } from '../index.ts';
 import { modern, modernMeta, serve } from '../server.fixture.ts';
 
 const KB = 1024;
@@ -282,4 +284,24 @@ test('an answer over limits.responseSize is an error with both sizes, counted in
   );
   expect(data.size).toBeGreaterThan(2000);
   expect(message).toBe(`The answer has ${data.size} bytes, over limits.responseSize of 1500`);
+});
+
+test('so is an error or a question of that size', async () => {
+  const { server } = serve({ limits: { responseSize: 1500 } });
+  const message = 'x'.repeat(2000);
+  const requestedSchema = { type: 'object', properties: {} };
+  server.resource('x://fails', {
+    name: 'A',
+    read: () => Promise.reject(new ResourceError(message)),
+  });
+  server.resource('x://asks', {
+    name: 'B',
+    read: (_, { elicit }) => elicit('sure', { message, requestedSchema }),
+  });
+  const _meta = { ...modernMeta, [MetaKey.ClientCapabilities]: { elicitation: {} } };
+  for (const uri of ['x://fails', 'x://asks']) {
+    await expect(modern(server)('resources/read', { uri, _meta })).rejects.toMatchObject({
+      data: { responseSize: 1500 },
+    });
+  }
 });

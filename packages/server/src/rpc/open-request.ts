@@ -26,7 +26,7 @@ import { type Budget, TINY_ANSWER } from './budget.ts';
 import type { Outlet, OutletParts, Pending } from './outlet.ts';
 import { RequestSignal } from './request-signal.ts';
 import type { Responder } from './responder.ts';
-import { checkResponseSize } from './response-size.ts';
+import { sizeError } from './response-size.ts';
 
 export interface RequestParts extends OutletParts {
   readonly budget: Budget;
@@ -121,7 +121,8 @@ export class OpenRequest extends RequestSignal implements WireRequest, Pending {
   /** Throws for an answer that is too large. */
   send(json: string, { error, result }: Answer): void {
     this.#gauge?.saw(json.length, this.#gaugeKey);
-    checkResponseSize(json, this.#parts.limits);
+    const tooLarge = sizeError(json, this.#parts.limits);
+    if (tooLarge) throw tooLarge;
     this.#end(json);
     this.answered();
     this.#conclude?.(
@@ -144,6 +145,8 @@ export class OpenRequest extends RequestSignal implements WireRequest, Pending {
   }
 
   interrupt(why: string, json: string): void {
+    const tooLarge = sizeError(json, this.#parts.limits);
+    if (tooLarge) this.reject(tooLarge);
     if (this.done) return;
     this.done = true;
     this.abort({ message: why });
@@ -255,7 +258,9 @@ export class OpenRequest extends RequestSignal implements WireRequest, Pending {
     this.done = true;
     const error = mask(thrown, this.#parts.report);
     this.answered(error);
-    this.#end(this.#codec.encodeError(error, this.id), thrown);
+    const json = this.#codec.encodeError(error, this.id);
+    const tooLarge = sizeError(json, this.#parts.limits);
+    this.#end(tooLarge ? this.#codec.encodeError(tooLarge, this.id) : json, thrown);
     this.#conclude?.(outcomeOf(thrown), thrown);
   }
 

@@ -2,12 +2,12 @@ import { ResourceError } from '../base/errors.ts';
 import type { AllLimits } from '../base/options.ts';
 import { withOutcome } from '../base/outcome.ts';
 
-/** Throws for an answer over `limits.responseSize`. */
-export function checkResponseSize(json: string, { responseSize }: AllLimits): void {
+/** The error to send in place of an answer, if that is over `limits.responseSize`. */
+export function sizeError(json: string, { responseSize }: AllLimits): ResourceError | undefined {
   // A UTF-16 unit takes three bytes at most, so most answers need no counting.
-  if (json.length * 3 <= responseSize) return;
+  if (json.length * 3 <= responseSize) return undefined;
   const size = new TextEncoder().encode(json).length;
-  if (size <= responseSize) return;
+  if (size <= responseSize) return undefined;
   const message = `The answer has ${size} bytes, over limits.responseSize of ${responseSize}`;
-  throw withOutcome('refused', new ResourceError(message, { data: { size, responseSize } }));
+  return withOutcome('refused', new ResourceError(message, { data: { size, responseSize } }));
 }
