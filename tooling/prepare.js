@@ -12,7 +12,8 @@ if (installer?.startsWith('npm/')) {
   const pnpm = (args) =>
     execSync(`npm exec --yes -- ${packageManager} ${args}`, { env, stdio: 'inherit' });
   pnpm('install --frozen-lockfile --filter . --filter mcp-resources...');
-  pnpm('--filter mcp-resources... run build');
+  // Type declarations would take most of the time, and a command needs none.
+  pnpm('--filter mcp-resources... run build --no-dts');
 
   const { build } = await import('tsup');
   await build({
@@ -20,7 +21,8 @@ if (installer?.startsWith('npm/')) {
     format: 'esm',
     target: 'node20',
     // A binary cannot be bundled. Npm installs the one for this platform, as the root depends on it.
-    external: ['@vscode/ripgrep'],
+    // `pg` mentions `pg-native`, but loads it only for those who ask.
+    external: ['@vscode/ripgrep', 'pg-native'],
     clean: true,
     removeNodeProtocol: false,
     // The CommonJS dependencies load Node's own modules with `require`.

@@ -1,11 +1,8 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { pathToFileURL } from 'node:url';
-import { StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { makeProject, REPOSITORY, readThrough, run, stdio, TEXT } from './project.fixture.ts';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { testCommand } from './command.fixture.ts';
+import { makeProject, REPOSITORY, run } from './project.fixture.ts';
 
 const project = makeProject();
 const { root, command } = project;
@@ -17,20 +14,9 @@ beforeAll(async () => {
   await project.install(`git+${pathToFileURL(REPOSITORY).href.replace(/\/$/, '')}#${head}`);
 }, 900_000);
 
-test('the command from Git serves a folder over stdio', async () => {
-  expect(await readThrough(stdio(root, command, 'serve', 'docs'))).toBe(TEXT);
-});
+testCommand(project);
 
-test('and over HTTP', async () => {
-  const child = spawn(command, ['serve', 'docs', '--http', '0'], { cwd: root });
-  onTestFinished(() => child.kill());
-  const [line] = await once(createInterface(child.stderr), 'line');
-  expect(line).toMatch(/^Serving at/);
-  const url = new URL(/http:\S+/.exec(line)[0]);
-  expect(await readThrough(new StreamableHTTPClientTransport(url))).toBe(TEXT);
-});
-
-test('and its Redis client gets as far as dialling', async () => {
+test('its Redis client gets as far as dialling', async () => {
   const socket = join(root, 'redis.sock');
   await expect(run(root, command, 'serve', 'docs', '--redis', `unix://${socket}`)).rejects.toThrow(
     /^error: .*ENOENT/m,

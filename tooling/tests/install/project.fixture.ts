@@ -6,6 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { SKILL } from '../../../apps/cli/src/command.fixture.ts';
 
 export const REPOSITORY = fileURLToPath(new URL('../../..', import.meta.url));
 export const TEXT = 'Read from outside the checkout';
@@ -30,12 +31,14 @@ export async function run(cwd, program, ...args) {
   }
 }
 
-/** An empty npm project outside the checkout, with one file to serve. */
+/** An empty npm project outside the checkout, with a file and a skill to serve. */
 export function makeProject() {
   const root = mkdtempSync(join(tmpdir(), 'mcp-install-'));
   writeFileSync(join(root, 'package.json'), '{ "private": true, "type": "module" }');
   mkdirSync(join(root, 'docs'));
   writeFileSync(join(root, 'docs/a.md'), TEXT);
+  mkdirSync(join(root, 'skills/refunds'), { recursive: true });
+  writeFileSync(join(root, 'skills/refunds/SKILL.md'), SKILL);
   return {
     root,
     command: join(root, 'node_modules/.bin/mcp-resources'),

@@ -1,25 +1,33 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { PUBLISHED } from '../../checks/src/workspace.ts';
+import { ENTRIES, PUBLISHED } from '../../checks/src/workspace.ts';
+import { testCommand } from './command.fixture.ts';
 import { makeProject, REPOSITORY, readThrough, run, stdio, TEXT } from './project.fixture.ts';
 
 const PROGRAM = `
+import { explorer } from '@mcp-resources/explorer';
 import { directory } from '@mcp-resources/files';
+import { instrument } from '@mcp-resources/opentelemetry';
+import { postgres } from '@mcp-resources/postgres';
 import { ErrorCode } from '@mcp-resources/protocol';
 import { redisBackplane } from '@mcp-resources/redis';
 import { ResourceServer } from '@mcp-resources/server';
+import { skills } from '@mcp-resources/skills';
 import { createFetchHandler } from '@mcp-resources/transport-http';
 import { serveHttp } from '@mcp-resources/transport-http/node';
 import { serveStdio } from '@mcp-resources/transport-stdio';
 import { serveWebSocket } from '@mcp-resources/transport-websocket';
 import { UriTemplate } from '@mcp-resources/uri-template';
 
-export const alsoLoaded = [ErrorCode, redisBackplane, createFetchHandler, serveHttp, serveWebSocket];
+export const alsoLoaded = [ErrorCode, redisBackplane, createFetchHandler, serveWebSocket, postgres];
+export const overHttp = () => serveHttp(server, { fallback: explorer() });
 
 const server = new ResourceServer({ name: 'installed', version: '1.0.0' })
   .resource('file:///{+path}', directory('./docs'))
-  .resource('db://orders/{id}', { name: 'Order', read: ({ id }) => id.toUpperCase() });
+  .resource('db://orders/{id}', { name: 'Order', read: ({ id }) => id.toUpperCase() })
+  .mount(await skills('./skills'));
+instrument(server);
 
 // @ts-expect-error This would pass if the types had not arrived.
 new UriTemplate('db://orders/{id}').match('db://orders/1')?.missing;
@@ -40,8 +48,11 @@ beforeAll(async () => {
   await project.install(...tarballs.map((name) => `./${name}`), ...tools);
 });
 
-test('the command from the tarballs serves a folder', async () => {
-  expect(await readThrough(stdio(project.root, project.command, 'serve', 'docs'))).toBe(TEXT);
+testCommand(project);
+
+test.each(ENTRIES)('$specifier loads from its tarball', async ({ specifier }) => {
+  const names = `Object.keys(require('${specifier}')).join()`;
+  expect(await run(project.root, process.execPath, '--print', names)).not.toBe('');
 });
 
 test('a TypeScript program compiles against the tarballs, and serves a folder', async () => {
