@@ -25,8 +25,8 @@ export function makeFolder(files = { 'a.md': 'Hello' }) {
 }
 
 /** Runs the built command to its end. */
-export function run(args, { env = {}, input = '' } = {}) {
-  const options = { env, input, encoding: 'utf8', timeout: 25_000, maxBuffer: 2 ** 26 };
+export function run(args, { env = {}, input = '', cwd = '.' } = {}) {
+  const options = { env, input, cwd, encoding: 'utf8', timeout: 25_000, maxBuffer: 2 ** 26 };
   const { status, stdout, stderr } = spawnSync(process.execPath, [MAIN, ...args], options);
   return { status, stdout, stderr };
 }

@@ -20,7 +20,7 @@ test.each([
 test('--help names the commands, and each command’s names its flags', () => {
   expect(run(['--help'])).toMatchObject({
     status: 0,
-    stdout: expect.stringMatching(/serve.*match.*expand/s),
+    stdout: expect.stringMatching(/serve.*triggers.*match.*expand/s),
   });
   expect(run(['serve', '--help']).stdout).toMatch(
     /--exclude.*--tools.*--http.*MCP_RESOURCES_TOKEN/s,
@@ -55,6 +55,17 @@ test.each([
   [['serve', '.', '--http', '0', '--host', '0.0.0.0'], 2, 'Set MCP_RESOURCES_TOKEN'],
   [['serve', '.', '--http', '0', '--allowed-origin', 'example.com'], 2, 'takes origins like'],
   [['serve', '.', '--redis', 'nonsense'], 2, 'The Redis URL must look like'],
+  [['serve', 'a=.', 'A=..'], 2, 'Two folders have the name "a"'],
+  [['serve', 'a='], 2, 'Name the folder'],
+  [['serve', 'a=.', 'b=missing'], 1, 'Cannot serve "missing"'],
+  [['serve', 'code=.', '--exclude', 'code/keys'], 2, 'leave "code/" out of "code/keys"'],
+  [['serve', '.', '--tools', '--max-chars', '5000'], 2, 'cannot be used with'],
+  [['serve', '.', '--timeout', '30'], 2, 'A time has a unit'],
+  [['serve', '.', '--no-explorer'], 2, 'needs --http'],
+  [['serve', '.', '--live'], 2, 'need --postgres'],
+  [['serve', '--skills', 'missing'], 1, 'Cannot serve "missing"'],
+  [['serve', '--skills', '.', '--include', '*.md'], 2, 'need a folder'],
+  [['triggers'], 2, "missing required argument 'table'"],
 ])('%j ends with code %i and one line', (args, status, message) => {
   const result = run(args);
   expect(result).toEqual({ status, stdout: '', stderr: expect.stringMatching(/^error: .+\n$/) });
@@ -75,5 +86,19 @@ test('an unreachable Redis is an error that keeps the password to itself', () =>
   const { status, stderr } = run(['serve', '.'], { env: { MCP_RESOURCES_REDIS_URL: url } });
   expect(status).toBe(1);
   expect(stderr).toMatch(/^error: .*Redis.*\n$/);
+  expect(stderr).not.toContain('hunter2');
+});
+
+test.each([
+  ['postgres://ana:hunter2@127.0.0.1/shop', 'goes after --postgres'],
+  ['db=postgres://ana:hunter2@127.0.0.1/shop', 'no such folder'],
+  ['--postgress=postgres://ana:hunter2@127.0.0.1/shop', 'unknown option'],
+  ['--skills=postgres://ana:a@b/hunter2@127.0.0.1/shop', 'no such folder'],
+  ['--postgres=postgres://127.0.0.1:1/hunter2@127.0.0.1/shop', 'In a password, write'],
+  ['--postgres=host=127.0.0.1 password=hunter2', 'must look like'],
+  ['--postgres=postgres://ana:hunter2@/shop?host=/nowhere', 'Cannot reach the database'],
+])('serve %s keeps the password to itself', (argument, message) => {
+  const { stderr } = run(['serve', argument.replace('/nowhere', makeFolder())]);
+  expect(stderr).toMatch(new RegExp(`^error: .*${message}.*\n$`));
   expect(stderr).not.toContain('hunter2');
 });

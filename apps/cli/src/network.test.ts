@@ -55,6 +55,35 @@ test('only the allowed hosts and origins get in', async () => {
   expect(await tryBoth(served, { origin: 'https://other.test' })).toEqual([403, 403]);
 });
 
+test.each([
+  [['--allowed-host', 'a.test'], 200],
+  [['--allowed-host', 'a.test', '--allowed-origin', 'https://app.test'], 200],
+  [['--allowed-host', 'a.test', '--no-explorer'], 403],
+  [['--allowed-host', '*'], 403],
+])('with %j, the explorer’s own origin gets %i, and its neighbours 403', async (flags, status) => {
+  const served = await startHttp(makeFolder(), flags);
+  const from = async (origin, host) => (await tryBoth(served, { origin, host }))[0];
+  expect(await from('https://a.test', 'a.test')).toBe(status);
+  expect(await from('http://a.test:8080', 'a.test:8080')).toBe(status);
+  expect(await from('http://a.test:8081', 'a.test:8080')).toBe(403);
+  expect(await from('http://b.test', 'b.test')).toBe(403);
+});
+
+test('--log tells of a refused token, and never holds one', async () => {
+  const served = await startHttp(makeFolder(), ['--log'], { MCP_RESOURCES_TOKEN: 'sesame' });
+  let log = '';
+  served.child.stderr.on('data', (chunk) => {
+    log += chunk;
+  });
+  await tryBoth(served, { authorization: 'Bearer sesame!' });
+  await tryBoth(served, { authorization: 'Bearer sesame' });
+  served.child.kill();
+  await once(served.child, 'close');
+  const outcomes = log.match(/^\{.*/gm).map((line) => JSON.parse(line).outcome);
+  expect(outcomes).toEqual(['invalid', 'invalid', 'ok', 'ok']);
+  expect(log).not.toContain('sesame');
+});
+
 test('a port in use is one line of error', async () => {
   const root = makeFolder();
   const { port } = (await startHttp(root)).url;

@@ -7,7 +7,17 @@ import { Client as LegacyClient } from '@modelcontextprotocol/sdk/client/index.j
 import { StdioClientTransport as LegacyStdio } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { StreamableHTTPClientTransport as LegacyHttp } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { MAIN, makeFolder, request, run, start, startHttp } from './command.fixture.ts';
+import {
+  callTool,
+  connectOverStdio,
+  MAIN,
+  makeFolder,
+  request,
+  run,
+  SKILL,
+  start,
+  startHttp,
+} from './command.fixture.ts';
 
 const INFO = { name: 'test', version: '1' };
 const command = (...args) => ({ command: process.execPath, args: [MAIN, 'serve', ...args] });
@@ -123,11 +133,89 @@ test('~ is the home folder, and the end of input ends the command after its answ
   expect(JSON.parse(stdout).result.contents[0].text).toBe('Hello');
 });
 
-test('stdio loads no code for the network, Redis or watching', () => {
-  const input = `${request('resources/list')}\n`;
-  const { stderr } = run(['serve', makeFolder()], { env: { NODE_DEBUG: 'esm' }, input });
-  expect(stderr).toContain('transport-stdio/dist');
-  expect(stderr.match(/(?:transport-http|transport-websocket|redis)\/dist|live-folder/)).toBeNull();
+test.each([
+  ['a folder', [], ['files', 'transport-stdio']],
+  ['skills', ['--skills'], ['files', 'skills', 'transport-stdio', 'yaml']],
+])(
+  'stdio with %s loads no code for the network, other sources or watching',
+  (_name, flags, parts) => {
+    const input = `${request('resources/list')}\n`;
+    const root = makeFolder({ 'refunds/SKILL.md': SKILL });
+    const { stderr } = run(['serve', ...flags, root], { env: { NODE_DEBUG: 'esm' }, input });
+    const loaded = stderr.match(
+      /(?:files|skills|postgres|explorer|redis|transport-\w+)(?=\/dist)|(?<=node_modules\/)(?:pg|yaml)(?=\/)|live-folder/g,
+    );
+    expect([...new Set(loaded)].sort()).toEqual(parts);
+  },
+);
+
+test('--max-chars gives the tools of --agent, with its budget', async () => {
+  const client = await connectOverStdio(
+    makeFolder({ log: 'line\n'.repeat(9000) }),
+    '--max-chars',
+    '2000',
+  );
+  expect((await client.listTools()).tools.map(({ name }) => name)).toContain('search_resources');
+  const part = await callTool(client, 'read_resource', { uri: 'file:///log' });
+  expect(part).toMatch(/^(?:line\n){300}/);
+  expect(part.length).toBeLessThanOrEqual(2000);
+});
+
+test('--agent reads the end of a file that is too large to read whole', async () => {
+  const client = await connectOverStdio(
+    makeFolder({ log: `${'x'.repeat(8e6)}\nlast\n` }),
+    '--agent',
+  );
+  expect(await callTool(client, 'read_resource', { uri: 'file:///log', startLine: -1 })).toMatch(
+    /^last\n/,
+  );
+});
+
+test('--skills takes several roots and --exclude, and names a broken skill', () => {
+  const other = SKILL.replace('refunds', 'returns');
+  const cwd = makeFolder({
+    'a/refunds/SKILL.md': SKILL,
+    'a/refunds/key.pem': '',
+    'b/returns/SKILL.md': other,
+    'b/broken/SKILL.md': '',
+  });
+  const args = ['serve', '--skills', 'a', '--skills', '~/b', '--exclude', '*.pem'];
+  const { stdout, stderr } = run(args, {
+    cwd,
+    env: { HOME: cwd },
+    input: `${request('skills/list')}\n`,
+  });
+  expect(JSON.parse(stdout).result.skills.map(({ uri }) => uri)).toEqual([
+    'skill://refunds/SKILL.md',
+    'skill://returns/SKILL.md',
+  ]);
+  expect(stdout).not.toContain('key.pem');
+  expect(stderr).toMatch(/^warning: .*broken.*\n$/);
+});
+
+test.each([
+  ['resources/read', { uri: 'file:///a.md' }, { outcome: 'ok', uri: 'file:///a.md' }],
+  [
+    'resources/read',
+    { uri: 'x://a\nb' },
+    { outcome: 'not-found', uri: 'x://a\nb', error: expect.any(String) },
+  ],
+  [
+    'tools/call',
+    { name: 'read_resource', arguments: { uri: 'file:///a.md' } },
+    { outcome: 'ok', name: 'read_resource' },
+  ],
+])('--log writes one line for %s %j', (method, params, fields) => {
+  const input = `${request(method, params)}\n`;
+  const { stderr } = run(['serve', makeFolder(), '--agent', '--log'], { input });
+  expect(stderr).toMatch(/^.+\n$/);
+  const always = {
+    time: expect.any(String),
+    type: 'request',
+    id: 1,
+    durationMs: expect.any(Number),
+  };
+  expect(JSON.parse(stderr)).toEqual({ ...always, method, ...fields });
 });
 
 describe.each(['SIGINT', 'SIGTERM'])(
