@@ -6,7 +6,7 @@ interface Rules {
 }
 
 /** The values that name an entry where it really is, if its own path does not. */
-export function realValuesOf({ path, realPath, isFolder }: Entry): { path: string } | undefined {
+function realValuesOf({ path, realPath, isFolder }: Entry): { path: string } | undefined {
   if (realPath === path) return undefined;
   return { path: isFolder && realPath !== '' ? `${realPath}/` : realPath };
 }
