@@ -149,6 +149,26 @@ test.each([
   },
 );
 
+test('a batch that would pass 10 MiB on stdio gets errors', () => {
+  const root = makeFolder({ a: 'я'.repeat(3e6) });
+  const hello = { protocolVersion: '2025-03-26', capabilities: {}, clientInfo: INFO };
+  const read = (id) => ({
+    jsonrpc: '2.0',
+    id,
+    method: 'resources/read',
+    params: { uri: 'file:///a' },
+  });
+  const messages = [
+    { jsonrpc: '2.0', id: 0, method: 'initialize', params: hello },
+    [read(1), read(2)],
+  ];
+  const { stdout } = run(['serve', root], {
+    input: messages.map((one) => `${JSON.stringify(one)}\n`).join(''),
+  });
+  const sizes = JSON.parse(stdout.split('\n')[1]).map(({ error }) => error?.data.size);
+  expect(sizes.map((size) => size > 12e6)).toEqual([true, true]);
+});
+
 test('--max-chars gives the tools of --agent, with its budget', async () => {
   const client = await connectOverStdio(
     makeFolder({ log: 'line\n'.repeat(9000) }),

@@ -5,6 +5,7 @@ import type { AllLimits } from '../base/options.ts';
 import { SMALL_ANSWER } from '../dispatch/size-gauge.ts';
 import type { CloseReason } from './channel.ts';
 import type { Responder } from './responder.ts';
+import { sizeError } from './response-size.ts';
 
 /** The characters that the unsent batches of a server hold together. */
 export interface BatchLoad {
@@ -79,9 +80,15 @@ export class Batch {
 
   #settle(reason: CloseReason): void {
     if (--this.#left > 0) return;
-    const answers = this.#answers.splice(0).map(({ json }) => json);
-    if (answers.length === 0) this.#outer.noReply(reason);
-    else
-      this.#outer.reply({ json: `[${answers.join(',')}]`, onSent: () => this.#hold(-this.#held) });
+    if (this.#answers.length === 0) this.#outer.noReply(reason);
+    else this.#outer.reply({ json: this.#takeAll(), onSent: () => this.#hold(-this.#held) });
+  }
+
+  /** To the client the answers are one message, so `responseSize` holds for them together. */
+  #takeAll(): string {
+    const answers = this.#answers.splice(0);
+    const whole = `[${answers.map(({ json }) => json).join(',')}]`;
+    const error = sizeError(whole, this.#limits);
+    return error ? `[${answers.map(({ id }) => errorResponse(id, error)).join(',')}]` : whole;
   }
 }
