@@ -9,7 +9,7 @@ import type { McpRequest } from './request.ts';
 import { type Trace, traceOf } from './trace.ts';
 
 /** A request that has ended. One that a handler made, as with `embed`, has the type `nested`. */
-export interface RequestEvent<Type extends 'request' | 'nested' = 'request'> {
+interface RequestEvent<Type extends 'request' | 'nested' = 'request'> {
   readonly type: Type;
   readonly method: string;
   readonly outcome: Outcome;
