@@ -12,8 +12,8 @@ import { textOf } from './text.ts';
 /** What came out of middleware: all of a resource, or with `section` one section of its text. */
 export interface Given extends Omit<Ranged, 'content'> {
   readonly contents: readonly Contents[];
-  /** The texts that went into middleware, unless it gave an answer of its own. */
-  readonly original?: readonly string[];
+  /** What went into middleware, unless it gave an answer of its own. */
+  readonly original?: { readonly uri: string; readonly text: string };
 }
 
 /** Middleware is shown a text of up to this size whole, since what it hides may span lines. */
@@ -35,7 +35,7 @@ export async function readAt(
 ): Promise<Given> {
   const isWhole = parts.maxChars === Number.POSITIVE_INFINITY;
   let ranged: Ranged | undefined;
-  let original: string[] | undefined;
+  let original: Given['original'];
 
   const inRanges = async ({ route, values, context }: AllowedRead): Promise<Loaded | undefined> => {
     const { definition } = route.entry;
@@ -63,7 +63,7 @@ export async function readAt(
   };
   const load = async (read: AllowedRead) => {
     const loaded = await (isWhole ? whole(read) : inParts(read));
-    original = loaded.contents.map(textOf);
+    original = { uri: read.route.uri, text: loaded.contents.map(textOf).join('') };
     return loaded;
   };
 

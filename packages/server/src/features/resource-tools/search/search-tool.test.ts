@@ -9,6 +9,14 @@ function library(books, extra = {}, tools = {}) {
   return model;
 }
 
+const readingAs = (text) => (request, next) =>
+  request.method === 'resources/read' ? { contents: [{ uri: request.params.uri, text }] } : next();
+
+const redirectingTo = (uri) => (request, next) => {
+  if (request.method === 'resources/read') request.params = { uri };
+  return next();
+};
+
 const BOOKS = {
   'src/a.ts': 'Gate\ngate(a.b)\ncafe\u0301',
   'src/a.test.ts': 'gate',
@@ -133,6 +141,30 @@ describe('is no way round', () => {
     for (const query of ['sk-a', 'REDACTED|sk-a', 'REDACTED|sk-z']) {
       expect((await hits({ query, regex: true }))[0]).toMatch(/^No hits/);
     }
+  });
+
+  test.each([
+    ['redacts', '\\bR', (server) => server.use(redacting(/sk-\w+/g))],
+    ['answers itself', 'no', (server) => server.use(readingAs('no'))],
+    ['reads another', 'no', (server) => server.use(redirectingTo('x:///b'))],
+    [
+      'stands in front',
+      'no',
+      (server) => server.resource('x:///a', { name: 'A', read: () => 'no' }),
+    ],
+  ])('what %s: a choice in a pattern tells nothing of hidden text', async (_, visible, guard) => {
+    const { server, hits } = library({ a: 'SECRET sk-abc', b: 'no' });
+    guard(server);
+    const guess = (start) => hits({ query: `${visible}|${start}`, regex: true });
+    expect(await guess('sk-a')).toEqual(await guess('sk-z'));
+  });
+
+  test('middleware, though it leaves a pattern its unchanged lines, wherever they move', async () => {
+    const { server, hits } = library({ a: 'BEGIN\nkey\nEND\nkey 1\r\nkey sk-a\nkey 1' });
+    server.use(redacting(/BEGIN.*END|sk-\w+/gs));
+    const lines = ['x:///a:2: key 1', 'x:///a:3: key REDACTED', 'x:///a:4: key 1'];
+    expect(await hits({ query: '^key', regex: true })).toEqual([lines[0], lines[2]]);
+    expect(await hits({ query: '[jk]ey|door', regex: true })).toEqual(lines);
   });
 
   test('middleware, in a text too large to show it whole', async () => {

@@ -34,26 +34,21 @@ export async function* hitsInSource(
     signal.throwIfAborted();
     const uri = uriOf(entry, hit);
     if (current?.uri !== uri) {
-      current = {
-        uri,
-        verdict: await judge(entry, uri, search),
-        rereading: new Rereading(uri, search),
-      };
+      const verdict = await judge(entry, uri, search);
+      current = { uri, verdict, rereading: new Rereading(uri, verdict !== 'other', search) };
     }
     const { line, text, cursor } = hit;
     if (current.verdict === 'hide') continue;
     if (current.verdict === 'show' && text !== undefined) {
       yield { shown: showHit(uri, line, text, query), cursor };
     } else {
-      // A name that matches is no reason to read all of a large text.
-      const upTo = line ?? (text === undefined ? Number.POSITIVE_INFINITY : 1);
-      for await (const shown of current.rereading.hits(line ?? 1, upTo)) yield { shown, cursor };
+      for await (const shown of current.rereading.hits(hit)) yield { shown, cursor };
     }
   }
 }
 
-/** With `reread`, a read may give other text than the source saw, so only that can be shown. */
-type Verdict = 'show' | 'reread' | 'hide';
+/** A read may change what the source saw (`reread`), or give something else (`other`). Only that can be shown. */
+type Verdict = 'show' | 'reread' | 'other' | 'hide';
 
 async function judge(entry: ResourceEntry, uri: string, search: Search): Promise<Verdict> {
   const { prefix, fitsGlob, request, parts } = search;
@@ -62,12 +57,13 @@ async function judge(entry: ResourceEntry, uri: string, search: Search): Promise
   const values = route && (await orNothing(() => access.authorize(route, request.auth)));
   if (!route || !values) return 'hide';
   if (route.entry !== entry) {
-    return (await access.allowsMention(entry, uri, request.auth)) ? 'reread' : 'hide';
+    return (await access.allowsMention(entry, uri, request.auth)) ? 'other' : 'hide';
   }
   const isConverted = Object.entries(route.matched).some(
     ([name, value]) => String(values[name]) !== String(value),
   );
-  return isConverted || hasMiddleware(entry, parts) ? 'reread' : 'show';
+  if (isConverted) return 'other';
+  return hasMiddleware(entry, parts) ? 'reread' : 'show';
 }
 
 function uriOf(entry: ResourceEntry, hit: SearchHit): string {
