@@ -1,7 +1,12 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import type { JsonObject } from '../../base/json.ts';
+import { clip } from './text.ts';
 
 type Inputs = Record<string, JsonObject>;
+
+// These keep the answer to wrong inputs within the smallest budget.
+const MOST_PROBLEMS = 5;
+const LONGEST_SHOWN_NAME = 64;
 
 const IS_OF_TYPE = new Map<unknown, [test: (value: unknown) => boolean, expected: string]>([
   ['string', [(value) => typeof value === 'string', 'a string']],
@@ -20,7 +25,7 @@ export function inputSchema(
     const value = Object.fromEntries(
       Object.entries(input as JsonObject).filter(([, given]) => given !== null),
     );
-    const problems = check(value);
+    const problems = check(value).slice(0, MOST_PROBLEMS);
     return problems.length > 0 ? { issues: problems.map((message) => ({ message })) } : { value };
   };
   const jsonSchema = { input: () => advertised };
@@ -46,5 +51,5 @@ export function takes(properties: Inputs, required: readonly string[] = []): Sta
 }
 
 export function notOneOf(name: string, known: readonly string[]): string {
-  return `${name} is not one of: ${known.join(', ')}`;
+  return `${clip(name, LONGEST_SHOWN_NAME)} is not one of: ${known.join(', ')}`;
 }

@@ -239,3 +239,9 @@ test("a template's tool has input names that providers accept, and still takes t
   expect(Object.keys(inputSchema.properties)).toEqual(['p_n__2', 'p_n_', long.slice(0, 64)]);
   expect(await first('s', { p_n__2: '1', p_n_: '2', [long]: '3' })).toBe('1,2,3');
 });
+
+test('the answer to many long unknown inputs fits the budget', async () => {
+  const input = Object.fromEntries([...'abcdefghijklmnop'].map((name) => [name.repeat(2000), 1]));
+  const answer = await forModel({ maxChars: 1000 }).first('read_resource', input);
+  expect(answer).toMatch(/a… is not one of: uri, startLine/);
+});
