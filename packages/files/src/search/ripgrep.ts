@@ -7,6 +7,8 @@ import { rgPath } from '@vscode/ripgrep';
 // With `--no-messages` a file that cannot be read is passed over, and only a fatal fault is told.
 const ALWAYS = ['--no-config', '--no-messages', '--no-mmap', '--null'];
 
+const TOKEN = /\\Q(.*?)(?:\\E|$)|\\[pPx]\{[^}]*\}|\\.|\{\d+(?:,\d*)?\}|\{/gs;
+
 export interface Run {
   readonly signal: AbortSignal;
   readonly cwd?: string;
@@ -34,7 +36,7 @@ export async function* ripgrep(
   try {
     if (stdout) yield* stdout.setEncoding(encoding);
     const [[, killedBy], complaint] = await ended;
-    if (/regex/.test(complaint)) {
+    if (/regex|pattern contains/.test(complaint)) {
       const message = `The regular expression is not valid. Without regex, a query is plain text.\n${complaint.replace(/^rg: /, '')}`;
       throw new ResourceError(message, { code: ErrorCode.InvalidParams });
     }
@@ -52,6 +54,14 @@ export function argumentsFor({ text, regex, ignoreCase }: SearchQuery, encoding:
     ignoreCase ? '--ignore-case' : '--case-sensitive',
     // By default it reads UTF-8 at full speed, and UTF-16 by its byte order mark.
     `--encoding=${encoding === 'utf-8' ? 'auto' : encoding}`,
-    ...[...(regex ? [text] : forms)].map((form) => `--regexp=${form}`),
+    ...[...(regex ? [inRipgrepSyntax(text)] : forms)].map((form) => `--regexp=${form}`),
   ];
+}
+
+/** RE2 takes `\Q…\E`, `\<`, `\>` and a `{` that starts no count as plain text. Ripgrep does not. */
+function inRipgrepSyntax(pattern: string): string {
+  return pattern.replace(TOKEN, (token, quoted?: string) => {
+    if (quoted !== undefined) return quoted.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+    return token === '{' ? '\\{' : token.replace(/^\\(?=[<>])/, '');
+  });
 }

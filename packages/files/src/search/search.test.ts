@@ -27,10 +27,19 @@ test.each(['-v', '--files', '$(id); `id`', '"', 'a\\b', '[', 'café'])(
   },
 );
 
-test('a pattern that only ripgrep refuses is explained too', async () => {
-  const [message] = await serveTools({ a: '' }).hits('a\\nb', { regex: true });
+test.each(['a\\nb', '\\x00'])('%s, which only ripgrep refuses, is explained too', async (query) => {
+  const [message] = await serveTools({ a: '' }).hits(query, { regex: true });
   expect(message).toMatch(/regular expression is not valid/);
 });
+
+test.each(['\\(\\) {$', '\\Q>() {\\E', 'f\\<\\p{Lu}\\>', 'f{1,2}<.*[{]'])(
+  '%s means what it does in RE2',
+  async (query) => {
+    expect(await serveTools({ a: 'f<T>() {' }).hits(query, { regex: true })).toEqual([
+      'a:1: f<T>() {',
+    ]);
+  },
+);
 
 test('what is served is searched, whatever ripgrep would ignore', async () => {
   const names = [
