@@ -119,11 +119,14 @@ export class Subscriber implements Receiver, ListFollower {
     return this.subscriptions.get(uriKey(uri))?.state === 'active';
   }
 
-  /** Gives the spelling in which it was subscribed, if it was. */
-  unsubscribe(uri: string): string | undefined {
+  /** The spelling in which a URI was subscribed, if it was. */
+  heldAs(uri: string): string | undefined {
+    return this.#find(uri)?.uri;
+  }
+
+  unsubscribe(uri: string): void {
     const subscription = this.#find(uri);
     if (subscription) this.#remove(subscription);
-    return subscription?.uri;
   }
 
   changed(subject: Subscription | ListKind): void {

@@ -138,3 +138,20 @@ test.each([0, 1, 2])(
     expect(await backplane.sessions.subscriptions(id)).toEqual([]);
   },
 );
+
+test('a respelt subscription that no replica holds ends under another spelling', async () => {
+  const { replicas, backplane, id, subscribe } = await setUp();
+  await subscribe(replicas[0], 'item://a/');
+  await subscribe(replicas[0], 'item://b');
+  await replicas[0].close();
+  await subscribe(replicas[1], 'item://a', 'resources/unsubscribe');
+  expect(await backplane.sessions.subscriptions(id)).toEqual(['item://b']);
+});
+
+test('two spellings that were subscribed away from the stream end together', async () => {
+  const { replicas, backplane, id, subscribe, stream } = await setUp();
+  await stream(replicas[0]);
+  for (const uri of ['item://a/', 'item://a']) await subscribe(replicas[1], uri);
+  await subscribe(replicas[0], 'item://a/', 'resources/unsubscribe');
+  expect(await backplane.sessions.subscriptions(id)).toEqual([]);
+});

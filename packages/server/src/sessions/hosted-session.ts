@@ -108,8 +108,10 @@ export class HostedSession implements Session {
   }
 
   async unsubscribe(uri: string): Promise<void> {
+    const isHeld = this.isStreaming || this.#presence?.subscriber.heldAs(uri) !== undefined;
     await this.#release(uri);
-    await this.#parts.bus.reach(this.#store.unsubscribe(this.id, uriKey(uri)));
+    for (const spelling of isHeld ? [uri] : await this.#storedSpellings(uri))
+      await this.#unstore(spelling);
     await this.#tell({ kind: 'unsubscribe', uri });
   }
 
@@ -209,6 +211,8 @@ export class HostedSession implements Session {
   async #subscribeForOther({ ticket, uri, isNew }: Note & { kind: 'subscribe' }): Promise<void> {
     if (!this.#presence?.stream) return;
     const failure = await this.#presence.subscribe(uri, isNew);
+    // The other replica could not know that it is already stored under another spelling.
+    if (this.#otherSpelling(uri)) await this.#unstore(uri);
     await this.#tell({ kind: 'subscribed', ticket, failure });
   }
 
@@ -223,8 +227,27 @@ export class HostedSession implements Session {
 
   /** Ends a subscription here. Only its holder knows if it is stored under another spelling. */
   async #release(uri: string): Promise<void> {
-    const key = uriKey(this.#presence?.subscriber.unsubscribe(uri) ?? uri);
-    if (key !== uriKey(uri)) await this.#parts.bus.reach(this.#store.unsubscribe(this.id, key));
+    const other = this.#otherSpelling(uri);
+    this.#presence?.subscriber.unsubscribe(uri);
+    if (other) await this.#unstore(other);
+  }
+
+  #otherSpelling(uri: string): string | undefined {
+    const held = this.#presence?.subscriber.heldAs(uri) ?? uri;
+    return uriKey(held) === uriKey(uri) ? undefined : held;
+  }
+
+  /** The stored URIs that are served as this one is, for when there is no holder to ask. */
+  async #storedSpellings(uri: string): Promise<string[]> {
+    const { bus, subscriptions } = this.#parts;
+    const servedKey = (spelling: string) => uriKey(subscriptions.spelling(spelling));
+    const key = servedKey(uri);
+    const stored = await bus.reach(this.#store.subscriptions(this.id));
+    return [uri, ...stored.filter((other) => other !== uri && servedKey(other) === key)];
+  }
+
+  #unstore(uri: string): Promise<void> {
+    return this.#parts.bus.reach(this.#store.unsubscribe(this.id, uriKey(uri)));
   }
 
   /** Stores a subscription, and says whether it is a new one. */
