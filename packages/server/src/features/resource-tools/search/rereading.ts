@@ -9,6 +9,7 @@ import { type Search, showHit } from './search.ts';
 /** A long line is matched in slices that overlap, so that other requests get a turn between them. */
 const SLICE = 16_000;
 const OVERLAP = 1000;
+const CUT = '\0';
 const LONGEST_TURN_MS = 20;
 
 /** A pattern that matches a piece of text wherever it stands, and in any engine: no anchors or odd classes. */
@@ -92,9 +93,11 @@ export class Rereading {
       for (let at = 0; line > this.#lastShown && at <= whole.length; at += SLICE) {
         if (Date.now() - this.#turnStart > LONGEST_TURN_MS) await this.#pause();
         const slice = whole.slice(Math.max(at - OVERLAP, 0), at + SLICE + OVERLAP);
-        const match = query.find(slice);
+        // `^` and `$` must not take a cut for an end of the line.
+        const padded = `${at > 0 ? CUT : ''}${slice}${at + SLICE + OVERLAP < whole.length ? CUT : ''}`;
+        const match = query.find(padded);
         if (!match) continue;
-        const needed = this.#isPortable ? slice.slice(...match) : slice;
+        const needed = this.#isPortable ? padded.slice(...match).replaceAll(CUT, '') : slice;
         if (isChanged && !original.includes(needed)) continue;
         this.#lastShown = line;
         yield showHit(this.#uri, line, slice, query);

@@ -62,6 +62,12 @@ test('a long line is trimmed around its match', async () => {
   expect(hit).toMatch(/^x:\/\/\/a:1: …🎉{1,99}needle🎉{1,99}…$/u);
 });
 
+test('within a long line that is read again, nothing is its start or end', async () => {
+  const { server, hits } = library({ f: `a\nb${'a'.repeat(40_000)}b` });
+  server.use((_, next) => next());
+  expect(await hits({ query: '^a|a$', regex: true })).toEqual(['x:///f:1: a']);
+});
+
 test('names and descriptions are searched where there is no handler, and nothing is read', async () => {
   const { server, hits } = forModel();
   const read = () => expect.fail();
