@@ -84,9 +84,15 @@ export async function readFromCursor(
   if (!isSound || fields.length !== 6 || fields[0] !== CURSOR_FORMAT) {
     throw invalidParams('Invalid cursor. Pass it unchanged, or use startLine instead.');
   }
-  const [, index, part, offset, line, check] = fields;
-  const given = await load({ index });
-  const text = textOf(given.contents[part]);
+  let [, index, part, offset, line, check] = fields;
+  let given = await load({ index });
+  let text = textOf(given.contents[part]);
+  // What was the end of a text that has grown may now lie in a later section.
+  while (text !== '' && offset > text.length && given.section?.isLast === false) {
+    offset -= text.length;
+    given = await load({ index: ++index });
+    text = textOf(given.contents[part]);
+  }
   const isThere =
     (given.section?.index ?? 0) === index && part < given.contents.length && offset <= text.length;
   if (!isThere || check !== checkOf(uri, text, offset)) {

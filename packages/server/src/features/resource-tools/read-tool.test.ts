@@ -245,3 +245,20 @@ test('the answer to many long unknown inputs fits the budget', async () => {
   const answer = await forModel({ maxChars: 1000 }).first('read_resource', input);
   expect(answer).toMatch(/a… is not one of: uri, startLine/);
 });
+
+test('a cursor outlasts an append that puts its place in a new section', async () => {
+  const { server, call, follow } = forModel();
+  let log = `${'line\n'.repeat(40_000)}${'y'.repeat(62_000)}`;
+  server.resource('x://log', {
+    name: 'Log',
+    read: () => log,
+    readRange: (_, { start, end }) => ({
+      bytes: Buffer.from(log.slice(start, end)),
+      size: log.length,
+    }),
+  });
+  const [shown, more] = textsOf(await call('read_resource', { uri: 'x://log', startLine: -1 }));
+  log += 'z'.repeat(1000);
+  const rest = await follow('read_resource', JSON.parse(/\{.*/.exec(more)));
+  expect(shown + rest.join('')).toBe(log.slice(200_000));
+});
