@@ -3,7 +3,7 @@ import { arch, availableParallelism, cpus, totalmem, type } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { verdict } from './report/markdown.ts';
-import { missingRegions, writePanel, writeRegion } from './report/page.ts';
+import { missingRegions, writeHeadline, writePanel, writeRegion } from './report/page.ts';
 import { summariseProfiles } from './report/profile.ts';
 import { SECTIONS } from './sections/all.ts';
 
@@ -12,7 +12,7 @@ const USAGE = `Usage: pnpm bench [section…] [options]
   --quick     Fewer and shorter rounds.
   --no-peers  Only our server and the floor.
   --profile   The same, with a CPU profile of our server.
-  --write     Put the figures in docs/performance.md and its chart.
+  --write     Put the figures in results.md, the chart and the headline tables.
 
 Sections: ${[...SECTIONS.keys()].join(', ')}`;
 
@@ -55,7 +55,7 @@ const peers = !flags['no-peers'] && !flags.profile;
 if (flags.write) {
   if (!peers) fail('--write needs whole figures: drop --no-peers and --profile.');
   const missing = missingRegions(['hardware', ...names]);
-  if (missing.length > 0) fail(`docs/performance.md has no region for ${missing.join(', ')}.`);
+  if (missing.length > 0) fail(`results.md has no region for ${missing.join(', ')}.`);
 }
 
 // Exiting, unlike dying of the signal, runs the clean-ups.
@@ -79,6 +79,8 @@ for (const { name, run } of chosen) {
   if (flags.write) {
     writeRegion('hardware', hardware);
     writeRegion(name, markdown);
-    if (panel) writePanel(name, panel);
+    if (!panel) continue;
+    writePanel(name, panel);
+    writeHeadline(name, panel);
   }
 }

@@ -6,6 +6,8 @@ export interface Workload {
   readonly statics?: number;
   /** A folder to serve under `file:///`. */
   readonly folder?: string;
+  /** Whether requests pass through one middleware that does nothing. */
+  readonly middleware?: boolean;
   /** What to serve as {@link LARGE_URI}. */
   readonly large?: Large;
   /** The URL of a database to serve. */

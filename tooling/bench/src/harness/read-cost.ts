@@ -19,6 +19,7 @@ export interface Reader {
   readonly templates: number;
   /** How many of them the reads go round. Default: all. */
   readonly inUse?: number;
+  readonly middleware?: boolean;
 }
 
 export interface Pace {
@@ -39,11 +40,11 @@ export async function measureReads(
 ): Promise<(Reader & { figure: Figure })[]> {
   const entrants = await Promise.all(
     readers.map(async (reader) => {
-      const { contender, templates, inUse = templates } = reader;
+      const { contender, templates, inUse = templates, middleware } = reader;
       const name = `${contender}-${transport}` as const;
-      const variant = `${inUse}-of-${templates}-templates-${connections}x${inFlight}`;
+      const variant = `${inUse}-of-${templates}-templates-${connections}x${inFlight}${middleware ? '-middleware' : ''}`;
       const server = await ServerProcess.start(
-        { name, workload: { templates }, variant },
+        { name, workload: { templates, middleware }, variant },
         settings,
       );
       return { reader, server };

@@ -1,10 +1,22 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { medianOf } from '../harness/rounds.ts';
 import { drawChart, type Panel } from './chart.ts';
+import { number } from './markdown.ts';
 import { findRegion, replaceRegion } from './regions.ts';
 
 // These are relative to the built `dist/main.js`.
-const PAGE = new URL('../../../docs/performance.md', import.meta.url);
+const PAGE = new URL('../results.md', import.meta.url);
 const CHART = new URL('../../../docs/performance.svg', import.meta.url);
+const HEADLINE_PAGES = ['../../../README.md', '../../../docs/performance.md'];
+
+/** The first cell of the row that each of these sections has on those pages. */
+const HEADLINES = new Map([
+  ['stdio', 'CPU for a read over stdio'],
+  ['http', 'CPU for a read over HTTP'],
+  ['memory', 'Memory for an idle stream'],
+  ['start', 'Start to first answer'],
+]);
+const COLUMNS = ['floor', 'ours', 'tmcp', 'sdk'] as const;
 
 export function missingRegions(names: readonly string[]): string[] {
   const page = readFileSync(PAGE, 'utf8');
@@ -18,4 +30,20 @@ export function writeRegion(name: string, markdown: string): void {
 export function writePanel(name: string, panel: Panel): void {
   const previous = existsSync(CHART) ? readFileSync(CHART, 'utf8') : '';
   writeFileSync(CHART, drawChart(new Map([[name, panel]]), previous));
+}
+
+export function writeHeadline(name: string, { bars, unit }: Panel): void {
+  const label = HEADLINES.get(name);
+  if (!label) return;
+  const cells = COLUMNS.map((column) => {
+    const cell = `${number(medianOf(bars, ({ contender }) => contender === column))} ${unit}`;
+    return column === 'ours' ? `**${cell}**` : cell;
+  });
+  const row = new RegExp(`^\\| ${label} .*$`, 'm');
+  for (const page of HEADLINE_PAGES.map((path) => new URL(path, import.meta.url))) {
+    writeFileSync(
+      page,
+      readFileSync(page, 'utf8').replace(row, `| ${label} | ${cells.join(' | ')} |`),
+    );
+  }
 }

@@ -3,7 +3,7 @@ import { large } from './large.ts';
 import { memory } from './memory.ts';
 import { folderPages, staticPages } from './pages.ts';
 import { postgres } from './postgres.ts';
-import { HTTP, reads, STDIO, WEBSOCKET } from './reads.ts';
+import { HTTP, middleware, reads, STDIO, WEBSOCKET } from './reads.ts';
 import type { Section } from './section.ts';
 import { skillPages } from './skills.ts';
 import { soak } from './soak.ts';
@@ -23,6 +23,7 @@ export const SECTIONS = new Map<string, Section>([
   ['legacy-stdio', reads('legacy', STDIO)],
   ['legacy-http', reads('legacy', HTTP)],
   ['legacy-websocket', reads('legacy', ...WEBSOCKET)],
+  ['middleware', middleware],
   ['template-count', templateCount],
   ['fan-out', fanOut],
   ['one-subscriber', oneSubscriber],

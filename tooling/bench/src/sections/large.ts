@@ -13,6 +13,7 @@ const SIZES = [MB, 10 * MB];
 const READS = 5;
 /** Twice the ratio of the sizes, since much of a small read fits in memory that is held already. */
 const LIMIT = 20;
+const BINARY_LIMIT = 1.25;
 
 interface Entrant extends Large {
   readonly contender: 'floor' | 'ours';
@@ -86,7 +87,20 @@ export function large(transport: Transport): Section {
       const [small, big] = results.filter((row) => row.contender === 'ours' && row.kind === kind);
       assert(small && big);
       const growth = (of: 'cpu' | 'peak') => big[of].median / small[of].median;
+      const overFloor = [small, big].map(({ size, cpu }) => {
+        const floor = results.find(
+          (row) => row.contender === 'floor' && row.kind === kind && row.size === size,
+        );
+        const ratio = cpu.median / Number(floor?.cpu.median);
+        return atMost(
+          `CPU for ${size / MB} MB of ${kind} on ${transport}`,
+          ratio,
+          BINARY_LIMIT,
+          'the floor',
+        );
+      });
       return [
+        ...(kind === 'binary' ? overFloor : []),
         atMost(`CPU for 10 MB of ${kind} on ${transport}`, growth('cpu'), LIMIT, '1 MB'),
         atMost(`Peak for 10 MB of ${kind} on ${transport}`, growth('peak'), LIMIT, '1 MB'),
       ];

@@ -1,14 +1,15 @@
 import { measureReads, type Pace, type ReadLoad } from '../harness/read-cost.ts';
+import { medianOf } from '../harness/rounds.ts';
 import { contendersOn } from '../harness/settings.ts';
 import type { Era } from '../load/client.ts';
-import { atMost, roundsNote } from '../report/markdown.ts';
+import { atMost, roundsNote, spread, table } from '../report/markdown.ts';
 import { USUAL } from '../workload.ts';
 import { oursOver, type Section, standingsTable } from './section.ts';
 
 interface Row extends Omit<ReadLoad, 'era'> {
   readonly name: string;
-  /** The most that a modern read may cost, over the floor. */
-  readonly limit: number;
+  /** The most that a read may cost over the floor, in each era that has a target. */
+  readonly limits: Partial<Record<Era, number>>;
 }
 
 export const STDIO: Row = {
@@ -16,14 +17,14 @@ export const STDIO: Row = {
   transport: 'stdio',
   connections: 1,
   inFlight: 64,
-  limit: 2,
+  limits: { modern: 1.25 },
 };
 export const HTTP: Row = {
   name: 'HTTP, 32 connections',
   transport: 'http',
   connections: 32,
   inFlight: 1,
-  limit: 1.3,
+  limits: { modern: 1.25, legacy: 1.5 },
 };
 export const WEBSOCKET: Row[] = [
   {
@@ -31,14 +32,14 @@ export const WEBSOCKET: Row[] = [
     transport: 'websocket',
     connections: 1,
     inFlight: 64,
-    limit: 1.5,
+    limits: { modern: 1.5 },
   },
   {
     name: 'WebSocket, 32 connections',
     transport: 'websocket',
     connections: 32,
     inFlight: 1,
-    limit: 1.5,
+    limits: { modern: 1.5 },
   },
 ];
 
@@ -64,13 +65,29 @@ export function reads(era: Era, ...rows: Row[]): Section {
         ),
         roundsNote(pace.rounds),
       ],
-      targets:
-        era === 'modern'
-          ? results.map(({ name, bars, limit }) =>
-              atMost(name, oursOver('floor', bars), limit, 'the floor'),
-            )
-          : [],
+      targets: results.flatMap(({ name, bars, limits: { [era]: limit } }) =>
+        limit ? atMost(name, oursOver('floor', bars), limit, 'the floor') : [],
+      ),
       panel: first && { title: `CPU for a read: ${first.name}`, unit: 'µs', bars: first.bars },
     };
   };
 }
+
+export const middleware: Section = async (settings) => {
+  const pace = settings.quick ? QUICK : FULL;
+  const readers = [false, true].map((middleware) => ({
+    contender: 'ours' as const,
+    ...USUAL,
+    middleware,
+  }));
+  const results = await measureReads(readers, { ...STDIO, era: 'modern' }, pace, settings);
+  const cost = (has: boolean) => medianOf(results, ({ middleware }) => middleware === has);
+  const rows = results.map(({ middleware, figure }) => [
+    middleware ? 'With' : 'Without',
+    spread(figure, 'µs'),
+  ]);
+  return {
+    blocks: [table(['', 'CPU for a read'], rows), roundsNote(pace.rounds)],
+    targets: [atMost('A read through middleware', cost(true) / cost(false), 1.3, 'one without')],
+  };
+};

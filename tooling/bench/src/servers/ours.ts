@@ -14,6 +14,8 @@ const workload = givenWorkload();
 
 export const server = new ResourceServer(SERVER_INFO);
 
+if (workload.middleware) server.use((_, next) => next());
+
 for (const table of tablesOf(workload))
   server.resource(templateOf(table), { name: table, read: ({ id }) => rowText(table, id) });
 
