@@ -8,6 +8,8 @@ export interface Workload {
   readonly folder?: string;
   /** Whether requests pass through one middleware that does nothing. */
   readonly middleware?: boolean;
+  /** Whether to serve {@link TWINS}. */
+  readonly twins?: boolean;
   /** What to serve as {@link LARGE_URI}. */
   readonly large?: Large;
   /** The URL of a database to serve. */
@@ -26,6 +28,13 @@ export const MODERN = '2026-07-28';
 export const LEGACY = '2025-06-18';
 export const SUBSCRIPTION_ID = 'io.modelcontextprotocol/subscriptionId';
 export const LARGE_URI = 'data://large';
+/** The same text as a constant, and from `memo` in front of a slow handler. */
+export const TWINS = {
+  constant: 'twin://fixed/1',
+  memo: 'twin://kept0/1',
+  withDeadline: 'twin://kept1/1',
+  text: 'A short text',
+};
 export const SOAK_SESSION_IDLE_MS = 2000;
 
 export const givenWorkload = (): Workload => JSON.parse(process.argv[2] ?? JSON.stringify(USUAL));

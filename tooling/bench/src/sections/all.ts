@@ -1,5 +1,6 @@
 import { folderReads, folderSearch } from './folder-tools.ts';
 import { large } from './large.ts';
+import { memo } from './memo.ts';
 import { memory } from './memory.ts';
 import { folderPages, staticPages } from './pages.ts';
 import { postgres } from './postgres.ts';
@@ -25,6 +26,7 @@ export const SECTIONS = new Map<string, Section>([
   ['legacy-websocket', reads('legacy', ...WEBSOCKET)],
   ['middleware', middleware],
   ['template-count', templateCount],
+  ['memo', memo],
   ['fan-out', fanOut],
   ['one-subscriber', oneSubscriber],
   ['static-pages', staticPages],

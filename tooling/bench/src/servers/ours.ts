@@ -6,6 +6,7 @@ import {
   largeContent,
   rowText,
   SERVER_INFO,
+  TWINS,
   tablesOf,
   templateOf,
 } from '../workload.ts';
@@ -27,6 +28,15 @@ for (let n = 0; n < (workload.statics ?? 0); n++) {
 if (workload.folder) {
   const { directory } = await import('@mcp-resources/files');
   server.resource('file:///{+path}', directory(workload.folder));
+}
+
+if (workload.twins) {
+  const read = () => new Promise<string>((resolve) => setTimeout(resolve, 100, TWINS.text));
+  const kept = { name: 'Kept', memo: { ttlMs: 3_600_000 }, read };
+  server
+    .resource('twin://fixed/{id}', { name: 'Constant', read: () => TWINS.text })
+    .resource('twin://kept0/{id}', kept)
+    .resource('twin://kept1/{id}', { ...kept, timeoutMs: 2000 });
 }
 
 if (workload.large) {
