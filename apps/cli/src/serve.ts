@@ -17,11 +17,15 @@ export async function serve(
 ): Promise<void> {
   const folders = parseFolders(args);
   checkCombination(folders, flags);
-  const network = flags.http === undefined ? undefined : await import('./network.ts');
+  const [network, stdio, files] = await Promise.all([
+    flags.http === undefined ? undefined : import('./network.ts'),
+    flags.http === undefined ? import('@mcp-resources/transport-stdio') : undefined,
+    folders.length > 0 ? import('./files.ts') : undefined,
+  ]);
   const authenticate = network?.authenticator(flags, process.env);
-  const files = folders.length > 0 ? (await import('./files.ts')).openFolders(folders, flags) : [];
+  const definitions = files?.openFolders(folders, flags) ?? [];
   // With --max-file-size, the folders decide what the client can take.
-  const isLimited = !network && flags.maxFileSize === undefined;
+  const isLimited = stdio && flags.maxFileSize === undefined;
 
   let onError = warnWithSql;
   const server = new ResourceServer({
@@ -35,7 +39,7 @@ export async function serve(
   });
 
   try {
-    for (const [template, definition] of files) server.resource(template, definition);
+    for (const [template, definition] of definitions) server.resource(template, definition);
     if (flags.skills) server.mount(await openSkills(flags.skills, flags));
     if (flags.postgres !== undefined) {
       const { openDatabase } = await import('./database.ts');
@@ -46,12 +50,10 @@ export async function serve(
     if (flags.log) server.observe(logRequest);
 
     const signalled = nextStopSignal();
-    if (network) {
-      await network.listen(server, flags, signalled);
-    } else {
-      const { serveStdio } = await import('@mcp-resources/transport-stdio');
+    if (network) await network.listen(server, flags, signalled);
+    if (stdio) {
       if (process.stdin.isTTY) say('Waiting for an MCP client on stdio. For a URL, add --http.');
-      await Promise.race([serveStdio(server).closed, signalled]);
+      await Promise.race([stdio.serveStdio(server).closed, signalled]);
     }
   } finally {
     await server.close();
