@@ -20,6 +20,20 @@ export function lengthOfStrings(value: unknown, levels = 6): number {
   return Object.values(value).reduce((sum, item) => sum + lengthOfStrings(item, levels - 1), 0);
 }
 
+/** About how many bytes parsed JSON takes, at any depth. An empty object takes twenty times its text. */
+export function memoryOf(parsed: unknown): number {
+  let bytes = 0;
+  for (const values = [parsed]; values.length > 0; ) {
+    const value = values.pop();
+    bytes += typeof value === 'string' ? 16 + value.length : 8;
+    if (typeof value !== 'object' || value === null) continue;
+    bytes += 56;
+    for (const item of Array.isArray(value) ? value : Object.entries(value).flat())
+      values.push(item);
+  }
+  return bytes;
+}
+
 /** `JSON.stringify`, except that it always gives text and writes a `bigint` with all its digits. */
 export function stringify(value: unknown): string {
   try {

@@ -33,6 +33,8 @@ export interface Limits {
   readonly answerBytes?: number;
   /** The same, for one connection, session or stateless caller. Default: 16 MiB. */
   readonly clientAnswerBytes?: number;
+  /** The memory of the large requests that wait their turn, all together. Default: 64 MiB. */
+  readonly waitingBytes?: number;
   /** The memory of all subscriptions in this process together. Default: 200 MiB. */
   readonly subscriptionBytes?: number;
   /** The most of `listenRequests` and of `subscriptionBytes` that one subject may take. Default: 100. */
@@ -83,6 +85,7 @@ export const DEFAULT_LIMITS: AllLimits = {
   responseSize: Number.POSITIVE_INFINITY,
   answerBytes: 32 * MIB,
   clientAnswerBytes: 16 * MIB,
+  waitingBytes: 64 * MIB,
   subscriptionBytes: 200 * MIB,
   subjectPercent: 100,
   memoBytes: 64 * MIB,

@@ -4,6 +4,7 @@ import type { AllLimits } from './options.ts';
 const COUNTED = {
   requestsInFlight: 'requests in flight',
   statelessRequests: 'requests in flight',
+  waitingBytes: 'large requests waiting',
   subscriptions: 'subscriptions',
   subscriptionBytes: 'subscriptions to hold',
   listenRequests: 'listen requests',

@@ -1,20 +1,37 @@
-import type { Awaitable } from '../base/awaitable.ts';
+import { setLastingAlarm } from '../base/alarm.ts';
+import { type Awaitable, andThen } from '../base/awaitable.ts';
+import { memoryOf } from '../base/json.ts';
 import { type Budget, Claim } from './budget.ts';
+
+/** A request of up to this size is bounded well enough by the limits on how many there may be. */
+const SMALL_REQUEST = 4096;
+
+/** How long a handler that ignores its signal keeps its room, after its request has ended. */
+const LINGER_MS = 10_000;
 
 /** One request's dealings with the budget, from its turn until its answer has left the process. */
 export class AnswerRoom {
   readonly #budget: Budget;
   readonly #claim: Claim;
+  readonly #message: unknown;
   #questions = 0;
 
-  constructor(budget: Budget, client: unknown) {
+  constructor(budget: Budget, client: unknown, message: unknown) {
+    this.#message = message;
     this.#budget = budget;
     this.#claim = new Claim(client);
   }
 
+  /** Throws for a large request that would have to wait, where too many do. */
   request(expect: () => number | undefined): Awaitable<void> {
+    const { waiting } = this.#budget;
     this.#claim.expect = expect;
-    return this.#budget.request(this.#claim);
+    const turn = this.#budget.request(this.#claim);
+    const size = turn ? memoryOf(this.#message) : 0;
+    if (size <= SMALL_REQUEST) return turn;
+    waiting.demand(size);
+    waiting.add(size);
+    return andThen(turn, () => waiting.add(-size));
   }
 
   /** Holds no room while the client is being asked, and then waits for its turn again. */
@@ -32,6 +49,25 @@ export class AnswerRoom {
   fill(size: number): () => void {
     this.#budget.hold(this.#claim, size);
     return () => this.release();
+  }
+
+  /** Or a client that cancels each read at once would have any number of handlers loading. */
+  releaseAfter(work: PromiseLike<unknown> | undefined): void {
+    const { state } = this.#claim;
+    if (work && state === 'trial') {
+      const finish = this.#budget.abandonTrial(this.#claim);
+      work.then(finish, finish);
+    }
+    if (!work || state !== 'large') {
+      this.release();
+      return;
+    }
+    const release = () => {
+      cancelAlarm();
+      this.release();
+    };
+    const cancelAlarm = setLastingAlarm(LINGER_MS, release);
+    work.then(release, release);
   }
 
   release(): void {

@@ -194,6 +194,48 @@ test('behind middleware, the first large answer of a handler holds back the read
   expect(reader.received).toHaveLength(3);
 });
 
+test.each([
+  ['has answered', 1, 2],
+  ['has never answered', 0, 8],
+])(
+  'cancelling frees no room while a handler that %s is still loading',
+  async (_, before, running) => {
+    const { server } = serve({ limits });
+    const loads = [];
+    const read = () => new Promise((resolve) => loads.push(() => resolve('x'.repeat(200 * KB))));
+    const reader = client(server.resource('x://deaf', { name: 'Deaf', read }));
+    for (let reads = 0; reads < before; reads++) reader.read('x://deaf');
+    for (const finish of loads.splice(0)) finish();
+    await settled();
+
+    for (let reads = 0; reads < 50; reads++) reader.cancel(reader.read('x://deaf'));
+    reader.read('x://deaf');
+    await settled();
+    expect(loads).toHaveLength(running);
+    for (const finish of loads.splice(0)) finish();
+    await settled();
+    expect(loads).toHaveLength(1);
+  },
+);
+
+test.each([
+  ['text', 'x'.repeat(100 * KB)],
+  ['objects', times(1500, {})],
+])('reads padded with %s may wait only within limits.waitingBytes', async (_, padding) => {
+  const { server } = serveSizes({ limits: { ...limits, waitingBytes: 250 * KB } });
+  const reader = client(server);
+  for (let round = 0; round < 2; round++) {
+    reader.stall();
+    for (let reads = 0; reads < 5; reads++)
+      reader.send(reader.message('resources/read', { uri: 'sized://500/a', padding }));
+    await settled();
+    reader.stall(false);
+    await settled();
+    const refusals = reader.received.splice(0).flatMap(({ error }) => error?.message ?? []);
+    expect(refusals).toEqual(times(2, expect.stringContaining('limits.waitingBytes')));
+  }
+});
+
 test('an answer larger than the whole budget gets its turn, and a nested read never waits', async () => {
   const { server } = serveSizes();
   server.tool('both', {

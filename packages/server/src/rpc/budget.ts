@@ -1,5 +1,6 @@
 import type { Awaitable } from '../base/awaitable.ts';
 import type { AllLimits } from '../base/options.ts';
+import { Quota } from '../base/quota.ts';
 import { SMALL_ANSWER } from '../dispatch/size-gauge.ts';
 import { FairQueue, type Turn } from './fair-queue.ts';
 import { Trials } from './trials.ts';
@@ -35,6 +36,8 @@ export class Claim {
 
 /** Bounds the answers that are being made or wait to be sent. Past it, requests take turns. */
 export class Budget {
+  /** What the requests that wait hold meanwhile. */
+  readonly waiting: Quota;
   readonly #most: number;
   readonly #mostForClient: number;
   readonly #accounts = new Map<unknown, Account>();
@@ -43,7 +46,9 @@ export class Budget {
   readonly #trials = new Trials(() => this.#serve());
   #held = 0;
 
-  constructor({ answerBytes, clientAnswerBytes }: AllLimits) {
+  constructor(limits: AllLimits) {
+    const { answerBytes, clientAnswerBytes } = limits;
+    this.waiting = new Quota(limits, 'waitingBytes');
     this.#most = answerBytes;
     this.#mostForClient = Math.min(clientAnswerBytes, answerBytes);
   }
@@ -71,6 +76,15 @@ export class Budget {
     if (claim.state === 'none') return;
     this.#giveBack(claim);
     this.#serve();
+  }
+
+  /** Parts a claim from its place among the trials, which stays taken until the function that this gives is called. */
+  abandonTrial(claim: Claim): () => void {
+    this.#become(claim, 'small', 0);
+    return () => {
+      this.#trials.finish();
+      this.#serve();
+    };
   }
 
   #enter(claim: Claim): void {

@@ -66,6 +66,7 @@ export class OpenRequest extends RequestSignal implements WireRequest, Pending {
   #lastProgress = Number.NEGATIVE_INFINITY;
   #deadline: Deadline | undefined;
   #room: AnswerRoom | undefined;
+  #work: PromiseLike<void> | undefined;
   /** Learns the size of the answer, for the URI beside it. */
   #gauge: SizeGauge | undefined;
   #gaugeKey: string | undefined;
@@ -237,6 +238,7 @@ export class OpenRequest extends RequestSignal implements WireRequest, Pending {
   }
 
   #await(pending: PromiseLike<void>): void {
+    this.#work = pending;
     pending.then(undefined, (error) => this.#fail(error));
     if (this.done) return;
     this.#startClock();
@@ -270,7 +272,7 @@ export class OpenRequest extends RequestSignal implements WireRequest, Pending {
     this.#deadline?.cancel();
     const onSent =
       json && json.length > TINY_ANSWER ? this.#openRoom().fill(json.length) : undefined;
-    if (!onSent) this.#room?.release();
+    if (!onSent) this.#room?.releaseAfter(this.isAborted ? this.#work : undefined);
     if (json === undefined) responder.noReply('cancelled');
     else responder.reply({ json, error, onSent });
     this.#count(false);
@@ -290,7 +292,7 @@ export class OpenRequest extends RequestSignal implements WireRequest, Pending {
     const client = conversation.isStateless
       ? (this.auth?.subject ?? this.client.name)
       : conversation;
-    this.#room ??= new AnswerRoom(this.#parts.budget, client);
+    this.#room ??= new AnswerRoom(this.#parts.budget, client, [this.id, this.incoming.params]);
     return this.#room;
   }
 
