@@ -1,7 +1,7 @@
 import { inspect } from 'node:util';
 import { expect, test } from 'vitest';
 import { memoryBackplane } from '../backplane.ts';
-import { InsufficientScopeError } from '../index.ts';
+import { InsufficientScopeError, ResourceError } from '../index.ts';
 import { ada, isAdmin, legacy, modern, serve } from '../server.fixture.ts';
 import { createGate } from '../transport.ts';
 
@@ -69,7 +69,10 @@ test('rejected tokens are told, and no event holds a token', async () => {
     if (token === 'k3y-broken') throw new Error(`Cannot check ${token}`);
     const upstream = { headers: { authorization: `Bearer ${token}` } };
     const link = `https://example.com/?access_token=${token}`;
-    return token === 'k3y-good' ? { ...ada, org: 'acme', token, upstream, link } : undefined;
+    const api = { client: { defaults: upstream } };
+    const wrapped = [new Headers(upstream.headers), new URL(link), new Map([['key', token]])];
+    const auth = { ...ada, org: 'acme', token, upstream, link, api, ...wrapped };
+    return token === 'k3y-good' ? auth : undefined;
   };
   const { server, events } = setUp({ authenticate });
   const gate = createGate(server.endpoint, {});
@@ -87,6 +90,31 @@ test('rejected tokens are told, and no event holds a token', async () => {
   ]);
   expect(events.at(-1).auth).toEqual({ ...ada, org: 'acme' });
   expect(inspect(events, { depth: null, showHidden: true })).not.toContain('k3y');
+});
+
+test.each([
+  [(token) => Object.assign(new Error('401'), { config: { headers: { token } } }), '401'],
+  [(token) => new Error('Failed', { cause: new Error(`GET /?key=${token}`) }), 'Failed'],
+  [(token) => new ResourceError(`No ${token}`, { code: 7 }), 'No [token]', 7],
+])('an error that holds the token is cut to its message (%#)', async (fault, message, code) => {
+  const { server, events } = setUp({ authenticate: (token) => ({ ...ada, token }) });
+  server.resource('api://a', {
+    name: 'A',
+    read: (_, { auth }) => Promise.reject(fault(auth.token)),
+  });
+  const { auth } = await createGate(server.endpoint).identify('Bearer k3y-good', 'localhost', '/');
+  await modern(server, auth)('resources/read', { uri: 'api://a' }).catch(() => {});
+  expect([events[0].error.message, events[0].error.code]).toEqual([message, code]);
+  expect(inspect(events, { depth: null, showHidden: true })).not.toContain('k3y');
+});
+
+test('a token that is rejected when it is checked again is told', async () => {
+  const holders = [ada, undefined];
+  const timeouts = { reauthenticateMs: 1000 };
+  const { server, events } = setUp({ authenticate: () => holders.shift(), timeouts });
+  const caller = await createGate(server.endpoint).identify('Bearer k3y', 'localhost', '/');
+  await caller.reauthenticate();
+  expect(events).toEqual([{ type: 'authentication', outcome: 'invalid' }]);
 });
 
 test('deliveries and the backplane are told, and status follows', async () => {

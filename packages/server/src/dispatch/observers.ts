@@ -3,7 +3,7 @@ import { attempt } from '../base/awaitable.ts';
 import type { Report } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
 import type { Outcome } from '../base/outcome.ts';
-import { withoutToken } from '../base/tokens.ts';
+import { errorWithoutToken, withoutToken } from '../base/tokens.ts';
 import type { Method } from './methods.ts';
 import type { McpRequest } from './request.ts';
 import { type Trace, traceOf } from './trace.ts';
@@ -21,7 +21,7 @@ interface RequestEvent<Type extends 'request' | 'nested' = 'request'> {
   readonly template: string | undefined;
   /** The tool or prompt that it asked for. */
   readonly name: string | undefined;
-  /** What was thrown, before it was masked for the client. */
+  /** What was thrown, before it was masked for the client, or a stand-in if that holds the token. */
   readonly error: unknown;
   readonly id: string | number | undefined;
   /** The revision of the protocol, unless the request was refused before that was known. */
@@ -105,7 +105,7 @@ export class Observers {
         uri,
         template,
         name,
-        error,
+        error: errorWithoutToken(error, auth),
         id,
         revision,
         trace,

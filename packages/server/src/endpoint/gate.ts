@@ -87,19 +87,20 @@ export function createGate(endpoint: Endpoint, options: GateOptions = {}): Gate 
       challenge(described, host, path, 'insufficient_scope', scopes),
     );
 
-  const failed = (
-    outcome: (ServerEvent & { type: 'authentication' })['outcome'],
-    denial: Denial,
-  ) => {
+  const tell = (outcome: (ServerEvent & { type: 'authentication' })['outcome']) =>
     endpoint.emit?.({ type: 'authentication', outcome });
-    return denial;
-  };
 
+  /** Observers hear of each token that is turned away, on arrival or when it is checked again. */
   const holderOf = async (token: string): Promise<Auth | undefined> => {
-    const auth = await authenticate?.(token);
-    if (!auth || !(timeLeft(checked(auth)) > 0)) return undefined;
-    rememberToken(auth, token);
-    return auth;
+    try {
+      const auth = await authenticate?.(token);
+      if (!auth || !(timeLeft(checked(auth)) > 0)) return void tell('invalid');
+      rememberToken(auth, token);
+      return auth;
+    } catch (error) {
+      tell(error instanceof InsufficientScopeError ? 'insufficient-scope' : 'error');
+      throw error;
+    }
   };
 
   return {
@@ -120,22 +121,19 @@ export function createGate(endpoint: Endpoint, options: GateOptions = {}): Gate 
     async identify(authorization = '', host, path) {
       if (!authenticate) return {};
       const token = BEARER.exec(authorization)?.[1];
-      if (!token)
-        return failed(
-          'missing',
-          deny(401, 'A bearer token is required', challenge(described, host, path)),
-        );
+      if (!token) {
+        tell('missing');
+        return deny(401, 'A bearer token is required', challenge(described, host, path));
+      }
       try {
         const auth = await holderOf(token);
-        if (!auth) return failed('invalid', refuseToken(host, path));
+        if (!auth) return refuseToken(host, path);
         return rechecks ? { auth, reauthenticate: () => holderOf(token) } : { auth };
       } catch (error) {
-        if (error instanceof InsufficientScopeError) {
-          return failed('insufficient-scope', refuseScopes(host, path, error.scopes));
-        }
+        if (error instanceof InsufficientScopeError) return refuseScopes(host, path, error.scopes);
         // Not 401: the token may be good, and a client would throw it away.
         endpoint.report(error);
-        return failed('error', deny(500, 'Internal error'));
+        return deny(500, 'Internal error');
       }
     },
 
