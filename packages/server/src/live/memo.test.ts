@@ -121,6 +121,25 @@ describe('concurrent misses', () => {
     await aborted(handler.mock.calls[0][1].signal);
   });
 
+  test("abort it when it turns out to be the first one's alone, who has left", async () => {
+    const release = gate();
+    const { server, begin, handler, untilRuns } = setUp({
+      watch() {},
+      async read(_, { link }) {
+        if (handler.mock.calls.length > 1) return 'own';
+        await release.opened;
+        await link('m://b');
+        return gate().opened;
+      },
+    });
+    const [first, second] = [begin(ada), begin(ada)];
+    await untilRuns(1);
+    await first.leave();
+    release.open();
+    expect(await second.answer).toBe('own');
+    expect([handler.mock.calls[0][1].signal.aborted, server.status().watches]).toEqual([true, 0]);
+  });
+
   test('share an error, which is not kept', async () => {
     const { read, handler } = setUp({ read: () => Promise.reject(new ResourceError('Down')) });
     expect(await Promise.all([read(ada), read(ada)])).toEqual(['Down', 'Down']);

@@ -53,6 +53,8 @@ export class SharedRead extends DerivedRequest {
   consulted(): void {
     this.isPersonal = true;
     this.#share(undefined);
+    // If the first caller has left, nobody waits for it any more.
+    if (this.parent.isAborted) this.#controller.abort(this.parent.signal.reason);
   }
 
   /** The first caller has had its turn already. */
