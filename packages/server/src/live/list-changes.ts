@@ -40,6 +40,8 @@ class List {
   readonly followers = new Set<ListFollower>();
   /** When it last changed, or could have without this process knowing. */
   changedAt = Date.now();
+  /** Whether it has had a change for only some callers, whose time the others must not learn. */
+  hasPrivateChanges = false;
   /** Who may know of each change in the current burst, and in which tenants. `undefined` stands for all. */
   readonly burst = new Map<Visibility | undefined, Set<string | undefined>>();
   cancelAlarm: (() => void) | undefined;
@@ -105,12 +107,14 @@ export class ListChanges implements RegistryFollower {
   }
 
   mayHaveChangedSince(kind: ListKind, time: number): boolean {
-    return this.#lists[kind].changedAt > time;
+    const { changedAt, hasPrivateChanges } = this.#lists[kind];
+    return hasPrivateChanges || changedAt > time;
   }
 
   #changed({ kind, visibleTo, tenant, inBurst }: Change & { type: 'list' }): void {
     const list = this.#lists[kind];
     list.changedAt = Date.now();
+    list.hasPrivateChanges ||= tenant !== undefined;
     if (list.followers.size === 0) return;
     const tenants = list.burst.get(visibleTo) ?? new Set();
     list.burst.set(visibleTo, tenants.add(tenant));
@@ -160,6 +164,7 @@ export class ListChanges implements RegistryFollower {
     if (typeof allow !== 'function') throw new TypeError('forCallers takes an access rule');
     const { feed, report } = this.#parts;
     const visibleTo = both(entry.visibleTo, visibility({ allow }, report));
+    this.#lists.resources.hasPrivateChanges = true;
     return { notify: () => void (signal.aborted || feed.listChanged('resources', visibleTo)) };
   }
 

@@ -6,7 +6,7 @@ beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
 
 /** Three replicas, and a legacy session that began on the first and has no stream yet. */
-async function setUp() {
+async function setUp(before = (_replicas) => {}) {
   const backplane = memoryBackplane();
   const errors = [];
   const onError = (error) => errors.push(error);
@@ -17,6 +17,7 @@ async function setUp() {
     ),
   );
   onTestFinished(async () => void (await Promise.all(replicas.map((server) => server.close()))));
+  await before(replicas);
   await vi.advanceTimersByTimeAsync(1000);
 
   const heard = [];
@@ -154,4 +155,17 @@ test('two spellings that were subscribed away from the stream end together', asy
   for (const uri of ['item://a/', 'item://a']) await subscribe(replicas[1], uri);
   await subscribe(replicas[0], 'item://a/', 'resources/unsubscribe');
   expect(await backplane.sessions.subscriptions(id)).toEqual([]);
+});
+
+test("a new stream does not show whether another tenant's list has changed lately", async () => {
+  const change = ([first]) => first.forTenant('acme').notifyListChanged();
+  const heard = [];
+  for (const hasChanged of [false, true]) {
+    const { replicas, stream, heardInTheEnd } = await setUp(change);
+    await vi.advanceTimersByTimeAsync(10);
+    if (hasChanged) await change(replicas);
+    await stream(replicas[1]);
+    heard.push(await heardInTheEnd());
+  }
+  expect(heard).toEqual([['list'], ['list']]);
 });
