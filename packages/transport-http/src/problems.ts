@@ -80,7 +80,7 @@ const OUTCOMES: Record<number, 'refused' | 'timeout' | 'error'> = {
 
 /** What observers hear of a refusal. The method is empty if the body was never read. */
 export function eventOf(problem: Problem, message?: Outline, caller?: Caller): ServerEvent {
-  const { id, method = '', name, version } = message ?? {};
+  const { id, method = '', name } = message ?? {};
   const isUri = NAMED_BY.get(method) === 'uri';
   return {
     type: 'request',
@@ -93,6 +93,7 @@ export function eventOf(problem: Problem, message?: Outline, caller?: Caller): S
     name: isUri ? undefined : name,
     error: new ResourceError(problem.message, { code: problem.code }),
     id,
-    revision: version,
+    // What the client claims has not been checked, and must not become a metric's label.
+    revision: undefined,
   };
 }

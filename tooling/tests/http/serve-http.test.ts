@@ -60,6 +60,7 @@ describe('serveHttp', () => {
       },
       { outcome: 'ok' },
     ]);
+    expect(events.map(({ revision }) => revision)).toEqual([undefined, undefined, '2026-07-28']);
   });
 
   test('admits the address that it is bound to', async () => {
