@@ -25,7 +25,7 @@ function listTool(parts: ToolParts): LooseTool {
   const listing = {
     title: 'List resources',
     description:
-      'Lists the resources of this server, and the URI templates (RFC 6570) from which more URIs can be made. Read any of them with read_resource. If the result has a nextCursor, call again with it for more.',
+      'Lists the resources of this server, and the URI templates (RFC 6570) from which more URIs can be made. Read any of them with read_resource. The whole list can be long, so give a prefix if you can. Where there are files, reading a folder, such as file:/// for the top one, is a much shorter way to look around. If the result has a nextCursor, call again with it for more.',
     input: takes({ prefix, cursor: string('The nextCursor of the page before.') }),
   };
   return readOnlyTool<ListInput>(listing, maxChars, (input, request) =>
