@@ -151,6 +151,11 @@ test('a request that earlier middleware refuses has a span too', async () => {
   expect(parentOf(spans()[0])).toBe(CLIENT_SPAN);
 });
 
+test('so has one whose body was never read, and it has a name', () => {
+  setUp().server.endpoint.emit({ type: 'request', method: '', outcome: 'refused', durationMs: 0 });
+  expect(spans()).toMatchObject([{ name: '_OTHER', attributes: { 'mcp.method.name': '_OTHER' } }]);
+});
+
 test('durations are labelled by template, and by nothing that a client can make up', async () => {
   const { ask, metric } = setUp();
   for (let n = 0; n < 20; n++) {

@@ -76,7 +76,9 @@ export class Spans {
   }
 
   #start(start: Start, startTime?: number): Open {
-    const { method, nested, id, uri } = start;
+    const { nested, id, uri } = start;
+    // A request that was refused before its body was read has no method.
+    const method = start.method || '_OTHER';
     const ambient = context.active();
     const parent = propagation.extract(ambient, start.trace ?? {});
     // Where the client names a parent, the span of the HTTP request is linked in its place.
@@ -89,7 +91,7 @@ export class Spans {
         startTime,
         links: links.map((context) => ({ context })),
         attributes: {
-          ...operationAttributes(start),
+          ...operationAttributes({ ...start, method }),
           'jsonrpc.request.id': nested ? undefined : id?.toString(),
           'mcp.resource.uri': uri,
         },
