@@ -17,7 +17,7 @@ const ROW =
   'The row with a primary key. Join the values of a composite key with commas, as in rows/acme,42. Within a value, write , as %2C, / as %2F and % as %25.';
 
 const ROWS = [
-  'A page of rows, as { rows, next }. For more, read the URI in next.',
+  'A page of rows, as { rows, next }. Without limit it has 50. For more, read the URI in next.',
   'Example: rows?status=open&total=gt.100&select=id,total&order=total.desc&limit=20.',
   'A filter is column=value or column=operator.value, with eq, neq, gt, gte, lt, lte, ilike.*text*, in.(a,b) or is.null; not. before an operator negates it.',
   'All filters must hold, and a column may have several. There are no joins or totals, but a view may have them.',
@@ -28,8 +28,10 @@ const ROWS = [
 export function addRowResources(scope: Scope, parts: Parts): void {
   const { database, catalog, settings } = parts;
   const { root } = settings;
-  const live = settings.live && new Live(parts);
-  const gate = settings.as && live;
+  const subscriptions = new Live(parts);
+  const live = settings.live && subscriptions;
+  // Also without `live`, since the owner's notifyUpdated reaches subscribers.
+  const gate = settings.as && subscriptions;
 
   const withTable = <T>(caller: Caller, name: string, work: OnTable<T>) =>
     database.asCaller(caller, async (transaction) =>

@@ -18,7 +18,7 @@ export function addSchemaResources(scope: Scope, parts: Parts): void {
   scope.resource(root, {
     name: 'Tables',
     description:
-      'Every table and view of the database, with its comment and estimated rows. Start here.',
+      'Every table and view of the database, with its comment and estimated rows. Start here. A search finds tables and columns, but never rows: filter those instead.',
     mimeType,
     read: async (_, caller) => tablesDocument(root, await listTables(parts, caller)),
   });

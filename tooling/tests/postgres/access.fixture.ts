@@ -63,6 +63,18 @@ export function accessSuite(db: Db) {
       });
     });
 
+    test('stays so in the views that pass it on', async () => {
+      await db.run(`create table users (id int, email text); insert into users values (1, 'hunter1');
+        create table shops (id int, email text); insert into shops values (1, 'info');
+        create view active as select * from users; create materialized view kept as select * from active;
+        create view contacts as select id, shops.email from users join shops using (id)`);
+      const { read } = await serve(db, { hideColumns: ['users.email'] });
+
+      expect((await read('/active/rows')).rows).toEqual([{ id: 1 }]);
+      expect((await read('/kept/rows')).rows).toEqual([{ id: 1 }]);
+      expect((await read('/contacts/rows')).rows).toEqual([{ id: 1, email: 'info' }]);
+    });
+
     test("stays so in a partition, and in the database's own errors", async () => {
       await db.run(`create table t (id int, pin text) partition by list (id); create table part partition of t default;
         insert into t values (1, 'hunter1'); create view bad as select id, pin::int as n from t`);
@@ -131,6 +143,24 @@ export function accessSuite(db: Db) {
       expect(await clerk.read('/t/rows/1')).toEqual({ id: 1, a: 2, b: 3 });
       await db.run('revoke app_user from clerk; revoke select (id) on t from clerk');
       expect((await clerk.read('/t/rows')).rows).toEqual([{ a: 2 }]);
+    });
+
+    test('keeps a table off the search path from one caller after another has read it', async () => {
+      await db.run(`create schema sales; create table t as select 1 id; create table sales.t as select 2 id;
+        grant usage on schema sales to app_user; grant select on t, sales.t to app_user`);
+      const as = ({ subject }) => ({ role: 'app_user', settings: { search_path: subject } });
+      const served = await serve(db, { as });
+
+      for (const _ of [1, 2])
+        expect(await served.as('public, sales').ids('/sales.t/rows')).toEqual([2]);
+      expect((await served.as('public').failure('/sales.t/rows')).message).toContain('not found');
+    });
+
+    test('needs SELECT to subscribe, also without live', async () => {
+      await db.run(`${TENANTS}; create table u (id int primary key)`);
+      const { as } = await serve(db, { as: asTenant });
+      const { accepted } = await as('app_user@acme').listen('/orders/rows', '/u/rows', '/u/rows/1');
+      expect(accepted).toEqual(['/orders/rows']);
     });
 
     test('follows a search path that differs by caller', async () => {

@@ -55,6 +55,22 @@ test('a statement is cancelled with its request, even when the pool is full', as
   expect(reported).toEqual([]);
 });
 
+test('a migration that comes while a table is looked up is not missed for good', async () => {
+  const db = pooled({ max: 1 });
+  const { read } = await serve(db);
+  const client = await db.source.connect();
+  const query = client.query.bind(client);
+  client.query = async (config) => {
+    const result = await query(config);
+    if (config.text?.includes('lineage')) await run('alter table t add if not exists n int');
+    return result;
+  };
+  client.release();
+
+  expect(await read('/t/rows/1')).toEqual({ id: 1, tenant: null });
+  expect(await read('/t/rows/1')).toEqual({ id: 1, tenant: null, n: null });
+});
+
 test('a request does not wait for ever for a connection', async () => {
   const db = pooled({ max: 1 });
   const { failure, read } = await serve(db, { timeoutMs: 1500 });

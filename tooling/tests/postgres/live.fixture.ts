@@ -1,5 +1,5 @@
 import { triggerSql } from '@mcp-resources/postgres';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { eventually } from '../behaviour/waiting.fixture.ts';
 import { TENANTS } from './access.fixture.ts';
 import { asTenant, type Db, serve } from './harness.fixture.ts';
@@ -132,6 +132,14 @@ export function liveSuite(db: Db) {
       const sql = 'alter table t enable row level security; insert into t values (1); truncate t';
       expect(await heardOf(sql, listener)).toEqual([[]]);
     });
+
+    test('is kept quiet in a partition that has row-level security of its own', async () => {
+      await db.run(`create table t (id int) partition by list (id); create table part partition of t default;
+        alter table part enable row level security; grant select on part to app_user; ${MARKER} ${triggerSql(['t'])}`);
+      const { as } = await serve(db, { tables: ['part', 'marker'], as: asTenant, live: true });
+      const listener = await as('app_user@acme').listen('/part/rows', END);
+      expect(await heardOf('insert into t values (1)', listener)).toEqual([[]]);
+    });
   });
 
   describe('the triggers', () => {
@@ -148,6 +156,18 @@ export function liveSuite(db: Db) {
       ]);
       await db.run(reported[2].split('run this:')[1]);
       expect((await serve(db, options)).reported).toEqual(reported.slice(0, 2));
+    });
+
+    test('are not put on a table with a foreign partition, whose writes they would break', async () => {
+      await db.run(`create table t (id int) partition by list (id);
+        create foreign data wrapper far; create server far foreign data wrapper far;
+        create foreign table part partition of t default server far`);
+      onTestFinished(() => db.run('drop foreign data wrapper far cascade'));
+
+      await expect(db.run(triggerSql(['t']))).rejects.toThrow('has a foreign partition');
+      expect((await serve(db, { live: true })).reported).toEqual([
+        expect.stringMatching(/^Not live: t\. .*foreign partition/),
+      ]);
     });
 
     test('break no write after a migration, and can be undone', async () => {

@@ -65,6 +65,9 @@ export function rowsSuite(db: Db) {
         '/orders/rows?id=$2&status=open': '"$2" is not a valid value for id',
         '/orders/rows?id=99999999999': 'not a valid value for id',
         '/orders/rows?note=like.a*': 'unknown operator',
+        '/orders/rows?note=ilike(any).{a*,b*}': 'unknown operator',
+        '/orders/rows?note=Tom & Jerry': 'write & as %26',
+        '/orders/rows?or=(id.eq.1,id.eq.2)': 'There is no or',
         '/orders/rows?note=ilike.%zz%': 'Write % as %25',
         '/orders/rows?note=is.true': 'after is comes null',
         '/orders/rows?id=in.1,2': 'in takes a list',
@@ -80,6 +83,28 @@ export function rowsSuite(db: Db) {
       }
       expect((await read('/orders/rows?note=has.john')).notes[0]).toContain('taken as the value');
       expect(reported).toEqual([]);
+    });
+
+    test('come with a note where a filter may not say what was meant', async () => {
+      await db.run(`${ORDERS}; update orders set note = 'a+b' where id = 4`);
+      const { read } = await serve(db);
+      for (const [filter, note] of Object.entries({
+        '*john*': 'ilike.*john*',
+        'in.(john.doe,a+c)': 'A + is not a space',
+        'neq.a+c': 'A + is not a space',
+        'a+b': undefined,
+      }))
+        expect((await read(`/orders/rows?note=${filter}`)).notes, filter).toEqual(
+          note && [expect.stringContaining(note)],
+        );
+    });
+
+    // PGlite comes without citext.
+    test.runIf(db.isThorough)('come once each where citext is off the search path', async () => {
+      await db.run(`create schema sales; create extension citext schema sales;
+        create table t (id sales.citext primary key); insert into t values ('a'), ('B'), ('c'), ('D')`);
+      const all = await (await serve(db)).pages('/t/rows?limit=1');
+      expect(all.map(({ rows }) => rows[0].id).sort()).toEqual(['B', 'D', 'a', 'c']);
     });
 
     test('come once each while others come and go between pages', async () => {

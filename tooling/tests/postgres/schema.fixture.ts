@@ -146,6 +146,15 @@ export function schemaSuite(db: Db) {
         expect(await read(`/pairs/rows/${spelling}`)).toEqual({ a: 'x,1%', b: 2 });
     });
 
+    test('follows a type that is renamed', async () => {
+      await db.run(`create type pair as (a int); create table t (id int primary key, v pair);
+        insert into t values (1, '(2)')`);
+      const { read } = await serve(db);
+      for (const _ of [1, 2]) await read('/t/rows/1');
+      await db.run('alter type pair rename to couple');
+      expect((await read('/t/rows?v=(2)&select=id')).rows).toEqual([{ id: 1 }]);
+    });
+
     test('is searched by name and comment', async () => {
       await db.run(SHOP);
       const { search } = await serve(db);

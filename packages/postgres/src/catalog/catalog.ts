@@ -9,8 +9,8 @@ import { type Column, qualifiedName, type Relation, type Table } from './table.t
 /** Changes with a table's name, columns or keys, and with what the current role may read of it. */
 const FINGERPRINT = `
 select concat(xmin, pg_table_is_visible(oid), relnamespace::regnamespace,
-  has_schema_privilege(relnamespace, 'usage'), relhassubclass,
-  array(select concat(xmin, has_column_privilege(attrelid, attnum, 'select'),
+  has_schema_privilege(relnamespace, 'usage'), relhassubclass, current_schemas(false),
+  array(select concat(xmin, atttypid::regtype, has_column_privilege(attrelid, attnum, 'select'),
       array(select xmin from pg_enum where enumtypid = atttypid))
     from pg_attribute where attrelid = $1 and attnum > 0),
   array(select oid from pg_constraint where conrelid = $1))
@@ -22,7 +22,7 @@ const MOST_REMEMBERED = 1000;
 export class Catalog {
   readonly #selection: Selection;
   readonly #hidings: readonly Hiding[];
-  readonly #remembered = new Map<string, { table: Table; fingerprint: string }>();
+  readonly #remembered = new Map<string, { table: Table; fingerprint?: string }>();
 
   constructor(selection: Selection, hideColumns: readonly string[] = []) {
     this.#selection = selection;
@@ -36,18 +36,21 @@ export class Catalog {
   /** Describing a table costs more than reading a row, so it is done again only after a change. */
   async table(transaction: Transaction, name: string): Promise<Table> {
     const { query, role } = transaction;
-    const fingerprintOf = async ({ oid }: Relation) => String(await query(FINGERPRINT, [oid]));
     const key = JSON.stringify([role, name]);
     const known = this.#remembered.get(key);
-    if (known && known.fingerprint === (await fingerprintOf(known.table))) return known.table;
+    // Taken before the description, so that a change that comes during it shows the next time.
+    const fingerprint = known && String(await query(FINGERPRINT, [known.table.oid]));
+    if (known && known.fingerprint === fingerprint) return known.table;
 
     const relation = this.find(await this.list(transaction), name);
-    const fingerprint = await fingerprintOf(relation);
     const [table] = (await describe(query, [relation])) as [Table];
     // What a loose spelling means can change with any other table.
     if (name === table.name || name === qualifiedName(table)) {
       if (this.#remembered.size === MOST_REMEMBERED) this.#remembered.clear();
-      this.#remembered.set(key, { table, fingerprint });
+      this.#remembered.set(
+        key,
+        known?.table.oid === table.oid ? { table, fingerprint } : { table },
+      );
     }
     return table;
   }

@@ -1,7 +1,10 @@
 import { fold, unquote } from '../names.ts';
 
-/** Whether a column is hidden in a table, which is given with all that it inherits from. */
-export type Hiding = (lineage: readonly (readonly [string, string])[], column: string) => boolean;
+/** A table whose columns another one shows: all of them, or through a view only this one. */
+export type Origin = readonly [schema: string, table: string, column: string | null];
+
+/** Whether a column is hidden in a table, which is given with all its origins. */
+export type Hiding = (lineage: readonly Origin[], column: string) => boolean;
 
 /**
  * One entry of `hideColumns`. In doubt it hides more: letter case is ignored, a table without a
@@ -15,6 +18,8 @@ export function hiding(pattern: string): Hiding {
   return (lineage, column) =>
     matches(column) ||
     lineage.some(
-      ([schema, table]) => matches(`${table}.${column}`) || matches(`${schema}.${table}.${column}`),
+      ([schema, table, only]) =>
+        (only ?? column) === column &&
+        (matches(`${table}.${column}`) || matches(`${schema}.${table}.${column}`)),
     );
 }

@@ -1,14 +1,14 @@
 import type { Query } from '../database/driver.ts';
 import { unquote } from '../names.ts';
 import type { Settings } from '../options.ts';
-import type { Hiding } from './hiding.ts';
+import type { Hiding, Origin } from './hiding.ts';
 import type { Relation } from './table.ts';
 
 /** A relation with all its columns, hidden ones too. */
 export interface RawRelation extends Omit<Relation, 'shown'> {
   readonly columns: readonly string[];
-  /** Itself and all that it inherits from, each as schema and name. */
-  readonly lineage: readonly (readonly [string, string])[];
+  /** Itself, all that it inherits from, and for a view the columns that it reads. */
+  readonly lineage: readonly Origin[];
   /** The entries of `tables` that choose it. */
   readonly chosenBy: readonly string[];
 }
@@ -41,8 +41,17 @@ select json_build_object(
     where attrelid = c.oid and attnum > 0 and not attisdropped
       and ($3 or has_column_privilege(c.oid, attnum, 'select'))),
   'lineage', array(
-    with recursive up(oid) as (select c.oid union select inhparent from pg_inherits join up on inhrelid = up.oid)
-    select (select json_build_array(nspname, relname) from pg_class a
+    with recursive up(oid, via) as (
+      select c.oid, null::name
+      union
+      select origin.* from up, lateral (
+        select inhparent, via from pg_inherits where inhrelid = up.oid
+        union all
+        select attrelid, attname from pg_rewrite r
+        join pg_depend on classid = 'pg_rewrite'::regclass and objid = r.oid and refclassid = 'pg_class'::regclass
+        join pg_attribute on attrelid = refobjid and attnum = refobjsubid
+        where ev_class = up.oid and ev_type = '1' and attname = coalesce(via, attname)) origin)
+    select (select json_build_array(nspname, relname, via) from pg_class a
       join pg_namespace s on s.oid = a.relnamespace where a.oid = up.oid) from up),
   'chosenBy', chosen_by
 )::text

@@ -1,6 +1,6 @@
 import type { Relation } from '../catalog/table.ts';
 import type { Query } from '../database/driver.ts';
-import { TRIGGERS } from './trigger-sql.ts';
+import { hasForeignChild, TRIGGERS } from './trigger-sql.ts';
 
 /** What decides whether a table is live. */
 export interface Facts {
@@ -10,9 +10,12 @@ export interface Facts {
   /** Whether row-level security, where there is any, binds the pool's own user. */
   readonly bindsPool: boolean;
   readonly hasTenantColumn: boolean;
+  readonly hasForeignPartition: boolean;
   /** Whether it and all its partitions have the triggers, enabled and with that tenant column. */
   readonly hasTriggers: boolean;
 }
+
+const PARTS = '(select root.oid union select relid from pg_partition_tree(root.oid)) part(oid)';
 
 const FACTS = `
 select json_build_object(
@@ -20,9 +23,9 @@ select json_build_object(
   'hasRowSecurity', c.relrowsecurity or root.relrowsecurity,
   'bindsPool', row_security_active(c.oid),
   'hasTenantColumn', has_tenant,
+  'hasForeignPartition', exists (select from ${PARTS} where ${hasForeignChild('part.oid')}),
   'hasTriggers', not exists (
-    select from (select root.oid union select relid from pg_partition_tree(root.oid)) part(oid)
-    where (select relkind from pg_class where oid = part.oid) <> 'f' and ${TRIGGERS.length} <> (
+    select from ${PARTS} where ${TRIGGERS.length} <> (
       select count(*) from pg_trigger
       where tgrelid = part.oid and tgname = any('{${TRIGGERS}}') and tgenabled in ('O', 'A')
         and (not has_tenant or tgargs = convert_to($2, getdatabaseencoding()) || decode('00', 'hex'))))

@@ -115,10 +115,12 @@ export class Live {
   /** Where the tenant of a change is in doubt, nobody is told. The start has said why. */
   #tell(change: Change, facts: Facts, context: WatchContext): void {
     const { as, live } = this.#parts.settings;
+    // A change made through the parent does not know of a partition's own policies.
+    const isSecured = change.secured || facts.hasRowSecurity;
     if (change.tenantColumn && change.tenantColumn === live?.tenantColumn) {
       if (change.everyone) context.notify();
       else if (change.tenant) context.forTenant?.(change.tenant).notify();
-    } else if (!facts.hasTenantColumn && !(change.secured && (as || facts.bindsPool))) {
+    } else if (!facts.hasTenantColumn && !(isSecured && (as || facts.bindsPool))) {
       context.notify();
     }
   }

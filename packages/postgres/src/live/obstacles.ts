@@ -15,10 +15,12 @@ export async function obstacles(
   const facts = await factsOf(query, tables, tenantColumn);
   const views = all.filter((relation) => !canHaveTriggers(relation)).map(({ name }) => name);
   const secured: string[] = [];
+  const foreign: string[] = [];
   const bare: string[] = [];
   for (const [index, fact] of facts.entries()) {
     const name = tables[index]?.name ?? fact.root;
     if (fact.hasRowSecurity && (as || fact.bindsPool) && !fact.hasTenantColumn) secured.push(name);
+    else if (fact.hasForeignPartition) foreign.push(name);
     else if (!fact.hasTriggers) bare.push(name);
   }
 
@@ -30,6 +32,7 @@ export async function obstacles(
       ? [`No table has the column ${tenantColumn}, which live.tenantColumn names.`]
       : []),
     ...notLive(views, () => 'Views and foreign tables never are, as no trigger sees them change.'),
+    ...notLive(foreign, () => 'The triggers would make writes to a foreign partition fail.'),
     ...notLive(
       secured,
       () =>

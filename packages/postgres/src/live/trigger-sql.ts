@@ -16,6 +16,10 @@ export const TRIGGERS = ['insert', 'update', 'delete', 'truncate'].map(
   (event) => `mcp_resources_${event}`,
 );
 
+/** Postgres fails a write that reaches a foreign table, if a trigger asks for the changed rows. */
+export const hasForeignChild = (table: string) =>
+  `exists (select from pg_inherits join pg_class f on f.oid = inhrelid where inhparent = ${table} and f.relkind = 'f')`;
+
 // It looks up the key and the tenant column each time, so that no migration can make a write fail.
 // Its payload is read in change.ts.
 const FUNCTION = `
@@ -69,6 +73,9 @@ const FUNCTION = `
   end $function$;`;
 
 const install = (tenantColumn: string | undefined) => `
+      if ${hasForeignChild('target')} then
+        raise '% has a foreign partition, so it cannot be live.', target;
+      end if;
       execute format(
         'create or replace trigger mcp_resources_%s %s on %s %s for each statement execute function mcp_resources_notify(%s)',
         event, case event when 'truncate' then 'before ' else 'after ' end || event, target,

@@ -24,7 +24,7 @@ const COMPARISONS: Record<string, string> = {
 const FILTER = /^(not\.)?(eq|neq|gte?|lte?|ilike|in|is)\.(.*)$/s;
 /** Operators from elsewhere. Taken as a value, one would find nothing and give no reason. */
 const UNSUPPORTED =
-  /^(not|like|i?match|isdistinct|(pl|ph|w)?fts|cs|cd|ov|sl|sr|nx[lr]|adj|ne|ge|le|nin|between|contains|regex)\./;
+  /^([a-z]+\((any|all)\)|not|like|i?match|isdistinct|(pl|ph|w)?fts|cs|cd|ov|sl|sr|nx[lr]|adj|ne|ge|le|nin|between|contains|regex)\./;
 
 export function hasOperator(text: string): boolean {
   return FILTER.test(text);

@@ -50,7 +50,9 @@ export function orderBy(terms: readonly Term[], statement: Statement): string {
   const items = terms.map(({ column, isDescending, hasNullsFirst, isByText }) => {
     const value = isByText ? `${reference(column)}::text` : statement.operand(column);
     const nulls = column.isNullable ? ` nulls ${hasNullsFirst ? 'first' : 'last'}` : '';
-    return `${value} ${isDescending ? 'desc' : 'asc'}${nulls}`;
+    // Off the search path, citext is compared as text, so it must be ordered by the same operator.
+    const [up, down] = column.category === 'S' ? ['using <', 'using >'] : ['asc', 'desc'];
+    return `${value} ${isDescending ? down : up}${nulls}`;
   });
   return `order by ${items.join(', ')}`;
 }

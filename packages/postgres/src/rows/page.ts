@@ -50,7 +50,7 @@ export async function readPage(
       `${table.name} has no key, so pages go by offset: a row may be missed or come twice if the data changes between them.`,
     cut.size > 0 &&
       `Values over ${valueBytes} bytes were cut in ${[...cut].join(', ')}. For up to ${maxBytes} bytes of one, select only that column of only that row, with limit=1.`,
-    ...(rows.length === 0 ? filters.flatMap(doubtsAbout) : []),
+    ...new Set(filters.flatMap((filter) => doubtsAbout(filter, rows.length === 0))),
   ].filter(Boolean);
 
   const rest = JSON.stringify({
@@ -82,11 +82,16 @@ function fill(columns: readonly Column[], found: readonly Row[], bounds: Bounds)
   return { rows, cut };
 }
 
-/** Why a filter may have found nothing, where it may not say what was meant. */
-function doubtsAbout({ column, text }: Filter): string[] {
+/** Where a filter may not say what was meant. */
+function doubtsAbout({ column, text }: Filter, isPageEmpty: boolean): string[] {
   if (column.category !== 'S') return [];
+  // A list or a negation finds rows even where a value of it is misspelt.
+  if (text.includes('+') && (isPageEmpty || /^(in|neq|not)\./.test(text)))
+    return ['A + is not a space here. Write a space as %20.'];
+  if (!isPageEmpty) return [];
   if (/^(n?eq\.)?null$/i.test(text)) return [`For a null, write ${column.name}=is.null.`];
-  if (!hasOperator(text) && /^([a-z]+\.|[<>!=])/i.test(text))
+  if (hasOperator(text)) return [];
+  if (/^([a-z]+\.|[<>!=])/i.test(text))
     return [`"${text}" was taken as the value of ${column.name}. ${OPERATORS}`];
-  return text.includes('+') ? ['A + is not a space here. Write a space as %20.'] : [];
+  return text.includes('*') ? [`For a pattern, write ${column.name}=ilike.${text}`] : [];
 }

@@ -21,7 +21,7 @@ const DEFAULT_LIMIT = 50;
 const MOST_FILTERS = 100;
 const OPTIONS = ['select', 'order', 'limit', 'after'];
 const HINT =
-  ' Filter as in column=gt.5. The other parameters are select, order and limit, and the next page is at the URI in next.';
+  ' Filter as in column=gt.5, and in a value write & as %26. There is no or: use in.(a,b), or read twice. The other parameters are select, order and limit, and the next page is at the URI in next.';
 
 export function toRequest(table: Table, parameters: readonly Parameter[]): PageRequest {
   const options = new Map<string, string>();

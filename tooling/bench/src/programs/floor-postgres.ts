@@ -13,8 +13,8 @@ const BEGIN = `begin; set transaction isolation level read committed, read only;
   set local extra_float_digits = '3'; set local bytea_output = 'hex';
   set local statement_timeout = '10000'; set local jit = 'off'`;
 const FINGERPRINT = `select concat(xmin, pg_table_is_visible(oid), relnamespace::regnamespace,
-  has_schema_privilege(relnamespace, 'usage'), relhassubclass,
-  array(select concat(xmin, has_column_privilege(attrelid, attnum, 'select'),
+  has_schema_privilege(relnamespace, 'usage'), relhassubclass, current_schemas(false),
+  array(select concat(xmin, atttypid::regtype, has_column_privilege(attrelid, attnum, 'select'),
       array(select xmin from pg_enum where enumtypid = atttypid))
     from pg_attribute where attrelid = $1 and attnum > 0),
   array(select oid from pg_constraint where conrelid = $1)) from pg_class where oid = $1`;
