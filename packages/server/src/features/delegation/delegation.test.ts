@@ -115,6 +115,21 @@ test('what an entry denies never falls through, however it is spelt', async () =
   expect((await request('tools/list')).tools.map(({ name }) => name)).toEqual(['link']);
 });
 
+test.each([
+  ['allow', { allow: isAdmin }],
+  ['allowInstance', { allowInstance: isAdmin }],
+])('a path that %s denies does not fall through with other slashes', async (_, rule) => {
+  const { server } = serve();
+  const { module, calls } = far();
+  server.resource('far://docs/hr/{name}', { name: 'HR', read: () => '', ...rule }).mount(module);
+  const request = modern(server, bob);
+  const paths = ['hr%2Fa', 'hr//a', '/hr/a', 'hr\\a', 'hr%5Ca', 'x%2F..%2Fhr/a', 'hr%2F.%2Fa?v=1'];
+  for (const path of paths)
+    await request('resources/read', { uri: `far://docs/${path}` }).catch(() => {});
+  await request('resources/read', { uri: 'far://docs/open%2Fa' });
+  expect(calls.map(({ params }) => params.uri)).toEqual(['far://docs/open%2Fa']);
+});
+
 test.each([1, 2, 3, 4, 9])('pages of %i give each item once, ours first', async (pageSize) => {
   const { server } = serve({ pageSize });
   const paged =

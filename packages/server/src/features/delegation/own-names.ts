@@ -1,4 +1,5 @@
 import type { ResourceRegistry } from '../resources/registry.ts';
+import { decodeEscapes } from '../resources/uri-key.ts';
 import type { ListName } from './delegate.ts';
 
 interface Named {
@@ -30,7 +31,21 @@ function mayMeanGuarded(uri: string, registry: ResourceRegistry): boolean {
   if (!registry.guarded) return false;
   const tidied = URL.canParse(uri) ? new URL(uri).href : uri;
   const paths = [uri, tidied].map((spelling) => spelling.replace(/[?#].*/s, ''));
-  return [tidied, ...paths].some((path) =>
-    [...registry.atPath(path)].some((entry) => entry.visibleTo),
-  );
+  const spellings = new Set([tidied, ...paths, ...paths.flatMap(asFilePaths)]);
+  return [...spellings].some((path) => [...registry.atPath(path)].some((entry) => entry.visibleTo));
+}
+
+/** A path as a handler that decodes it and hands it to a file system would read it. */
+function asFilePaths(uri: string): string[] {
+  const scheme = uri.slice(0, uri.indexOf(':') + 1);
+  const rest = uri.slice(scheme.length).replace(/%2f|%5c|\\/gi, '/');
+  const segments: string[] = [];
+  for (const segment of rest.split('/')) {
+    const name = decodeEscapes(segment);
+    if (name === '..') segments.pop();
+    else if (name !== '' && name !== '.') segments.push(segment);
+  }
+  // A third slash may be an empty host, or one too many.
+  const starts = rest.startsWith('///') ? ['///', '//'] : [rest.startsWith('//') ? '//' : ''];
+  return starts.map((start) => scheme + start + segments.join('/'));
 }
