@@ -46,14 +46,16 @@ export function sdkAuthenticator(
       if (errorCode === 'insufficient_scope') return refuseScopes();
       throw error;
     }
-    const { clientId, scopes, expiresAt, resource } = info;
+    // All but the token goes into `auth`, since any of it may tell two callers apart.
+    const { token: _secret, ...claims } = info;
+    const { scopes, expiresAt, resource } = claims;
     if (typeof expiresAt !== 'number') return undefined;
     if (expectedResource && bare(resource) !== bare(expectedResource)) return undefined;
     if (!requiredScopes.every((scope) => scopes.includes(scope))) return refuseScopes();
     const holder = subject ? subject(info) : defaultSubject(info, token);
     const extra = { ...info.extra };
     verifiedInfo.set(extra, info);
-    return { subject: holder, scopes, expiresAt, clientId, extra };
+    return { ...claims, subject: holder, extra };
   };
 }
 

@@ -1,4 +1,7 @@
+import { fromSdk, sdkAuthenticator } from '@mcp-resources/sdk-bridge';
 import { describe, expect, test } from 'vitest';
+import { CLIENTS } from '../behaviour/clients.fixture.ts';
+import { startOn } from '../behaviour/suite.fixture.ts';
 import { eventually, gate } from '../behaviour/waiting.fixture.ts';
 import { call, follow, told } from './comparing.fixture.ts';
 import { mount, SDKS, say, use } from './mounting.fixture.ts';
@@ -39,6 +42,28 @@ describe.each(SDKS)('SDK %s', (_, sdk) => {
       await use(await connect('a'), 'count'),
       await use(await connect('b'), 'count'),
     ]).toEqual([1, 1]);
+  });
+
+  test("one user of a verifier's two resources is two callers", async () => {
+    const verifyAccessToken = async (token) => ({
+      token,
+      clientId: 'app',
+      scopes: [],
+      expiresAt: 4e9,
+      resource: new URL(`https://${token[0]}.example/mcp`),
+      extra: { sub: 'ann' },
+    });
+    const options = { authenticate: sdkAuthenticator({ verifyAccessToken }) };
+    const { server, connect } = await startOn('serveHttp', options, CLIENTS['client 2.x, modern']);
+    const create = () => {
+      const mcp = new sdk.McpServer({ name: 'theirs', version: '1' });
+      counter(mcp);
+      return mcp;
+    };
+    server.mount(await fromSdk(create));
+    const counts = [];
+    for (const token of ['a1', 'b1', 'a2']) counts.push(await use(await connect(token), 'count'));
+    expect(counts).toEqual([1, 1, 2]);
   });
 
   test('an instance closes with its request, its connection, its session or its module', async () => {
