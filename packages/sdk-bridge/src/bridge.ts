@@ -1,6 +1,7 @@
 import { MODERN_REVISION } from '@mcp-resources/protocol/constants';
 import type { Delegate, DelegateCaller, Module } from '@mcp-resources/server';
 import { Instance } from './instance.ts';
+import { keyOf } from './key.ts';
 import { isUnhandled } from './link.ts';
 import { type FromSdkOptions, type Settings, toSettings } from './options.ts';
 import { Pool } from './pool.ts';
@@ -21,7 +22,10 @@ export async function bridge(create: SdkFactory, options: FromSdkOptions): Promi
     const report = (error: unknown) => scope.report(error);
     const open = (caller: DelegateCaller, onClosed: () => void) =>
       Instance.open(create, caller, authInfoOf(caller, settings), { report, onClosed });
-    const pool = new Pool(open, settings);
+    // A function that is handed the caller may keep its token, which must not outlast a renewal.
+    const tokenOf = (caller: DelegateCaller) =>
+      create.length > 0 ? authInfoOf(caller, settings)?.token : undefined;
+    const pool = new Pool(open, (caller) => keyOf(caller, tokenOf(caller)), settings);
     scope.delegate({ names, ...delegateTo(pool, settings) });
     return () => pool.close();
   };
@@ -52,7 +56,7 @@ function delegateTo(pool: Pool, settings: Settings): Delegate {
           const isNotItsOwn =
             method === 'resources/read'
               ? await instance.catalog.isMiss(params.uri as string, error, asker)
-              : isUnhandled(error) && method !== 'tools/call';
+              : isUnhandled(error) && method !== 'tools/call' && method !== 'prompts/get';
           if (isNotItsOwn) return undefined;
           throw error;
         }

@@ -69,7 +69,8 @@ export class Catalog {
   /** Whether the error of a read says no more than that the URI is none of this instance's. */
   async isMiss(uri: string, error: unknown, asker: Asker): Promise<boolean> {
     if (!(error instanceof ResourceError)) return false;
-    if (isUnhandled(error)) return true;
+    // With any other message, it is a handler's own error.
+    if (isUnhandled(error) && error.message === 'Method not found') return true;
     if (this.#source.isLowLevel) return this.#isOtherScheme(uri, asker).catch(() => false);
     if (!URL.canParse(uri)) return true;
     const ofEitherSdk = [

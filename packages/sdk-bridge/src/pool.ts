@@ -1,4 +1,3 @@
-import { MODERN_REVISION } from '@mcp-resources/protocol/constants';
 import {
   type DelegateCaller,
   ErrorCode,
@@ -7,9 +6,6 @@ import {
 } from '@mcp-resources/server';
 import type { Instance } from './instance.ts';
 import type { Settings } from './options.ts';
-
-/** An instance keeps what its client says of itself, so that has the same bound as in a session. */
-const MOST_CLIENT_CHARACTERS = 32 * 1024;
 
 interface Slot {
   readonly key: string;
@@ -27,6 +23,7 @@ type Open = (caller: DelegateCaller, onClosed: () => void) => Promise<Instance>;
 /** The open instances: one for each caller, up to a limit, for as long as they are used. */
 export class Pool {
   readonly #open: Open;
+  readonly #keyOf: (caller: DelegateCaller) => string;
   readonly #settings: Settings;
   readonly #slots = new Map<string, Slot>();
   /** The slots that nothing uses, the longest unused first. */
@@ -34,8 +31,9 @@ export class Pool {
   readonly #watched = new Set<Slot>();
   #isClosed = false;
 
-  constructor(open: Open, settings: Settings) {
+  constructor(open: Open, keyOf: (caller: DelegateCaller) => string, settings: Settings) {
     this.#open = open;
+    this.#keyOf = keyOf;
     this.#settings = settings;
   }
 
@@ -46,7 +44,7 @@ export class Pool {
     action: (instance: Instance) => Promise<T>,
   ): Promise<T> {
     signal.throwIfAborted();
-    const slot = this.#take(keyOf(caller), caller);
+    const slot = this.#take(this.#keyOf(caller), caller);
     let isHeld = true;
     const release = () => {
       if (isHeld) this.#release(slot);
@@ -64,7 +62,7 @@ export class Pool {
   /** Keeps the caller's instance open until `signal` aborts. */
   hold(caller: DelegateCaller, signal: AbortSignal): Promise<Instance> {
     signal.throwIfAborted();
-    const key = keyOf(caller);
+    const key = this.#keyOf(caller);
     // Watches never end by themselves, so they must leave room for requests.
     const isFull = this.#watched.size >= Math.ceil(this.#settings.maxInstances / 2);
     if (isFull && !this.#slots.get(key)?.watches) throw this.#refusal('Half');
@@ -145,15 +143,4 @@ export class Pool {
     const message = `${share} of the mounted server's maxInstances of ${this.#settings.maxInstances} are in use. Try again shortly.`;
     return new RateLimitError({ message });
   }
-}
-
-/** An instance is opened for one client, and one caller may bring several. */
-function keyOf({ id, revision, client }: DelegateCaller): string {
-  if (revision !== MODERN_REVISION) return id;
-  const described = JSON.stringify(client);
-  if (described.length <= MOST_CLIENT_CHARACTERS) return `${id} ${described}`;
-  throw new ResourceError(
-    `The client's name, version and capabilities exceed ${MOST_CLIENT_CHARACTERS} characters`,
-    { code: ErrorCode.InvalidParams },
-  );
 }

@@ -18,11 +18,29 @@ const NOBODY: Omit<DelegateCaller, 'revision'> = {
   roots: refuse,
 };
 
-/**
- * The names that an anonymous caller is shown. It opens an instance in each era, so that a
- * function that cannot serve fails now, and not at a client's first request.
- */
+/** The names that an anonymous caller is shown, or none if `create` looks for a caller and fails. */
 export async function probe(create: SdkFactory, prefix: string): Promise<Delegate['names']> {
+  let needsCaller = false;
+  const createForNobody: SdkFactory = async ({ era }) => {
+    let hasLooked = false;
+    const get = () => {
+      hasLooked = true;
+    };
+    try {
+      return await create(Object.defineProperty({ era }, 'authInfo', { get, enumerable: true }));
+    } catch (error) {
+      needsCaller = hasLooked;
+      throw error;
+    }
+  };
+  return namesOf(createForNobody, prefix).catch((error) => {
+    if (needsCaller) return undefined;
+    throw error;
+  });
+}
+
+/** Opens an instance in each era, so that a function that cannot serve fails before any request. */
+async function namesOf(create: SdkFactory, prefix: string): Promise<Delegate['names']> {
   const errors: unknown[] = [];
   const hooks = { report: (error: unknown) => errors.push(error), onClosed() {} };
   const open = (revision: string) =>

@@ -49,7 +49,7 @@ export function adopt(made: Connectable | WithCleanUp): SdkServer {
   const inner = (isConnectable(nested) ? nested : outer) as LowLevelServer;
   if (seen.has(inner) || inner.transport) {
     throw new TypeError(
-      'The function given to fromSdk must make a new server each time, and not connect it, since callers would share its state',
+      'The function given to fromSdk must make a new server each time, and not connect it, since callers would share its state. Move `new McpServer` and its registrations into the function.',
     );
   }
   seen.add(inner);

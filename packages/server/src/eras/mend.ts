@@ -2,6 +2,7 @@ import type { Report } from '../base/errors.ts';
 import { isObject, type JsonObject } from '../base/json.ts';
 import { type Complain, mendMetadata } from '../base/mend-metadata.ts';
 import { hasScheme, validUri } from '../base/valid-uri.ts';
+import { verbatim } from '../base/verbatim.ts';
 
 /*
  * Clients check a whole answer against their schemas, so one odd field costs them all of it. What has
@@ -37,7 +38,7 @@ export function mendResult(
   const [field, mend] = kind;
   const problems: string[] = [];
   const mended = items.flatMap((item) => {
-    if (!isObject(item)) return [item];
+    if (!isObject(item) || verbatim.has(item)) return [item];
     const complain = (problem: string) =>
       problems.push(`${item.uri ?? item.name ?? item.type ?? item.role}: ${problem}`);
     return mend(item, complain, params) ?? [];

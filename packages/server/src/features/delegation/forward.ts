@@ -1,6 +1,7 @@
-import { ErrorCode } from '@mcp-resources/protocol/constants';
+import { ErrorCode, MODERN_REVISION } from '@mcp-resources/protocol/constants';
 import { HandlerError, RefusedError, ResourceError } from '../../base/errors.ts';
 import { isObject, type JsonObject } from '../../base/json.ts';
+import { verbatim } from '../../base/verbatim.ts';
 import { HandlerContext, type Mentions } from '../../dispatch/handler-context.ts';
 import type { Answer } from '../../dispatch/methods.ts';
 import { type McpRequest, throwIfAborted } from '../../dispatch/request.ts';
@@ -24,7 +25,7 @@ export async function forward(
   try {
     returned = await mounted.delegate.handle({ method, params, nested }, context);
   } catch (error) {
-    throw withStatus(error);
+    throw forRevision(error, request.revision);
   }
   if (returned === undefined) return undefined;
   if (!isObject(returned)) throw new HandlerError(`A delegate must answer ${method} with a result`);
@@ -36,15 +37,19 @@ export async function forward(
     const requestState = typeof state === 'string' ? await carrier.carry(state) : undefined;
     return { result: { resultType, ...result, requestState } };
   }
+  for (const item of Object.values(result).flat()) if (isObject(item)) verbatim.add(item);
   const isShared = !mounted.owner?.visibleTo && !HandlerContext.isPersonal(context);
   const scope = cacheScope === 'public' && isShared ? 'public' : 'private';
   const isTime = Number.isSafeInteger(ttlMs) && (ttlMs as number) > 0;
   return { result, cache: { ttlMs: isTime ? (ttlMs as number) : 0, scope } };
 }
 
-/** The protocol gives this one error of a handler an HTTP status. */
-function withStatus(error: unknown): unknown {
-  const code = ErrorCode.MissingRequiredClientCapability;
-  if (!(error instanceof ResourceError) || error.code !== code) return error;
-  return new RefusedError('bad-request', code, error.message, error.data);
+/** The protocol gives one error of a handler an HTTP status, and forbids another since 2026-07-28. */
+function forRevision(error: unknown, revision: string): unknown {
+  if (!(error instanceof ResourceError)) return error;
+  const { code, message, data } = error;
+  if (code === ErrorCode.MissingRequiredClientCapability)
+    return new RefusedError('bad-request', code, message, data);
+  const isRetired = code === ErrorCode.UrlElicitationRequired && revision === MODERN_REVISION;
+  return isRetired ? new ResourceError(message, { data }) : error;
 }

@@ -41,7 +41,7 @@ export class Follower implements Recipient {
   hear(method: string, params: JsonObject | undefined): boolean {
     const subscriber = this.#subscriber;
     if (method === 'notifications/resources/updated') {
-      const subscription = subscriber.subscriptions.get(uriKey(String(params?.uri)));
+      const subscription = this.#nearest(uriKey(String(params?.uri)));
       if (subscription?.delegated) subscriber.changed(subscription);
     } else if (method.endsWith('/list_changed')) {
       const kind = subscriber.lists.find((kind) => method === `notifications/${kind}/list_changed`);
@@ -75,6 +75,14 @@ export class Follower implements Recipient {
   close(): void {
     const reason = new ResourceError('The client has no stream on which to ask it');
     for (const controller of this.#questions.keys()) controller.abort(reason);
+  }
+
+  /** The protocol lets an update name a part of the resource that was subscribed to. */
+  #nearest(key: string): Subscription | undefined {
+    const { subscriptions } = this.#subscriber;
+    const ends = [...key.matchAll(/[/?#]/g)].flatMap(({ index }) => [index, index + 1]);
+    const end = [...ends, key.length].reverse().find((end) => subscriptions.has(key.slice(0, end)));
+    return subscriptions.get(key.slice(0, end));
   }
 
   #wants(method: string, params: JsonObject | undefined): boolean {
