@@ -20,7 +20,7 @@ test.each([
 test('--help names the commands, and each command’s names its flags', () => {
   expect(run(['--help'])).toMatchObject({
     status: 0,
-    stdout: expect.stringMatching(/serve.*triggers.*match.*expand/s),
+    stdout: expect.stringMatching(/serve.*match.*expand/s),
   });
   expect(run(['serve', '--help']).stdout).toMatch(
     /--exclude.*--tools.*--http.*MCP_RESOURCES_TOKEN/s,

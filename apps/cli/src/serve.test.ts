@@ -165,7 +165,7 @@ test('a batch that would pass 10 MiB on stdio gets errors', () => {
   const { stdout } = run(['serve', root], {
     input: messages.map((one) => `${JSON.stringify(one)}\n`).join(''),
   });
-  const sizes = JSON.parse(stdout.split('\n')[1]).map(({ error }) => error?.data.size);
+  const sizes = JSON.parse(/^\[.*/m.exec(stdout)[0]).map(({ error }) => error?.data.size);
   expect(sizes.map((size) => size > 12e6)).toEqual([true, true]);
 });
 

@@ -42,7 +42,7 @@ test('lists the templates and every page of resources, beside a welcome', async 
   await entry('db://orders/30').waitFor();
   await sees(/^Connected$/);
   await sees('Choose a template or a resource');
-  expect(await page.getByRole('group', { name: 'Templates' }).getByRole('radio').count()).toBe(7);
+  expect(await page.getByRole('group', { name: 'Templates' }).getByRole('radio').count()).toBe(8);
 });
 
 test('builds a form from a template, completes it, and shows the URI as it is expanded', async () => {
