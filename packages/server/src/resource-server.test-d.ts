@@ -1,6 +1,12 @@
 import { expectTypeOf, test } from 'vitest';
 import { z } from 'zod';
-import { json, type ResourceDefinition, ResourceServer } from './index.ts';
+import {
+  type Completer,
+  json,
+  type PromptDefinition,
+  type ResourceDefinition,
+  ResourceServer,
+} from './index.ts';
 
 const server = new ResourceServer({ name: 'types', version: '1' });
 
@@ -121,4 +127,22 @@ test('literals and constants fit where they are written', () => {
     read: async (_, { elicit }) => json(await elicit('a', question)),
   });
   server.prompt('mixed', { get: () => ['Hello', { role: 'assistant', content: 'Hi' }] });
+});
+
+test("a definition's completers give plain lists, though the server also takes partial ones", () => {
+  type Of<Definition extends { complete?: object }> = NonNullable<Definition['complete']>;
+  expectTypeOf<Of<ResourceDefinition<'x://{id}'>>['id']>().toEqualTypeOf<Completer | undefined>();
+  expectTypeOf<Of<PromptDefinition<[{ name: 'id' }]>>['id']>().toEqualTypeOf<
+    Completer | undefined
+  >();
+  server.resource('x://{id}', {
+    name: 'A',
+    read: () => '',
+    complete: { id: (typed) => ({ values: [typed], hasMore: true }) },
+  });
+  server.prompt('p', {
+    arguments: [{ name: 'id' }],
+    get: () => '',
+    complete: { id: (typed) => ({ values: [typed], hasMore: true }) },
+  });
 });

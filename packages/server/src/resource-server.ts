@@ -6,7 +6,7 @@ import type { ServerEvent } from './dispatch/observers.ts';
 import type { Endpoint } from './endpoint/endpoint.ts';
 import type { ExtensionDefinition } from './features/extensions/definition.ts';
 import type { Module, MountOptions, Scope } from './features/modules/module.ts';
-import type { PromptArguments, PromptDefinition } from './features/prompts/definition.ts';
+import type { AnyPrompt, PromptArguments } from './features/prompts/definition.ts';
 import type {
   ParamSchemas,
   ResourceDefinition,
@@ -68,7 +68,7 @@ export class ResourceServer {
   /** Adds a prompt. Adding a name twice throws. */
   prompt<const Arguments extends PromptArguments | undefined = undefined>(
     name: string,
-    definition: PromptDefinition<Arguments>,
+    definition: AnyPrompt<Arguments>,
   ): this {
     this.#scope.prompt(name, definition);
     return this;

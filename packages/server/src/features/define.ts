@@ -1,5 +1,5 @@
 import type { Schema } from '../base/schema.ts';
-import type { PromptArguments, PromptDefinition } from './prompts/definition.ts';
+import type { AnyPrompt, PromptArguments } from './prompts/definition.ts';
 import type { ParamSchemas, SourceDefinition } from './resources/definition.ts';
 import { type Hooked, tieHooks } from './resources/source-hooks.ts';
 import type { TakingText } from './resources/text-schema.ts';
@@ -35,7 +35,7 @@ export function defineTool<
 
 /** For a prompt in a file of its own: `get` is typed from `arguments`. */
 export function definePrompt<const Arguments extends PromptArguments | undefined = undefined>(
-  definition: PromptDefinition<Arguments>,
-): PromptDefinition<Arguments> {
+  definition: AnyPrompt<Arguments>,
+): AnyPrompt<Arguments> {
   return definition;
 }

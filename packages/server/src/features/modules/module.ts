@@ -3,7 +3,7 @@ import type { Schema } from '../../base/schema.ts';
 import type { Middleware } from '../../dispatch/middleware.ts';
 import type { Delegate } from '../delegation/delegate.ts';
 import type { ExtensionDefinition } from '../extensions/definition.ts';
-import type { PromptArguments, PromptDefinition } from '../prompts/definition.ts';
+import type { AnyPrompt, PromptArguments } from '../prompts/definition.ts';
 import type {
   ParamSchemas,
   ResourceDefinition,
@@ -50,7 +50,7 @@ export interface Scope extends Notifier {
   /** Adds a prompt. A name that is taken throws. */
   prompt<const Arguments extends PromptArguments | undefined = undefined>(
     name: string,
-    definition: PromptDefinition<Arguments>,
+    definition: AnyPrompt<Arguments>,
   ): this;
   /** Removes a prompt of its own. Gives `false` if there was none. */
   removePrompt(name: string): boolean;

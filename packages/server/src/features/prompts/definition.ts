@@ -34,6 +34,7 @@ export type PromptResult =
 /** A prompt: metadata and its handler. */
 export interface PromptDefinition<
   Arguments extends PromptArguments | undefined = PromptArguments | undefined,
+  Suggest = Completer,
 > {
   /** Its name, for people. */
   readonly title?: string;
@@ -43,7 +44,7 @@ export interface PromptDefinition<
   readonly arguments?: Arguments;
   /** Suggests values for arguments. */
   readonly complete?: {
-    readonly [Name in keyof PromptInput<NoInfer<Arguments>>]?: Completer | PartialCompleter;
+    readonly [Name in keyof PromptInput<NoInfer<Arguments>>]?: Suggest;
   };
   /** Icons that a client may show. */
   readonly icons?: Frozen<Icon[]>;
@@ -56,3 +57,9 @@ export interface PromptDefinition<
   /** Runs with validated arguments. */
   readonly get: (input: PromptInput<Arguments>, context: Context) => Awaitable<PromptResult>;
 }
+
+/** A prompt whose completers may also say that they have more. */
+export type AnyPrompt<Arguments extends PromptArguments | undefined> = PromptDefinition<
+  Arguments,
+  Completer | PartialCompleter
+>;

@@ -106,6 +106,7 @@ export type WatchResult = Awaitable<(() => unknown) | void>;
 export interface ResourceDefinition<
   Template extends string = string,
   Schemas = Record<never, never>,
+  Suggest = Completer,
 > extends ResourceMetadata {
   /** How a read may be cached. Default: not at all. */
   readonly cache?: CacheHint;
@@ -139,7 +140,7 @@ export interface ResourceDefinition<
   /** Lists a template's instances. */
   readonly list?: (context: ListContext) => Awaitable<ListResult<TemplateValues<Template>>>;
   /** Suggests values for variables. One whose schema is an enum needs none. */
-  readonly complete?: { readonly [Name in VariableName<Template>]?: Completer | PartialCompleter };
+  readonly complete?: { readonly [Name in VariableName<Template>]?: Suggest };
   /** Starts with a URI's first subscriber in this process. A throw refuses the subscription. */
   readonly watch?: (
     params: Params<Template, Schemas>,
@@ -171,7 +172,7 @@ export interface MemoOptions {
  * may have members of the same names.
  */
 export interface SourceDefinition<Template extends string = string, Schemas = Record<never, never>>
-  extends ResourceDefinition<Template, Schemas>,
+  extends ResourceDefinition<Template, Schemas, Completer | PartialCompleter>,
     SourceHooks<Params<Template, Schemas>, TemplateValues<Template>> {
   /** The deadline of a read, a completion or a call of `list`, in place of the server's `timeouts.requestMs`. */
   readonly timeoutMs?: number;
