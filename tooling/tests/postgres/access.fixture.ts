@@ -75,6 +75,22 @@ export function accessSuite(db: Db) {
       expect((await read('/contacts/rows')).rows).toEqual([{ id: 1, email: 'info' }]);
     });
 
+    test.each([
+      ['outside', 'create or replace view inside as select * from users'],
+      ['leaf', 'alter table users attach partition shops default'],
+    ])('takes in %s after "%s"', async (name, change) => {
+      await db.run(`create table users (id int, email text) partition by list (id);
+        create table shops (like users) partition by list (id); create table leaf partition of shops default;
+        create view inside as select * from shops; create view outside as select * from inside`);
+      const { failure } = await serve(db, { tables: [name], hideColumns: ['users.email'] });
+      const selectEmail = () => failure(`/${name}/rows?select=email`);
+
+      // A description is trusted from the second read on.
+      for (const _ of [1, 2]) expect(await selectEmail()).toHaveProperty('answer');
+      await db.run(change);
+      expect((await selectEmail()).message).toContain('no column "email"');
+    });
+
     test("stays so in a partition, and in the database's own errors", async () => {
       await db.run(`create table t (id int, pin text) partition by list (id); create table part partition of t default;
         insert into t values (1, 'hunter1'); create view bad as select id, pin::int as n from t`);

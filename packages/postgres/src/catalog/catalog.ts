@@ -3,7 +3,7 @@ import { invalid, notFound } from '../errors.ts';
 import { offer, pick } from '../names.ts';
 import { describe } from './describe.ts';
 import { type Hiding, hiding } from './hiding.ts';
-import { relations, type Selection } from './relations.ts';
+import { LINEAGE, relations, type Selection } from './relations.ts';
 import { type Column, qualifiedName, type Relation, type Table } from './table.ts';
 
 /** Changes with a table's name, columns or keys, and with what the current role may read of it. */
@@ -15,6 +15,10 @@ select concat(xmin, pg_table_is_visible(oid), relnamespace::regnamespace,
     from pg_attribute where attrelid = $1 and attnum > 0),
   array(select oid from pg_constraint where conrelid = $1))
 from pg_class where oid = $1`;
+
+/** What is hidden also changes with the views and parents behind a table. */
+const FINGERPRINT_WITH_ORIGINS = `
+select (${FINGERPRINT}), ${LINEAGE}::text from pg_class c where oid = $1`;
 
 const MOST_REMEMBERED = 1000;
 
@@ -38,8 +42,10 @@ export class Catalog {
     const { query, role } = transaction;
     const key = JSON.stringify([role, name]);
     const known = this.#remembered.get(key);
+    const sql =
+      known?.table.hasOrigins && this.#hidings.length > 0 ? FINGERPRINT_WITH_ORIGINS : FINGERPRINT;
     // Taken before the description, so that a change that comes during it shows the next time.
-    const fingerprint = known && String(await query(FINGERPRINT, [known.table.oid]));
+    const fingerprint = known && String(await query(sql, [known.table.oid]));
     if (known && known.fingerprint === fingerprint) return known.table;
 
     const relation = this.find(await this.list(transaction), name);

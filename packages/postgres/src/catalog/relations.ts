@@ -5,7 +5,7 @@ import type { Hiding, Origin } from './hiding.ts';
 import type { Relation } from './table.ts';
 
 /** A relation with all its columns, hidden ones too. */
-export interface RawRelation extends Omit<Relation, 'shown'> {
+export interface RawRelation extends Omit<Relation, 'shown' | 'hasOrigins'> {
   readonly columns: readonly string[];
   /** Itself, all that it inherits from, and for a view the columns that it reads. */
   readonly lineage: readonly Origin[];
@@ -19,6 +19,21 @@ export interface Selection {
   /** Also what the current role may not read. */
   readonly ignorePrivileges?: boolean;
 }
+
+/** The origins of the relation `c`, itself among them. */
+export const LINEAGE = `array(
+  with recursive up(oid, via) as (
+    select c.oid, null::name
+    union
+    select origin.* from up, lateral (
+      select inhparent, via from pg_inherits where inhrelid = up.oid
+      union all
+      select attrelid, attname from pg_rewrite r
+      join pg_depend on classid = 'pg_rewrite'::regclass and objid = r.oid and refclassid = 'pg_class'::regclass
+      join pg_attribute on attrelid = refobjid and attnum = refobjsubid
+      where ev_class = up.oid and ev_type = '1' and attname = coalesce(via, attname)) origin)
+  select (select json_build_array(nspname, relname, via) from pg_class a
+    join pg_namespace s on s.oid = a.relnamespace where a.oid = up.oid) from up)`;
 
 // Partitions, the system's tables and those of extensions are served only if they are named.
 const RELATIONS = `
@@ -40,19 +55,7 @@ select json_build_object(
     select attname from pg_attribute
     where attrelid = c.oid and attnum > 0 and not attisdropped
       and ($3 or has_column_privilege(c.oid, attnum, 'select'))),
-  'lineage', array(
-    with recursive up(oid, via) as (
-      select c.oid, null::name
-      union
-      select origin.* from up, lateral (
-        select inhparent, via from pg_inherits where inhrelid = up.oid
-        union all
-        select attrelid, attname from pg_rewrite r
-        join pg_depend on classid = 'pg_rewrite'::regclass and objid = r.oid and refclassid = 'pg_class'::regclass
-        join pg_attribute on attrelid = refobjid and attnum = refobjsubid
-        where ev_class = up.oid and ev_type = '1' and attname = coalesce(via, attname)) origin)
-    select (select json_build_array(nspname, relname, via) from pg_class a
-      join pg_namespace s on s.oid = a.relnamespace where a.oid = up.oid) from up),
+  'lineage', ${LINEAGE},
   'chosenBy', chosen_by
 )::text
 from pg_class c
@@ -89,6 +92,7 @@ export async function relations(
   return (await rawRelations(query, selection))
     .map(({ columns, lineage, chosenBy: _, ...relation }) => ({
       ...relation,
+      hasOrigins: lineage.length > 1,
       shown: columns.filter((column) => !hidings.some((hides) => hides(lineage, column))),
     }))
     .filter(({ shown }) => shown.length > 0);

@@ -8,6 +8,8 @@ export interface Relation {
   readonly kind: 'table' | 'partitioned table' | 'view' | 'materialised view' | 'foreign table';
   readonly comment: string | null;
   readonly estimatedRows: number | null;
+  /** Whether it reads or inherits columns of another relation. */
+  readonly hasOrigins: boolean;
   /** The names of the columns that may be seen. */
   readonly shown: readonly string[];
 }
