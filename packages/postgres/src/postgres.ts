@@ -4,6 +4,7 @@ import { Database, driverFor } from './database/database.ts';
 import type { Pglite } from './database/pglite-driver.ts';
 import type { Pool } from './database/pool-driver.ts';
 import { AwayError } from './errors.ts';
+import { Live } from './live/live.ts';
 import { type PostgresOptions, toSettings } from './options.ts';
 import { addRowResources } from './row-resources.ts';
 import { addSchemaResources } from './schema-resources.ts';
@@ -37,8 +38,9 @@ export async function postgres(
     const database = new Database(driver, settings, report);
     const catalog = new Catalog({ tables }, hideColumns);
     const parts = { settings, database, catalog, listening, report };
-    addSchemaResources(scope, parts);
-    addRowResources(scope, parts);
+    const subscriptions = new Live(parts);
+    addSchemaResources(scope, parts, subscriptions);
+    addRowResources(scope, parts, subscriptions);
     for (const warning of warnings) report(new Error(warning));
 
     const stops = [...new Set([driver, listening])].map((one) => one.onError(report));

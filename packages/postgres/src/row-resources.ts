@@ -3,7 +3,7 @@ import type { Table } from './catalog/table.ts';
 import type { Caller } from './database/database.ts';
 import type { Query } from './database/driver.ts';
 import { orEmpty } from './errors.ts';
-import { Live } from './live/live.ts';
+import type { Live } from './live/live.ts';
 import type { Parts } from './parts.ts';
 import { parseAddress } from './rows/address.ts';
 import { completeColumns, completeKey } from './rows/complete.ts';
@@ -25,10 +25,9 @@ const ROWS = [
 ].join(' ');
 
 /** One row by its key, and pages of rows. */
-export function addRowResources(scope: Scope, parts: Parts): void {
+export function addRowResources(scope: Scope, parts: Parts, subscriptions: Live): void {
   const { database, catalog, settings } = parts;
   const { root } = settings;
-  const subscriptions = new Live(parts);
   const live = settings.live && subscriptions;
   // Also without `live`, since the owner's notifyUpdated reaches subscribers.
   const gate = settings.as && subscriptions;

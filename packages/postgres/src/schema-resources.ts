@@ -5,15 +5,18 @@ import { searchTables } from './catalog/search.ts';
 import type { Table } from './catalog/table.ts';
 import type { Caller } from './database/database.ts';
 import { orEmpty } from './errors.ts';
+import type { Live } from './live/live.ts';
 import type { Parts } from './parts.ts';
 import { continues } from './rows/complete.ts';
 
 const mimeType = 'application/json';
 
 /** The list of tables, and each table's description. */
-export function addSchemaResources(scope: Scope, parts: Parts): void {
+export function addSchemaResources(scope: Scope, parts: Parts, subscriptions: Live): void {
   const { database, catalog, settings } = parts;
   const { root } = settings;
+  // No trigger tells of these, but the owner's notifyUpdated does.
+  const gate = settings.as && subscriptions;
 
   scope.resource(root, {
     name: 'Tables',
@@ -21,6 +24,7 @@ export function addSchemaResources(scope: Scope, parts: Parts): void {
       'Every table and view of the database, with its comment and estimated rows. Start here. A search finds tables and columns, but never rows: filter those instead.',
     mimeType,
     read: async (_, caller) => tablesDocument(root, await listTables(parts, caller)),
+    allowSubscription: gate && (({ auth }) => gate.knows(auth)),
   });
 
   scope.resource(`${root}/{table}`, {
@@ -41,6 +45,7 @@ export function addSchemaResources(scope: Scope, parts: Parts): void {
         description: comment ?? undefined,
       })),
     complete: { table: tableCompleter(parts) },
+    allowSubscription: gate && (({ auth, params }) => gate.allows(auth, params)),
     search: async (query, caller) => {
       const tables = database.asCaller(caller, async (transaction) =>
         describe(transaction.query, await catalog.list(transaction)),

@@ -175,8 +175,10 @@ export function accessSuite(db: Db) {
     test('needs SELECT to subscribe, also without live', async () => {
       await db.run(`${TENANTS}; create table u (id int primary key)`);
       const { as } = await serve(db, { as: asTenant });
-      const { accepted } = await as('app_user@acme').listen('/orders/rows', '/u/rows', '/u/rows/1');
-      expect(accepted).toEqual(['/orders/rows']);
+      const allowed = ['', '/orders', '/orders/rows'];
+      const paths = [...allowed, '/u', '/absent', '/u/rows', '/u/rows/1'];
+      expect((await as('app_user@acme').listen(...paths)).accepted).toEqual(allowed);
+      expect((await as('app_user').listen(...paths)).accepted).toEqual([]);
     });
 
     test('follows a search path that differs by caller', async () => {

@@ -11,7 +11,7 @@ import { Channel } from './channel.ts';
 import { canHaveTriggers, type Facts, factsOf } from './facts.ts';
 import { type Watcher, Watchers } from './watchers.ts';
 
-/** A row, or without a key the lists of a table. */
+/** A row, or without a key a table and its lists. */
 export interface Subject {
   readonly table: string;
   readonly key?: readonly string[];
@@ -55,6 +55,17 @@ export class Live {
       context.signal,
     );
     return watcher && this.#add(watcher);
+  }
+
+  /** Whether `as` gives a caller a whole identity. */
+  async knows(auth: Auth | undefined): Promise<boolean> {
+    try {
+      await this.#parts.database.identify(auth);
+      return true;
+    } catch (error) {
+      if (error instanceof NoIdentityError) return false;
+      throw error;
+    }
   }
 
   /** Whether a caller's role may read the subject, and takes its name for the table that is watched. */
