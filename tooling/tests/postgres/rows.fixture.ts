@@ -23,6 +23,7 @@ export function rowsSuite(db: Db) {
         'note=ilike.\\': [],
         'note=in.("a,b", 5*5)': [2, 3],
         'id=in.()': [],
+        'id=in.( )': [],
         'id=not.in.(1,2)': [3, 4],
         'note=is.null': [4],
         'status=not.is.null&done=is.false': [2],
@@ -30,6 +31,14 @@ export function rowsSuite(db: Db) {
         'select=&order=&limit=&': [1, 2, 3, 4],
       }))
         expect(await ids(`/orders/rows?${query}`), query).toEqual(expected);
+    });
+
+    test('keep the quotes of a listed value that only starts with some', async () => {
+      await db.run(`create table t (id int primary key, "a,b" text);
+        insert into t values (1, '"Big" Al'), (2, 'BigAl'), (3, 'q"\\'), (4, '"Big".desc')`);
+      const { ids } = await serve(db);
+      const filter = String.raw`"a,b"=in.("Big" Al,"q\"\\" ,"Big".desc)`;
+      expect(await ids(`/t/rows?${filter}&order="id".desc.nullsfirst`)).toEqual([4, 3, 1]);
     });
 
     test('have columns named like the parameters', async () => {
@@ -73,6 +82,7 @@ export function rowsSuite(db: Db) {
         '/orders/rows?id=in.1,2': 'in takes a list',
         [`/orders/rows?order=${Array(11).fill('id')}`]: 'at most 10 columns',
         [`/orders/rows?${'id=1&'.repeat(101)}`]: 'at most 100 filters',
+        '/orders/rows?note=fts(english).john': 'unknown operator',
         '/orders/rows?limit=0': 'limit must be a whole number',
         '/orders/rows?limit=1&limit=2': 'given twice',
         '/orders/rows?after=zzz': 'not a cursor',

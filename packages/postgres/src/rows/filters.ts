@@ -24,7 +24,7 @@ const COMPARISONS: Record<string, string> = {
 const FILTER = /^(not\.)?(eq|neq|gte?|lte?|ilike|in|is)\.(.*)$/s;
 /** Operators from elsewhere. Taken as a value, one would find nothing and give no reason. */
 const UNSUPPORTED =
-  /^([a-z]+\((any|all)\)|not|like|i?match|isdistinct|(pl|ph|w)?fts|cs|cd|ov|sl|sr|nx[lr]|adj|ne|ge|le|nin|between|contains|regex)\./;
+  /^([a-z]+\((any|all)\)|not|like|i?match|isdistinct|(pl|ph|w)?fts(\(\w+\))?|cs|cd|ov|sl|sr|nx[lr]|adj|ne|ge|le|nin|between|contains|regex)\./;
 
 export function hasOperator(text: string): boolean {
   return FILTER.test(text);
@@ -49,7 +49,7 @@ export function condition({ column, text }: Filter, statement: Statement): strin
         return `${reference(column)}::text ilike ${statement.bind(toPattern(value))}`;
       case 'in': {
         const [, list] =
-          /^\((.*)\)$/s.exec(value) ?? refuse('in takes a list, as in in.(a,b,"c,d").');
+          /^\(\s*(?!\s)(.*)\)$/s.exec(value) ?? refuse('in takes a list, as in in.(a,b,"c,d").');
         return list ? `${statement.operand(column)} in (${splitList(list).map(bind)})` : 'false';
       }
       default:

@@ -1,7 +1,7 @@
 import { demandColumn, findColumn } from '../catalog/catalog.ts';
 import type { Column, Table } from '../catalog/table.ts';
 import { invalid } from '../errors.ts';
-import { splitList } from './list-syntax.ts';
+import { ORDER_ITEM, splitList } from './list-syntax.ts';
 import { isSurelyOrdered, reference, type Statement } from './statement.ts';
 
 export interface Term {
@@ -19,7 +19,7 @@ const HINT = ' Write an order as in order=a.desc,b.asc.nullsfirst.';
 
 /** The order that was asked for, and then the key, or without one every column, to break ties. */
 export function totalOrder(table: Table, order: string | undefined): Term[] {
-  const asked = order ? splitList(order).map((item) => toTerm(table, item)) : [];
+  const asked = order ? splitList(order, ORDER_ITEM).map((item) => toTerm(table, item)) : [];
   if (asked.length > MOST_TERMS) throw invalid(`order takes at most ${MOST_TERMS} columns.`);
   // In one direction throughout, an index serves the whole order.
   const isDescending = asked.at(-1)?.isDescending ?? false;
