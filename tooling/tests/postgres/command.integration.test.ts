@@ -12,6 +12,8 @@ import {
   SKILL,
   start,
 } from '../../../apps/cli/src/command.fixture.ts';
+import { eventually } from '../behaviour/waiting.fixture.ts';
+import { serve } from './harness.fixture.ts';
 import { PASSWORD, PostgresServer } from './postgres-server.fixture.ts';
 
 let database: PostgresServer;
@@ -106,6 +108,22 @@ test('--live prints the SQL that it lacks, and with that of `triggers` tells of 
 
   await database.psql(run(['triggers', 'orders', '--undo']).stdout);
   expect(run(['serve', ...flags]).stderr).toContain(sql);
+});
+
+test('the SQL of `triggers --tenant-column` tells only the tenant of a row', async () => {
+  const source = new pg.Pool({ connectionString: database.url });
+  onTestFinished(() => source.end());
+  await database.psql('create table notes (id int primary key, org text)');
+  onTestFinished(() => database.psql('drop table notes'));
+  await database.psql(run(['triggers', 'notes', '--tenant-column', 'org']).stdout);
+
+  const options = { tables: ['notes'], live: { tenantColumn: 'org' } };
+  const { as, reported } = await serve({ source }, options);
+  expect(reported).toEqual([]);
+  const { heard } = await as('ana@acme').listen('/notes/rows/1', '/notes/rows/2');
+  await database.psql("insert into notes values (1, 'globex')");
+  await database.psql("insert into notes values (2, 'acme')");
+  await eventually(() => expect(heard).toEqual(['/notes/rows/2']));
 });
 
 test('--timeout fails a read that waits too long', async () => {
