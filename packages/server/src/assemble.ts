@@ -141,7 +141,12 @@ export function assemble(options: ServerOptions): Assembly {
   addTools(methods, { tools, mentions, report }, paging);
   addPrompts(methods, prompts, mentions, paging);
   addCompletion(methods, { registry, access, limits }, prompts);
-  addDelegation(methods, { delegates, mentions, pageSize });
+  addDelegation(methods, {
+    delegates,
+    mentions,
+    pageSize,
+    resources: { registry, access, limits },
+  });
   addLegacyMethods(methods, { info, instructions }, { registry, delegates }, offered.subscribe);
   addModernMethods(methods, { info, instructions }, paging, live);
   const extensions = new Extensions(methods, { mentions, limits, report });

@@ -392,3 +392,26 @@ test('a name that is taken leaves nothing behind, whichever came first', async (
     'Tool a: a mounted server has this name too',
   ]);
 });
+
+test('its completions do not lead to what an entry denies', async () => {
+  const { server } = serve();
+  const values = ['open', 'hr', 'hr/a', 'secret'];
+  const handle = () => ({ completion: { values, total: 4 } });
+  server.resource('far://docs/hr/{name}', { name: 'HR', allow: isAdmin, read: () => '' });
+  server.resource('far://docs/secret', { name: 'Secret', allow: isAdmin, read: () => '' });
+  server.mount(far({ find: (_, uriTemplate) => ({ uriTemplate }), handle }).module);
+  const complete = async (auth, uri, filled = {}) => {
+    const { completion } = await modern(server, auth)('completion/complete', {
+      ref: { type: 'ref/resource', uri },
+      argument: { name: 'a', value: '' },
+      context: { arguments: filled },
+    });
+    expect(completion.total).toBeUndefined();
+    return completion.values;
+  };
+  expect(await complete(bob, 'far://docs/{+a}')).toEqual(['open', 'hr']);
+  expect(await complete(bob, 'far://docs/{a}')).toEqual(['open', 'hr']);
+  expect(await complete(bob, 'far://docs/{a}/{b}')).toEqual(['open', 'hr/a', 'secret']);
+  expect(await complete(bob, 'far://docs/{b}/{a}', { b: 'hr' })).toEqual([]);
+  expect(await complete(ada, 'far://docs/{+a}')).toEqual(values);
+});

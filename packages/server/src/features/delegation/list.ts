@@ -3,6 +3,7 @@ import type { JsonObject } from '../../base/json.ts';
 import type { Mentions } from '../../dispatch/handler-context.ts';
 import type { Answer } from '../../dispatch/methods.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
+import type { CompleteParts } from '../resources/complete.ts';
 import { type Position, readPosition, writePosition } from './cursor.ts';
 import type { ListName } from './delegate.ts';
 import type { Delegates } from './delegates.ts';
@@ -11,6 +12,7 @@ import { forward } from './forward.ts';
 export interface DelegationParts {
   readonly delegates: Delegates;
   readonly mentions: Mentions;
+  readonly resources: CompleteParts;
   readonly pageSize: number;
 }
 

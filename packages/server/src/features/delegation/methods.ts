@@ -11,6 +11,7 @@ import type { ListName } from './delegate.ts';
 import type { Found } from './delegates.ts';
 import { forward } from './forward.ts';
 import { type DelegationParts, LISTS, listWithDelegates } from './list.ts';
+import { withoutDenied } from './suggestions.ts';
 
 /** What each method is about. */
 const TARGETS: Record<string, (params: JsonObject) => [ListName, unknown]> = {
@@ -94,6 +95,8 @@ async function serve(
     const found = await delegates.find(list, name, request);
     if (found && method === 'tools/call') checkMirroredParams(found.item, params, request);
     const answer = found && (await offer(found, target, request, parts));
+    if (answer && list === 'resourceTemplates')
+      return withoutDenied(answer, params, request.auth, parts);
     if (answer) return answer;
     if (found && method === 'completion/complete') return { result: NO_SUGGESTIONS };
   }
