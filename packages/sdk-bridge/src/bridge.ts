@@ -1,4 +1,3 @@
-import { MODERN_REVISION } from '@mcp-resources/protocol/constants';
 import type { Delegate, DelegateCaller, Module } from '@mcp-resources/server';
 import { Instance } from './instance.ts';
 import { keyOf } from './key.ts';
@@ -8,6 +7,7 @@ import { Pool } from './pool.ts';
 import { prefixIn, withoutPrefix, withPrefix } from './prefix.ts';
 import { probe } from './probe.ts';
 import type { SdkFactory } from './sdk-server.ts';
+import { Watches } from './watches.ts';
 
 export async function bridge(create: SdkFactory, options: FromSdkOptions): Promise<Module> {
   if (typeof create !== 'function') {
@@ -20,25 +20,41 @@ export async function bridge(create: SdkFactory, options: FromSdkOptions): Promi
 
   return (scope) => {
     const report = (error: unknown) => scope.report(error);
-    const open = (caller: DelegateCaller, onClosed: () => void) =>
-      Instance.open(create, caller, authInfoOf(caller, settings), { report, onClosed });
+    const open = (caller: DelegateCaller, leavePool: () => void) =>
+      Instance.open(create, caller, authInfoOf(caller, settings), {
+        report,
+        onClosed() {
+          leavePool();
+          watches.closed(caller);
+        },
+      });
     // A function that is handed the caller may keep its token, which must not outlast a renewal.
     const tokenOf = (caller: DelegateCaller) =>
       create.length > 0 ? authInfoOf(caller, settings)?.token : undefined;
     const pool = new Pool(open, (caller) => keyOf(caller, tokenOf(caller)), settings);
-    scope.delegate({ names, ...delegateTo(pool, settings) });
+    const watches: Watches = new Watches({
+      pool,
+      report,
+      authInfoOf: (caller) => authInfoOf(caller, settings),
+    });
+    scope.delegate({ names, ...delegateTo(pool, watches, settings) });
     return () => pool.close();
   };
 }
 
-function delegateTo(pool: Pool, settings: Settings): Delegate {
+function delegateTo(pool: Pool, watches: Watches, settings: Settings): Delegate {
   const { prefix } = settings;
+  const use: Pool['use'] = (caller, signal, action) =>
+    pool.use(caller, signal, async (instance) => {
+      await watches.moveTo(instance, caller);
+      return action(instance);
+    });
   return {
     find(list, name, { caller, signal }) {
       const start = prefixIn(list, prefix);
       if (!name.startsWith(start)) return undefined;
       const asker = { authInfo: authInfoOf(caller, settings), signal };
-      return pool.use(caller, signal, ({ catalog }) =>
+      return use(caller, signal, ({ catalog }) =>
         catalog.find(list, name.slice(start.length), asker),
       );
     },
@@ -48,7 +64,7 @@ function delegateTo(pool: Pool, settings: Settings): Delegate {
       const asker = { authInfo: authInfoOf(caller, settings), signal };
       // The server does not offer tasks, so the protocol has it ignore a request for one.
       const { task, ...params } = withoutPrefix(prefix, method, given);
-      return pool.use(caller, signal, async (instance) => {
+      return use(caller, signal, async (instance) => {
         try {
           const result = await instance.request({ ...asker, method, params, context }, !nested);
           return withPrefix(prefix, method, result);
@@ -63,12 +79,7 @@ function delegateTo(pool: Pool, settings: Settings): Delegate {
       });
     },
 
-    async watch(uri, { caller, signal }) {
-      // Every legacy client follows the lists for as long as it is connected, so none would be idle.
-      if (uri === undefined && caller.revision !== MODERN_REVISION) return;
-      const instance = await pool.hold(caller, signal);
-      if (uri !== undefined) await instance.subscribe(uri, authInfoOf(caller, settings), signal);
-    },
+    watch: (uri, { caller, signal }) => watches.add(uri, caller, signal),
   };
 }
 

@@ -52,6 +52,10 @@ export class Instance {
     this.#link = new Link((message, during) => this.#receive(message, during), onClosed);
   }
 
+  get isClosed(): boolean {
+    return this.#link.isClosed;
+  }
+
   /** Whether it has no `McpServer`, whose errors for a URI that it lacks are known. */
   get isLowLevel(): boolean {
     return this.#server.outer === this.#server.inner;

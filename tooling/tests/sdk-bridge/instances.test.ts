@@ -176,3 +176,52 @@ describe.each(SDKS)('SDK %s', (_, sdk) => {
     expect(await use(ann, 'count')).toBe(1);
   });
 });
+
+describe.each(SDKS)('a replacement on SDK %s', (_, sdk) => {
+  /** Tells of a change only if this very instance was asked to. */
+  function strict(mcp) {
+    const subscribed = new Set();
+    counter(mcp);
+    mcp.server.fallbackRequestHandler = async ({ method, params }) => {
+      subscribed[method === 'resources/subscribe' ? 'add' : 'delete'](params.uri);
+      return {};
+    };
+    mcp.registerTool('touch', {}, async () => {
+      for (const uri of subscribed) await mcp.server.sendResourceUpdated({ uri });
+      return say([...subscribed]);
+    });
+  }
+
+  test('takes over the subscriptions of one that closed itself, with no request', async () => {
+    const { connect, open } = await mount(sdk, strict);
+    const ann = await connect();
+    await follow(ann, false, ['n://a']);
+    await [...open][0].close();
+    await eventually(() => expect(told(ann, 'resources/updated')).toHaveLength(1));
+    expect(await use(ann, 'touch')).toEqual(['n://a']);
+    await eventually(() => expect(told(ann, 'resources/updated')).toHaveLength(2));
+  });
+
+  test('takes over the subscriptions of an older token, whose instance can then close', async () => {
+    let token = 'old';
+    const authInfo = () => ({ token, clientId: 'app', scopes: [] });
+    const { connect, open } = await mount(sdk, strict, { bridge: { authInfo, idleMs: 20 } });
+    const ann = await connect('ann');
+    await follow(ann, false, ['n://a']);
+    const [old] = open;
+    token = 'new';
+    expect(await use(ann, 'touch')).toEqual(['n://a']);
+    await eventually(() => expect([open.has(old), open.size]).toEqual([false, 1]));
+    expect(told(ann, 'resources/updated')).toHaveLength(1);
+  });
+
+  test('has a legacy client list again after an idle spell', async () => {
+    const { connect, open } = await mount(sdk, counter, { bridge: { idleMs: 20 } });
+    const ann = await connect();
+    await use(ann, 'count');
+    await eventually(() => expect(open.size).toBe(0));
+    expect(told(ann, 'tools/list_changed')).toHaveLength(0);
+    await use(ann, 'count');
+    await eventually(() => expect(told(ann, 'tools/list_changed')).toHaveLength(1));
+  });
+});
