@@ -1,4 +1,5 @@
 import type { Delegate, DelegateCaller, Module } from '@mcp-resources/server';
+import { LISTS } from './catalog.ts';
 import { Instance } from './instance.ts';
 import { keyOf } from './key.ts';
 import { isUnhandled } from './link.ts';
@@ -37,12 +38,17 @@ export async function bridge(create: SdkFactory, options: FromSdkOptions): Promi
       report,
       authInfoOf: (caller) => authInfoOf(caller, settings),
     });
-    scope.delegate({ names, ...delegateTo(pool, watches, settings) });
+    scope.delegate({ names, ...delegateTo(pool, watches, settings, report) });
     return () => pool.close();
   };
 }
 
-function delegateTo(pool: Pool, watches: Watches, settings: Settings): Delegate {
+function delegateTo(
+  pool: Pool,
+  watches: Watches,
+  settings: Settings,
+  report: (error: unknown) => void,
+): Delegate {
   const { prefix } = settings;
   const use: Pool['use'] = (caller, signal, action) =>
     pool.use(caller, signal, async (instance) => {
@@ -64,7 +70,9 @@ function delegateTo(pool: Pool, watches: Watches, settings: Settings): Delegate 
       const asker = { authInfo: authInfoOf(caller, settings), signal };
       // The server does not offer tasks, so the protocol has it ignore a request for one.
       const { task, ...params } = withoutPrefix(prefix, method, given);
-      return use(caller, signal, async (instance) => {
+      let hasInstance = false;
+      const answer = use(caller, signal, async (instance) => {
+        hasInstance = true;
         try {
           const result = await instance.request({ ...asker, method, params, context }, !nested);
           return withPrefix(prefix, method, result);
@@ -76,6 +84,15 @@ function delegateTo(pool: Pool, watches: Watches, settings: Settings): Delegate 
           if (isNotItsOwn) return undefined;
           throw error;
         }
+      });
+      const [list] = Object.entries(LISTS).find(([, list]) => list.method === method) ?? [];
+      if (!list || params.cursor) return answer;
+      // With no instance to be had, the rest of the list is still of use. No cache keeps this one.
+      return answer.catch((error) => {
+        if (hasInstance || signal.aborted) throw error;
+        watches.retry(caller);
+        report(error);
+        return { [list]: [] };
       });
     },
 

@@ -225,3 +225,35 @@ describe.each(SDKS)('a replacement on SDK %s', (_, sdk) => {
     await eventually(() => expect(told(ann, 'tools/list_changed')).toHaveLength(1));
   });
 });
+
+test.each(['a failing function', 'a full pool'])(
+  '%s leaves our own entries in a list',
+  async (cause) => {
+    let isBroken = false;
+    const finish = gate();
+    const running = gate();
+    const define = (mcp) => {
+      if (isBroken) throw new Error('broken');
+      mcp.registerTool('slow', {}, async () => {
+        running.open();
+        return say(await finish.opened);
+      });
+    };
+    const stage = await mount(SDKS[1][1], define, { bridge: { maxInstances: 1 } });
+    stage.server.tool('own', { call: () => '' });
+    const [ann, bob] = [await stage.connect('ann'), await stage.connect('bob')];
+    const names = async () =>
+      (await ann.ask('tools/list', {})).result.tools.map(({ name }) => name);
+    isBroken = cause === 'a failing function';
+    const slow = isBroken || use(bob, 'slow');
+    if (!isBroken) await running.opened;
+    expect(await names()).toEqual(['own']);
+
+    isBroken = false;
+    finish.open('done');
+    await slow;
+    await eventually(() => expect(told(ann, 'prompts/list_changed')).toHaveLength(1));
+    expect(await names()).toEqual(['own', 'slow']);
+    expect(stage.takeErrors()[0]).toMatch(/broken|maxInstances of 1/);
+  },
+);
