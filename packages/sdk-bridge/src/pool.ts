@@ -7,8 +7,12 @@ import {
 import type { Instance } from './instance.ts';
 import type { Settings } from './options.ts';
 
+/** A caller has one for each client and token, and is free to make up clients. */
+const MOST_PER_CALLER = 16;
+
 interface Slot {
   readonly key: string;
+  readonly callerId: string;
   readonly instance: Promise<Instance>;
   readonly stopListening: () => void;
   /** Its requests in flight and its watches. */
@@ -99,15 +103,11 @@ export class Pool {
     if (this.#isClosed) {
       throw new ResourceError('The mounted server has closed', { code: ErrorCode.Unavailable });
     }
-    let room: Promise<void> | undefined;
-    if (this.#slots.size >= this.#settings.maxInstances) {
-      const [oldest] = this.#idle;
-      if (!oldest) throw this.#refusal('All');
-      room = this.#close(oldest);
-    }
+    const room = this.#makeRoom(caller.id);
     const close = () => void this.#close(slot);
     const slot: Slot = {
       key,
+      callerId: caller.id,
       instance: Promise.resolve(room).then(() => this.#open(caller, close)),
       stopListening: caller.listen((event) => {
         if (event === 'ended') close();
@@ -121,6 +121,22 @@ export class Pool {
     }, close);
     this.#slots.set(key, slot);
     return slot;
+  }
+
+  /** A caller's own instances go first, so that no caller can push out those of all the others. */
+  #makeRoom(callerId: string): Promise<void> | undefined {
+    const own = [...this.#slots.values()].filter((slot) => slot.callerId === callerId);
+    const hasMost = own.length >= MOST_PER_CALLER;
+    if (!hasMost && this.#slots.size < this.#settings.maxInstances) return undefined;
+    const idle = [...this.#idle];
+    const oldestOwn = idle.find((slot) => slot.callerId === callerId);
+    if (hasMost && !oldestOwn) {
+      const message = `One caller may use ${MOST_PER_CALLER} instances of the mounted server at once. Try again shortly.`;
+      throw new RateLimitError({ message });
+    }
+    const oldest = oldestOwn ?? idle[0];
+    if (!oldest) throw this.#refusal('All');
+    return this.#close(oldest);
   }
 
   async #close(slot: Slot): Promise<void> {

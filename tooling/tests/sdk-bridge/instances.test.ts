@@ -257,3 +257,29 @@ test.each(['a failing function', 'a full pool'])(
     expect(stage.takeErrors()[0]).toMatch(/broken|maxInstances of 1/);
   },
 );
+
+test.each([
+  [3, 3],
+  [18, 17],
+])(
+  'under %i instances, a caller with ever new clients pushes out only its own',
+  async (maxInstances, most) => {
+    const options = { transport: 'serveHttp', era: 'modern', bridge: { maxInstances } };
+    const { server, connect, open } = await mount(SDKS[1][1], counter, options);
+    const ann = await connect('ann');
+    await use(ann, 'count');
+    for (let version = 0; version < 20; version++) {
+      const _meta = {
+        'io.modelcontextprotocol/protocolVersion': '2026-07-28',
+        'io.modelcontextprotocol/clientCapabilities': {},
+        'io.modelcontextprotocol/clientInfo': { name: 'many', version: String(version) },
+      };
+      const message = { jsonrpc: '2.0', id: 1, method: 'tools/list', params: { _meta } };
+      const auth = { subject: 'bob', scopes: [] };
+      await new Promise((reply) =>
+        server.endpoint.exchange(message, { send() {}, close() {}, reply }, { auth }),
+      );
+    }
+    expect([open.size, await use(ann, 'count')]).toEqual([most, 2]);
+  },
+);
