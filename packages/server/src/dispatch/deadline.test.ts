@@ -105,3 +105,21 @@ test('ten thousand reads that hang leave nothing behind', async () => {
   expect(server.status()).toMatchObject({ requestsInFlight: 0, watches: 0 });
   expect(signals.filter((signal) => signal.deref()).length).toBe(0);
 });
+
+test.each([
+  ['resources/read', { uri: 'slow://a' }],
+  ['tools/call', { name: 'read_resource', arguments: { uri: 'slow://a' } }],
+  ['tools/call', { name: 'slow' }],
+  ['prompts/get', { name: 'slow' }],
+])('a rule slower than timeoutMs still hides from %s of %j', async (method, params) => {
+  const ask = (server) => modern(server)(method, params).catch(({ code }) => code);
+  const [absent, denied] = [0, 1].map(() =>
+    serve({ resourceTools: true }).server.prompt('other', { get: hang }),
+  );
+  const allow = () => new Promise((resolve) => setTimeout(resolve, 20, false));
+  denied
+    .resource('slow://a', { name: 'Slow', timeoutMs: 1, allow, read: hang })
+    .tool('slow', { timeoutMs: 1, allow, call: hang })
+    .prompt('slow', { timeoutMs: 1, allow, get: hang });
+  expect(await ask(denied)).toEqual(await ask(absent));
+});

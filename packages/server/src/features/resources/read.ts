@@ -45,22 +45,30 @@ export function readResource(
   if (!route) return miss(params.uri, request.auth, parts.registry);
 
   const { entry } = route;
-  request.limitTime(entry.timeoutMs);
-  return andThen(parts.access.authorize(route, request.auth), (values) =>
-    asOwner(entry, { method: 'resources/read', params, template: entry.key }, request, () => {
-      const usual = () =>
-        entry.memo
-          ? parts.memo.read(route, values, request, (shared) => load(route, values, shared, parts))
-          : load(route, values, request, parts);
-      const context = () => new ResourceContext(request, route, parts.access, parts.mentions);
-      const loaded =
-        ToolRequest.wishesOf(request)?.load?.({ route, values, context, load: usual }) ?? usual();
-      return andThen(loaded, ({ contents, isPersonal }) => ({
-        result: { contents },
-        cache: cacheOf(route, values, isPersonal, parts),
-      }));
-    }),
-  );
+  return andThen(parts.access.authorize(route, request.auth), (values) => {
+    // Only now, or a slow rule would show a denied caller the resource's own deadline.
+    request.limitTime(entry.timeoutMs);
+    return asOwner(
+      entry,
+      { method: 'resources/read', params, template: entry.key },
+      request,
+      () => {
+        const usual = () =>
+          entry.memo
+            ? parts.memo.read(route, values, request, (shared) =>
+                load(route, values, shared, parts),
+              )
+            : load(route, values, request, parts);
+        const context = () => new ResourceContext(request, route, parts.access, parts.mentions);
+        const loaded =
+          ToolRequest.wishesOf(request)?.load?.({ route, values, context, load: usual }) ?? usual();
+        return andThen(loaded, ({ contents, isPersonal }) => ({
+          result: { contents },
+          cache: cacheOf(route, values, isPersonal, parts),
+        }));
+      },
+    );
+  });
 }
 
 function load(
