@@ -60,9 +60,11 @@ export class Rereading {
         section && !section.isLast
           ? { index: section.index + 1, linesBefore: linesBefore + countLineEnds(unchanged) }
           : undefined;
+      const isSources = this.#isDirect && original?.uri === this.#uri;
+      // Without the source's line, only its whole text can vouch for a match.
       const isSure =
-        this.#isDirect && original?.uri === this.#uri && (this.#isPortable || text === unchanged);
-      const isHeld = query.regex && !isSure && foundLine !== undefined;
+        isSources && (this.#isPortable || text === unchanged || foundLine === undefined);
+      const isHeld = query.regex && !isSure;
       this.#held = isHeld ? numbersByLine(text, linesBefore) : undefined;
       if (!isHeld) yield* this.#hitsIn(text, linesBefore, unchanged);
     }

@@ -165,6 +165,21 @@ describe('is no way round', () => {
     expect(await guess('sk-a')).toEqual(await guess('sk-z'));
   });
 
+  test.each([{}, { line: 1 }])(
+    'an answer in the place of a source whose hits are %j',
+    async (place) => {
+      async function* search({ matches }) {
+        if (matches('sk-abc')) yield { uri: 'x:///a', ...place };
+      }
+      const { server, hits } = library({ a: 'sk-abc' }, { search });
+      const guess = (start) => hits({ query: `no|${start}`, regex: true });
+      server.use((_, next) => next());
+      expect(await guess('sk-a')).toEqual(['x:///a:1: sk-abc']);
+      server.use(readingAs('no'));
+      expect(await guess('sk-a')).toEqual(await guess('sk-z'));
+    },
+  );
+
   test('middleware, though it leaves a pattern its unchanged lines, wherever they move', async () => {
     const { server, hits } = library({ a: 'BEGIN\nkey\nEND\nkey 1\r\nkey sk-a\nkey 1' });
     server.use(redacting(/BEGIN.*END|sk-\w+/gs));
