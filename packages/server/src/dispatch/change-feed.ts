@@ -1,4 +1,8 @@
 import type { Visibility } from '../base/auth.ts';
+import { within } from '../base/awaitable.ts';
+
+/** A backplane that has gone silent keeps this process's subscribers waiting no longer. */
+const LONGEST_WAIT_MS = 500;
 
 export const LIST_KINDS = ['resources', 'tools', 'prompts'] as const;
 
@@ -30,7 +34,13 @@ export type Change = { readonly tenant?: string | undefined } & (
 /** Every change that this process learns of: from its own code, a watch, or another replica. */
 export class ChangeFeed {
   readonly #readers: ((change: Change) => void)[] = [];
+  #outdate: ((change: Change) => boolean) | undefined;
   #held: Change[] | undefined;
+
+  /** Sets what drops kept results before any reader hears. It says whether other replicas may keep some. */
+  outdateWith(outdate: (change: Change) => boolean): void {
+    this.#outdate = outdate;
+  }
 
   /** Readers get each change at once, in the order in which they were added. */
   read(reader: (change: Change) => void): void {
@@ -38,8 +48,20 @@ export class ChangeFeed {
   }
 
   emit(change: Change): void {
-    if (this.#held && change.type === 'list') this.#held.push(change);
-    else for (const reader of this.#readers) reader(change);
+    this.#outdate?.(change);
+    this.#tell(change);
+  }
+
+  /**
+   * Emits a change, and has `publish` send it to the other replicas. Where those may keep a result,
+   * the readers wait for it, since a client that is told here may read there.
+   */
+  async share(change: Change, publish: () => Promise<void>): Promise<void> {
+    const mustWait = this.#outdate?.(change);
+    if (!mustWait) this.#tell(change);
+    const published = publish();
+    if (mustWait) await within(LONGEST_WAIT_MS, published).finally(() => this.#tell(change));
+    await published;
   }
 
   /** Says that an entry, or some of its instances, have come or gone. */
@@ -58,5 +80,10 @@ export class ChangeFeed {
       this.#held = outer;
     }
     for (const change of held) this.emit(change);
+  }
+
+  #tell(change: Change): void {
+    if (this.#held && change.type === 'list') this.#held.push(change);
+    else for (const reader of this.#readers) reader(change);
   }
 }

@@ -299,3 +299,54 @@ describe('the watch', () => {
     expect(errors[0].message).toContain(reported);
   });
 });
+
+describe('while the backplane has yet to take a change', () => {
+  async function slowReplicas(definition = {}) {
+    const [backplane, taken] = [memoryBackplane(), gate()];
+    const publish = (message) => taken.opened.then(() => backplane.publish(message));
+    const link = { ...backplane, publish, isUp: true };
+    const here = setUp(definition, { backplane: link });
+    const there = setUp(definition, { backplane });
+    const { request, received } = await legacy(here.server);
+    await request('resources/subscribe', { uri: 'm://a' });
+    await Promise.all([here.read(), there.read()]);
+    const isTold = () => received.some(({ method }) => method?.endsWith('/updated'));
+    return { here, there, link, taken, isTold };
+  }
+
+  test.each([
+    ['notifyUpdated', 'm://a'],
+    ['notifyMatching', 'm://{id}'],
+    ['notifyAffected', 'm://{id}'],
+  ])(
+    '%s drops the result here, and tells nobody who could read the old one there',
+    async (notify, what) => {
+      const { here, there, taken, isTold } = await slowReplicas();
+      here.server[notify](what);
+      expect([await here.read(), await there.read()]).toEqual(['2', '1']);
+      await setImmediate();
+      expect(isTold()).toBe(false);
+      taken.open();
+      await eventually(() => expect(isTold()).toBe(true));
+      expect([await here.read(), await there.read()]).toEqual(['2', '2']);
+    },
+  );
+
+  test.each([
+    ['the resource has no memo', { memo: undefined }, true],
+    ['the backplane is known to be away', {}, false],
+  ])('subscribers are told at once if %s', async (_, definition, isUp) => {
+    const { here, link, isTold } = await slowReplicas(definition);
+    link.isUp = isUp;
+    here.server.notifyUpdated('m://a');
+    await here.read();
+    await setImmediate();
+    expect(isTold()).toBe(true);
+  });
+
+  test('subscribers are told in the end if it stays silent', async () => {
+    const { here, isTold } = await slowReplicas();
+    here.server.notifyUpdated('m://a');
+    await eventually(() => expect(isTold()).toBe(true));
+  });
+});

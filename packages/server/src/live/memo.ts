@@ -57,15 +57,16 @@ export class Memo implements Keeper, RegistryFollower {
   readonly #running = new Map<string, Kept>();
   #cache: LRUCache<string, Kept> | undefined;
   #hasReportedCaller = false;
+  #isUsed = false;
 
-  /** Make it before the subscriptions, so that a result is dropped before anyone is told to read again. */
   constructor(parts: MemoParts) {
     this.#parts = parts;
     parts.registry.follow(this);
-    parts.feed.read((change) => {
-      if (!this.#cache?.size && this.#running.size === 0) return;
-      for (const kept of keptIn(parts.topics.affectedBy(change)))
-        if (kept.hasBegun) this.#drop(kept);
+    parts.feed.outdateWith((change) => {
+      if (!this.#isUsed) return false;
+      const topics = parts.topics.affectedBy(change);
+      for (const kept of keptIn(topics)) if (kept.hasBegun) this.#drop(kept);
+      return parts.backplane.isUp !== false && topics.some(({ route }) => route.entry.memo);
     });
   }
 
@@ -89,6 +90,7 @@ export class Memo implements Keeper, RegistryFollower {
    * source showed while there was none to ask.
    */
   willAdd(entry: ResourceEntry): void {
+    if (entry.memo) this.#isUsed = true;
     if (!this.#cache?.size && this.#running.size === 0) return;
     if (entry.visibleTo || entry.isTemplate || entry.isPrefix) this.clear();
     else this.#dropAll(this.#parts.topics.affectedBy({ type: 'uri', uri: entry.key }));

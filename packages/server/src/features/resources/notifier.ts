@@ -68,20 +68,21 @@ export function createNotifier(
           `${uri} is a template. Give notifyUpdated a URI, or use notifyMatching.`,
         );
       }
-      feed.emit({ type: 'uri', uri, tenant });
-      await bus.publish('updated', { uri, tenant });
+      await feed.share({ type: 'uri', uri, tenant }, () => bus.publish('updated', { uri, tenant }));
     },
 
     async notifyMatching(template, values = {}) {
       const terms = termsFor(template, values);
-      feed.emit({ type: 'values', template, terms, orUnset: false, tenant });
-      await bus.publish('matching', { template, terms, tenant });
+      await feed.share({ type: 'values', template, terms, orUnset: false, tenant }, () =>
+        bus.publish('matching', { template, terms, tenant }),
+      );
     },
 
     async notifyAffected(template, values = {}) {
       const terms = termsFor(template, values);
-      feed.emit({ type: 'values', template, terms, orUnset: true, tenant });
-      await bus.publish('matching', { template, terms: [], affected: terms, tenant });
+      await feed.share({ type: 'values', template, terms, orUnset: true, tenant }, () =>
+        bus.publish('matching', { template, terms: [], affected: terms, tenant }),
+      );
     },
 
     async notifyListChanged() {
