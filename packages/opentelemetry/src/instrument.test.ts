@@ -173,6 +173,17 @@ test('durations are labelled by template, and by nothing that a client can make 
   expect(JSON.stringify(dataPoints)).not.toContain('made-up');
 });
 
+test('a span is named by nothing that a client can make up', async () => {
+  const { ask } = setUp();
+  await ask('made/up');
+  await ask('tools/call', { name: 'made-up' });
+  await ask('prompts/get', { name: 'made-up' });
+  await ask('tools/call', { name: 'fails' });
+  const names = spans().map(({ name }) => name);
+  expect(names).toEqual(['_OTHER', 'tools/call', 'prompts/get', 'tools/call fails']);
+  expect(spans()[1].attributes['gen_ai.tool.name']).toBe('made-up');
+});
+
 test("gauges give the server's status", async () => {
   const { ask, server, metric } = setUp();
   ask('resources/read', { uri: 'stuck://1' });

@@ -3,6 +3,7 @@ import { checkOptions } from '@mcp-resources/server/transport';
 import { type MeterProvider, metrics, type TracerProvider, trace } from '@opentelemetry/api';
 import { Durations } from './durations.ts';
 import { addGauges } from './gauges.ts';
+import { KnownNames } from './known-names.ts';
 import { Spans } from './spans.ts';
 
 const SCOPE = '@mcp-resources/opentelemetry';
@@ -23,8 +24,9 @@ export function instrument(server: ResourceServer, options: InstrumentOptions = 
   checkOptions(options, ['tracerProvider', 'meterProvider']);
   const { tracerProvider = trace, meterProvider = metrics } = options;
   const meter = meterProvider.getMeter(SCOPE);
-  const spans = new Spans(tracerProvider.getTracer(SCOPE));
-  const durations = new Durations(meter);
+  const known = new KnownNames();
+  const spans = new Spans(tracerProvider.getTracer(SCOPE), known);
+  const durations = new Durations(meter, known);
 
   server.use(spans.middleware).mount(() => addGauges(meter, server));
   server.observe((event) => {

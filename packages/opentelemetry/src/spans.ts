@@ -15,8 +15,8 @@ import {
   type Operation,
   operationAttributes,
   type RequestEvent,
-  targetOf,
 } from './attributes.ts';
+import type { KnownNames } from './known-names.ts';
 
 interface Start extends Operation, Pick<MiddlewareRequest, 'trace' | 'nested'> {
   readonly id?: string | number | undefined;
@@ -37,10 +37,12 @@ const textOf = (value: unknown) => (typeof value === 'string' ? value : undefine
  */
 export class Spans {
   readonly #tracer: Tracer;
+  readonly #known: KnownNames;
   /** By the request's `trace`, which is one object in middleware and in its event. */
   readonly #open = new WeakMap<object, Open>();
 
-  constructor(tracer: Tracer) {
+  constructor(tracer: Tracer, known: KnownNames) {
+    this.#known = known;
     this.#tracer = tracer;
   }
 
@@ -65,7 +67,8 @@ export class Spans {
       this.#open.get(event.trace ?? event) ??
       this.#start({ ...event, nested: type === 'nested' }, Date.now() - durationMs);
     const ending = endingAttributes(event, isToolError);
-    span.setAttributes(ending);
+    if (event.outcome === 'ok' || isToolError) this.#known.add(event);
+    span.updateName(this.#nameOf(event)).setAttributes(ending);
     if (ending['error.type']) {
       const message = error instanceof ResourceError ? error.message : undefined;
       span.setStatus({ code: SpanStatusCode.ERROR, message });
@@ -73,6 +76,11 @@ export class Spans {
     if (event.outcome === 'error' && error instanceof Error) span.recordException(error);
     span.end();
     return ending;
+  }
+
+  #nameOf(operation: Operation): string {
+    const { method, name } = this.#known.of(operation);
+    return name ? `${method} ${name}` : method;
   }
 
   #start(start: Start, startTime?: number): Open {
@@ -85,7 +93,7 @@ export class Spans {
     const transport = trace.getSpanContext(ambient);
     const links = transport && transport !== trace.getSpanContext(parent) ? [transport] : [];
     const span = this.#tracer.startSpan(
-      [method, targetOf(start)].filter(Boolean).join(' '),
+      this.#nameOf(start),
       {
         kind: nested ? SpanKind.INTERNAL : SpanKind.SERVER,
         startTime,
