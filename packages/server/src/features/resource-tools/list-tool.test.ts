@@ -25,6 +25,18 @@ test('pages fit the budget, and give everything once', async () => {
   );
 });
 
+test('an entry whose URI fills a page is named, and the rest follow', async () => {
+  const { pages, ids } = rows({ maxChars: 1000 }, 2);
+  ids.splice(1, 0, 'x'.repeat(2000));
+  const all = await pages({ prefix: 'a://' });
+  expect(Math.max(...all.map(({ length }) => length))).toBeLessThanOrEqual(1000);
+  expect(all.flatMap((page) => JSON.parse(page).resources)).toMatchObject([
+    { uri: 'a://%C3%A9%200' },
+    { name: 'a', leftOut: 'This entry is too long to list.' },
+    { uri: 'a://%C3%A9%201' },
+  ]);
+});
+
 test('so do those of `true`', async () => {
   const lengths = (await rows(true, 400).pages({})).map(({ length }) => length);
   expect(lengths).toHaveLength(3);

@@ -60,10 +60,17 @@ export async function listResourcesTool(
     });
   };
   // The cursor's own length depends on where the page ends.
-  for (let count = shown.length; ; count--) {
+  for (let count = shown.length; count > 1; count--) {
     const json = page(count);
-    if (json.length <= maxChars || count <= 1) return json;
+    if (json.length <= maxChars) return json;
   }
+  const [first] = items;
+  const json = page(first ? 1 : 0);
+  if (json.length <= maxChars || !first) return json;
+  // A URI that is cut would name something else.
+  shown[0] = { name: clip(first.name, 100), leftOut: 'This entry is too long to list.' };
+  const without = page(1);
+  return without.length <= maxChars ? without : json;
 }
 
 async function restOf(
