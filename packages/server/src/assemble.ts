@@ -100,6 +100,7 @@ export function assemble(options: ServerOptions): Assembly {
     callers,
     report,
   });
+  registry.isServedElsewhere = (uri) => delegates.isDeclared('resources', uri);
   const mentions = createMentions(registry, access, dispatcher, delegates);
 
   // The readers of the feed, in the order in which they must hear of a change

@@ -65,6 +65,8 @@ const NOUNS = {
   resourceTemplates: 'Template',
 };
 
+const describe = (list: ListName, name: string) => `${NOUNS[list]} "${name}" of the mounted server`;
+
 /** The mounted delegates, in the order in which they are asked. */
 export class Delegates {
   readonly all = new Set<Mounted>();
@@ -84,11 +86,13 @@ export class Delegates {
     if (typeof delegate?.find !== 'function' || typeof delegate.handle !== 'function') {
       throw new TypeError('A delegate must have the functions find and handle');
     }
-    for (const list of Object.keys(NOUNS) as ListName[]) {
-      for (const name of delegate.names?.[list] ?? []) this.#checkName(list, name);
-    }
+    const names = (Object.keys(NOUNS) as ListName[]).flatMap((list) =>
+      (delegate.names?.[list] ?? []).map((name) => [list, name] as const),
+    );
+    for (const [list, name] of names) this.#refuseIfTaken(list, name);
     const mounted = new Mounted(delegate, owner, ++this.#added);
     this.all.add(mounted);
+    for (const [list, name] of names) this.#reportIfHidden(list, name, mounted);
     this.#announce(mounted);
     for (const follower of this.#followers) follower.added(mounted);
     return mounted;
@@ -103,7 +107,7 @@ export class Delegates {
 
   /** Tells of an entry that is about to hide a delegate's name: a module throws, and the server reports. */
   willAdd(list: ListName, name: string, owner: Owner | undefined): void {
-    if (!this.#isDeclared(list, name)) return;
+    if (!this.isDeclared(list, name)) return;
     const clash = new TypeError(`${NOUNS[list]} ${name}: a mounted server has this name too`);
     if (owner) throw clash;
     this.#parts.report(clash);
@@ -146,23 +150,25 @@ export class Delegates {
     return false;
   }
 
-  #checkName(list: ListName, name: string): void {
-    const { own, report } = this.#parts;
+  /** Whether a delegate, other than `except`, is known to have a name. */
+  isDeclared(list: ListName, name: string, except?: Mounted): boolean {
+    return [...this.all].some((mounted) => mounted !== except && mounted.declares(list, name));
+  }
+
+  #refuseIfTaken(list: ListName, name: string): void {
     const isNamed = list === 'tools' || list === 'prompts';
-    const start = `${NOUNS[list]} "${name}" of the mounted server`;
-    if (own.has(list, name) || (isNamed && this.#isDeclared(list, name))) {
+    if (this.#parts.own.has(list, name) || (isNamed && this.isDeclared(list, name))) {
       const advice = isNamed ? 'Rename one, or mount it with a prefix.' : 'Remove one of the two.';
-      throw new TypeError(`${start}: this name is taken. ${advice}`);
-    }
-    // Only reported, since no prefix can move a URI.
-    if (own.covers(list, name) || this.#isDeclared(list, name)) {
-      report(new Error(`${start} is hidden by one that was added earlier`));
+      throw new TypeError(`${describe(list, name)}: this name is taken. ${advice}`);
     }
   }
 
-  #isDeclared(list: ListName, name: string): boolean {
-    for (const mounted of this.all) if (mounted.declares(list, name)) return true;
-    return false;
+  /** Only reported, since no prefix can move a URI. */
+  #reportIfHidden(list: ListName, name: string, mounted: Mounted): void {
+    const { own, report } = this.#parts;
+    if (own.covers(list, name) || this.isDeclared(list, name, mounted)) {
+      report(new Error(`${describe(list, name)} is hidden by one that was added earlier`));
+    }
   }
 
   #announce({ owner }: Mounted): void {

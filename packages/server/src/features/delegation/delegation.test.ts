@@ -415,3 +415,26 @@ test('its completions do not lead to what an entry denies', async () => {
   expect(await complete(bob, 'far://docs/{b}/{a}', { b: 'hr' })).toEqual([]);
   expect(await complete(ada, 'far://docs/{+a}')).toEqual(values);
 });
+
+test("a URI that it names wins over an entry's equivalent, unless that has a rule", async () => {
+  const { server, errors } = serve();
+  server.resource('far://open', { name: 'Open', read: () => 'ours' });
+  server.resource('far://secret', { name: 'Secret', allow: isAdmin, read: () => 'ours' });
+  const { module, watches } = far({ names: { resources: ['far://open/', 'far://secret/'] } });
+  server.mount(module);
+  const read = (uri) =>
+    modern(server, bob)('resources/read', { uri }).then(
+      ({ contents }) => contents[0].text,
+      ({ message }) => message,
+    );
+  const uris = ['far://open/', 'far://open', 'FAR://open', 'far://secret/'];
+  expect(await Promise.all(uris.map(read))).toEqual([
+    'far',
+    'ours',
+    'ours',
+    'Resource not found: far://secret/',
+  ]);
+  await listen(server, bob, ['far://open/']);
+  expect(watches.has('bob far://open/')).toBe(true);
+  expect(errors.map(String)).toEqual([expect.stringContaining('"far://secret/"')]);
+});

@@ -32,6 +32,8 @@ export class ResourceRegistry {
   /** What `resources/list` walks: fixed URIs, and templates that list their instances. */
   readonly listed = new Catalog<ResourceEntry>();
   readonly templates = new Catalog<ResourceEntry>();
+  /** Whether something other than a resource serves a URI just as it is written. */
+  isServedElsewhere = (_uri: string) => false;
   readonly #router: Router<ResourceEntry>;
   /** Templates such as `x?q={a}`, which match nothing without a query, by the part before it. */
   readonly #needingQuery = new Map<ResourceEntry, UriTemplate>();
@@ -159,7 +161,11 @@ export class ResourceRegistry {
     for (const spellings of equivalents(written, this.#hosts)) {
       const [route, rival] = spellings.flatMap((spelling) => this.match(spelling) ?? []);
       // Between `x://Ab` and `x://AB`, a guess could read the wrong one.
-      if (route) return rival ? undefined : { ...route, written };
+      if (rival) return undefined;
+      if (!route) continue;
+      // One that has a rule keeps all its spellings, so that none leads around the rule.
+      const yields = !route.entry.visibleTo && this.isServedElsewhere(written);
+      return yields ? undefined : { ...route, written };
     }
     return undefined;
   }
