@@ -19,6 +19,8 @@ export class Instance {
   /** The changes to lists that requests made, which end with the instance. */
   readonly #changes = new Set<string>();
   readonly #subscriptions = new Map<string, { count: number; started: Promise<unknown> }>();
+  /** Its open questions, by its own ids, which the client never sees. */
+  readonly #questions = new Map<unknown, AbortController>();
   #agreement: Agreement | undefined;
 
   /** `onClosed` is also called when the server closes itself. */
@@ -116,9 +118,18 @@ export class Instance {
       const isLegacy = this.#caller.revision !== MODERN_REVISION;
       // A call with no context is the bridge's own look-up, of which the user should see nothing.
       const asker = during?.signal ? during.context : this.#caller;
-      relayQuestion(method, params, isLegacy ? asker : undefined).then((response) =>
-        this.#link.post({ id, ...response }),
+      const question = new AbortController();
+      this.#questions.set(id, question);
+      relayQuestion(method, params, isLegacy ? asker : undefined, question.signal).then(
+        (response) => {
+          this.#questions.delete(id);
+          if (!question.signal.aborted) this.#link.post({ id, ...response });
+        },
       );
+      return;
+    }
+    if (method === 'notifications/cancelled') {
+      this.#questions.get(params.requestId)?.abort();
       return;
     }
     if (LIST_CHANGED.test(method)) {

@@ -1,8 +1,10 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { type Context, ErrorCode, ResourceError } from '@mcp-resources/server';
+import { type Delegate, ErrorCode, ResourceError } from '@mcp-resources/server';
 import type { AuthInfo } from './auth-info.ts';
 
 export type Fields = Record<string, unknown>;
+
+export type DelegateContext = Parameters<Delegate['handle']>[1];
 
 export interface Message {
   readonly id?: unknown;
@@ -18,7 +20,7 @@ export interface Call {
   readonly params: Fields;
   readonly authInfo?: AuthInfo | undefined;
   readonly signal?: AbortSignal;
-  readonly context?: Context;
+  readonly context?: DelegateContext;
 }
 
 type ScopeResolver = (context: {

@@ -3,7 +3,7 @@ import * as v1 from '@modelcontextprotocol/sdk/server/mcp.js';
 import { UrlElicitationRequiredError } from '@modelcontextprotocol/sdk/types.js';
 import * as v2 from '@modelcontextprotocol/server';
 import { describe, expect, test } from 'vitest';
-import { eventually } from '../behaviour/waiting.fixture.ts';
+import { eventually, gate } from '../behaviour/waiting.fixture.ts';
 import { call, follow, told } from './comparing.fixture.ts';
 import { mount, SDKS, say, use } from './mounting.fixture.ts';
 
@@ -105,4 +105,41 @@ test('an answer names our server, and keeps the rest of its _meta', async () => 
   const { ask } = await (await mount(v2, define, { era: 'modern' })).connect();
   const { _meta } = (await ask('server/discover')).result;
   expect((await ask(...call('tag'))).result._meta).toEqual({ ..._meta, tag: 1 });
+});
+
+describe.each(SDKS)('what a handler of SDK %s sends midway', (_, sdk) => {
+  test('keeps its _meta', async () => {
+    const _meta = { trace: 'a' };
+    const sent = {
+      progress: { progressToken: 'p', progress: 1, _meta },
+      message: { level: 'error', data: 'late', _meta },
+    };
+    const define = (mcp) =>
+      mcp.registerTool('work', {}, async () => {
+        for (const [kind, params] of Object.entries(sent))
+          await mcp.server.notification({ method: `notifications/${kind}`, params });
+        return say('done');
+      });
+    const ann = await (await mount(sdk, define)).connect();
+    await ann.ask('logging/setLevel', { level: 'info' });
+    await ann.ask(...call('work', {}, { _meta: { progressToken: 'p' } }));
+    for (const [kind, params] of Object.entries(sent)) expect(told(ann, kind)).toEqual([params]);
+  });
+
+  test('a question that it gives up on is withdrawn while its request goes on', async () => {
+    const [giveUp, finish] = [new AbortController(), gate()];
+    const define = (mcp) =>
+      mcp.registerTool('ask', {}, async () => {
+        await mcp.server.listRoots(undefined, { signal: giveUp.signal }).catch(() => {});
+        return say(await finish.opened);
+      });
+    const roots = () => new Promise(() => giveUp.abort());
+    const ann = await (await mount(sdk, define)).connect('ann', { roots });
+    const result = use(ann, 'ask');
+    await eventually(() => expect(told(ann, 'cancelled')).toHaveLength(1));
+    const { id } = ann.wire.received.find(({ method }) => method === 'roots/list');
+    expect(told(ann, 'cancelled')[0].requestId).toBe(id);
+    finish.open('done');
+    expect(await result).toBe('done');
+  });
 });

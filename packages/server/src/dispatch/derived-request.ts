@@ -43,12 +43,12 @@ export class DerivedRequest implements McpRequest {
     return this.nested ? undefined : this.parent.carrier;
   }
 
-  log(level: LoggingLevel, data: unknown, logger?: string): void {
-    this.parent.log(level, data, logger);
+  log(level: LoggingLevel, data: unknown, logger?: string, _meta?: object): void {
+    this.parent.log(level, data, logger, _meta);
   }
 
-  progress(progress: number, total?: number, message?: string): void {
-    this.parent.progress(progress, total, message);
+  progress(progress: number, total?: number, message?: string, _meta?: object): void {
+    this.parent.progress(progress, total, message, _meta);
   }
 
   ask(key: string, question: Question): Promise<unknown> {

@@ -12,10 +12,14 @@ import type { Carrier, Origin } from './origin.ts';
 import type { SizeGauge } from './size-gauge.ts';
 
 /** Something that a handler asks of the client. */
-export type Question =
+export type Question = (
   | { readonly method: 'elicitation/create'; readonly params: ElicitRequestParams }
   | { readonly method: 'sampling/createMessage'; readonly params: CreateMessageRequestParams }
-  | { readonly method: 'roots/list'; readonly params: Record<string, never> };
+  | { readonly method: 'roots/list'; readonly params: Record<string, never> }
+) & {
+  /** Withdraws it from a legacy client. */
+  readonly signal?: AbortSignal;
+};
 
 /** A request as features see it. It says nothing of the wire, or of the era. */
 export interface McpRequest {
@@ -33,8 +37,8 @@ export interface McpRequest {
   readonly origin: Origin;
   /** Present where the request can be answered with a call for input, and then comes again. */
   readonly carrier: Carrier | undefined;
-  log(level: LoggingLevel, data: unknown, logger?: string): void;
-  progress(progress: number, total?: number, message?: string): void;
+  log(level: LoggingLevel, data: unknown, logger?: string, _meta?: object): void;
+  progress(progress: number, total?: number, message?: string, _meta?: object): void;
   ask(key: string, question: Question): Promise<unknown>;
   /** Replaces the server's deadline with an entry's own, where it has one. */
   limitTime(timeoutMs: number | undefined): void;

@@ -41,7 +41,7 @@ export function legacyCodec(methods: MethodTable, limits: Limits, timeouts: Time
 
 export async function askLegacy(
   key: string,
-  question: Question,
+  { signal, ...question }: Question,
   request: Asking,
   { limits, timeouts }: { limits: Limits; timeouts: Timeouts },
 ): Promise<unknown> {
@@ -52,7 +52,7 @@ export async function askLegacy(
       : error;
   });
   const sent = downgradeQuestion(question, request.revision as LegacyRevision);
-  const answer = await requestFromClient(key, sent, request, timeouts.answerMs);
+  const answer = await requestFromClient(key, sent, request, timeouts.answerMs, signal);
   await checkAnswer(key, question, answer, limits);
   return answer;
 }

@@ -187,22 +187,28 @@ export class OpenRequest extends RequestSignal implements WireRequest, Pending {
     this.#count(false);
   }
 
-  log(level: LoggingLevel, data: unknown, logger?: string): void {
+  log(level: LoggingLevel, data: unknown, logger?: string, _meta?: object): void {
     const severity = LOGGING_LEVELS.indexOf(level);
     if (severity < 0) throw new TypeError(`A log level is one of ${LOGGING_LEVELS.join(', ')}`);
     const least = this.#codec.logLevel(this);
     if (!least || severity < LOGGING_LEVELS.indexOf(least)) return;
     const told = data instanceof Error ? data.message : (data ?? null);
-    this.#notify('notifications/message', { level, logger, data: told });
+    this.#notify('notifications/message', { level, logger, data: told, _meta });
   }
 
-  progress(progress: number, total?: number, message?: string): void {
+  progress(progress: number, total?: number, message?: string, _meta?: object): void {
     const { progressToken } = Object(this.incoming.params._meta);
     if (progressToken === undefined || !Number.isFinite(progress) || progress <= this.#lastProgress)
       return;
     this.#lastProgress = progress;
     const known = Number.isFinite(total) ? total : undefined;
-    this.#notify('notifications/progress', { progressToken, progress, total: known, message });
+    this.#notify('notifications/progress', {
+      progressToken,
+      progress,
+      total: known,
+      message,
+      _meta,
+    });
   }
 
   ask(key: string, question: Question): Promise<unknown> {

@@ -7,13 +7,15 @@ import type { Asking } from '../codec.ts';
 
 /**
  * Sends a question to a legacy client as a request of our own, and gives its result unchecked.
- * When the request that asks ends, and after `answerMs`, it withdraws the question and rejects.
+ * When the request that asks ends, when `signal` aborts and after `answerMs`, it withdraws the
+ * question and rejects.
  */
 export async function requestFromClient(
   key: string,
   question: Question,
   request: Asking,
   answerMs: number,
+  signal?: AbortSignal,
 ): Promise<unknown> {
   const { output } = request;
   const { conversation } = request.incoming;
@@ -23,9 +25,11 @@ export async function requestFromClient(
   const json = toWire({ jsonrpc: '2.0', id, ...question });
   let timer: ReturnType<typeof setTimeout> | undefined;
   let abandon = () => {};
+  let cancel = () => {};
 
   try {
     giveUp.throwIfAborted();
+    signal?.throwIfAborted();
     const { result, error } = await new Promise<JsonObject>((resolve, reject) => {
       const withdraw = (reason: string, error: unknown) => {
         output.send(notification('notifications/cancelled', { requestId: id, reason }));
@@ -33,6 +37,8 @@ export async function requestFromClient(
       };
       abandon = () => withdraw('The request that asked has ended', giveUp.reason);
       giveUp.addEventListener('abort', abandon);
+      cancel = () => withdraw('The answer is no longer needed', signal?.reason);
+      signal?.addEventListener('abort', cancel);
       timer = setTimeout(
         () => {
           const problem = `The client did not answer "${key}" within ${answerMs} ms`;
@@ -50,6 +56,7 @@ export async function requestFromClient(
   } finally {
     clearTimeout(timer);
     giveUp.removeEventListener('abort', abandon);
+    signal?.removeEventListener('abort', cancel);
     conversation.questions?.delete(id);
   }
 }

@@ -5,11 +5,30 @@ import type { Client, Context } from '../../dispatch/context.ts';
 /** A list of the protocol, by the field that holds it in a result. */
 export type ListName = 'tools' | 'prompts' | 'resources' | 'resourceTemplates';
 
+/** A function of the context, with one more parameter at its end. */
+type Plus<Name extends 'log' | 'progress' | 'elicit' | 'sample' | 'roots', Last> = (
+  ...parameters: [...Parameters<Context[Name]>, last?: Last]
+) => ReturnType<Context[Name]>;
+
+/** The context's questions. Each may end with a signal, which withdraws it from a legacy client. */
+export interface Asks {
+  readonly elicit: Plus<'elicit', AbortSignal>;
+  readonly sample: Plus<'sample', AbortSignal>;
+  readonly roots: Plus<'roots', AbortSignal>;
+}
+
+/** What a delegate's context has beyond a handler's. A log or progress may end with its `_meta`. */
+interface Relaying extends Asks {
+  readonly caller: DelegateCaller;
+  readonly log: Plus<'log', object>;
+  readonly progress: Plus<'progress', object>;
+}
+
 /**
  * One caller on one connection or session, or in one stateless request. The stateless requests of
  * an authenticated caller count as one connection. It may be kept, and used outside any request.
  */
-export interface DelegateCaller extends Pick<Context, 'elicit' | 'sample' | 'roots'> {
+export interface DelegateCaller extends Asks {
   /** The same for all of this caller's requests, and for nobody else's. */
   readonly id: string;
   /** Who was authenticated. */
@@ -50,7 +69,7 @@ export interface Delegate {
       /** Whether a handler made it, in which case the result cannot be `input_required`. */
       readonly nested: boolean;
     },
-    context: Context & { readonly caller: DelegateCaller },
+    context: Context & Relaying,
   ): Awaitable<object | undefined>;
   /** Says that a caller follows a URI, or without one the lists, until `signal` aborts. */
   watch?(uri: string | undefined, context: Errand): Awaitable<void>;

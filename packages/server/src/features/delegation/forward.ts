@@ -5,6 +5,7 @@ import { verbatim } from '../../base/verbatim.ts';
 import { HandlerContext, type Mentions } from '../../dispatch/handler-context.ts';
 import type { Answer } from '../../dispatch/methods.ts';
 import { type McpRequest, throwIfAborted } from '../../dispatch/request.ts';
+import { asksThrough } from './asks.ts';
 import type { Found } from './delegates.ts';
 
 /** Hands a request to a delegate. Gives `undefined` if that does not serve it. */
@@ -18,7 +19,13 @@ export async function forward(
   const { carrier, nested } = request;
   const carried = carrier?.carried;
   const params = carried === undefined ? given : { ...given, requestState: carried };
-  const context = Object.assign(new HandlerContext(request, mentions), { caller });
+  const context = Object.assign(new HandlerContext(request, mentions), {
+    caller,
+    log: request.log.bind(request),
+    progress: request.progress.bind(request),
+    // A modern client is asked in the answer, from which nothing can be withdrawn.
+    ...(request.revision !== MODERN_REVISION && asksThrough(request.ask.bind(request))),
+  });
   throwIfAborted(request);
 
   let returned: unknown;

@@ -1,9 +1,10 @@
 import type { Bus } from '../../backplane/bus.ts';
-import { andThen, attempt, patient } from '../../base/awaitable.ts';
+import { andThen, attempt } from '../../base/awaitable.ts';
 import { type Report, ResourceError } from '../../base/errors.ts';
 import { isObject, type JsonObject } from '../../base/json.ts';
 import type { Origin } from '../../dispatch/origin.ts';
 import type { Question } from '../../dispatch/request.ts';
+import { asksThrough } from '../../features/delegation/asks.ts';
 import type { DelegateCaller } from '../../features/delegation/delegate.ts';
 import type { Asker, Mounted } from '../../features/delegation/delegates.ts';
 import { type Address, addressOfPlace, identify } from './addresses.ts';
@@ -57,8 +58,6 @@ export class Callers {
 
   async of({ origin, auth }: Omit<Asker, 'signal'>, mounted: Mounted): Promise<DelegateCaller> {
     const { address, id } = await identify(origin, auth);
-    const ask = <Result>(key: string, method: string, params: object) =>
-      patient(this.#ask(address, key, { method, params } as Question)) as Promise<Result>;
     return {
       id,
       auth,
@@ -69,9 +68,7 @@ export class Callers {
         attempt(() => andThen(mounted.allows(auth), send), this.#report);
       },
       listen: (tell) => this.#listen(address, { subject: auth?.subject, tell }),
-      elicit: (key, params) => ask(key, 'elicitation/create', params),
-      sample: (key, params) => ask(key, 'sampling/createMessage', params),
-      roots: (key = 'roots') => ask(key, 'roots/list', {}),
+      ...asksThrough((key, question) => this.#ask(address, key, question)),
     };
   }
 
