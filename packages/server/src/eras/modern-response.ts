@@ -7,7 +7,7 @@ import type { CacheHint } from '../base/options.ts';
 /**
  * Gives the function that writes the answer to a modern request: its result, plus whichever of the
  * revision's common fields it lacks. Those are written as text: one `JSON.stringify` of the whole
- * makes a read slower by a tenth or more.
+ * makes a read slower by about a tenth.
  */
 export function modernResponder(
   info: Implementation,
