@@ -105,6 +105,21 @@ describe.each([1, 10])('%i times', { timeout: 900_000 }, (times) => {
   );
 });
 
+test.each(['stdio', 'WebSocket', 'HTTP'])(
+  '200 large reads over %s are all answered, after small ones of the same handler',
+  { timeout: 900_000 },
+  async (transport) => {
+    const server = await startServer(folder);
+    for (let reads = 0; reads < 20; reads++) await server.readSmall('plain://small.txt');
+    const messages = Array.from({ length: 200 }, (_, id) =>
+      modern(id, 'resources/read', { uri: 'plain://large.txt' }),
+    );
+    const answers = await (await server.flood[transport](messages)).read();
+    expect(answers.filter(({ size }) => size > SIZE)).toHaveLength(200);
+    await expectToHaveCoped(server);
+  },
+);
+
 test('sessions that never open a stream cannot store subscriptions without bound', async () => {
   const server = await startServer(folder);
   const session = await openSession(server, '2025-11-25');

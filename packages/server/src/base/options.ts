@@ -29,7 +29,7 @@ export interface Limits {
   readonly sessions: number;
   /** Bytes in one answer. A larger one becomes an error. Default: no limit. */
   readonly responseSize?: number;
-  /** Bytes of the answers that are being made or wait to be sent. Past it, requests wait. Default: 32 MiB. */
+  /** Bytes of the answers that are being made or wait to be sent. Past it, requests wait. Default: 64 MiB. */
   readonly answerBytes?: number;
   /** The same, for one connection, session or stateless caller. Default: 16 MiB. */
   readonly clientAnswerBytes?: number;
@@ -83,7 +83,7 @@ export const DEFAULT_LIMITS: AllLimits = {
   listenRequests: 50_000,
   sessions: 10_000,
   responseSize: Number.POSITIVE_INFINITY,
-  answerBytes: 32 * MIB,
+  answerBytes: 64 * MIB,
   clientAnswerBytes: 16 * MIB,
   waitingBytes: 64 * MIB,
   subscriptionBytes: 200 * MIB,

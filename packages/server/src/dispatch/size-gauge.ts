@@ -12,6 +12,13 @@ export class SizeGauge {
   /** The last size by URI. It is kept only once there is a large answer to tell from the rest. */
   #byKey: Map<string, number> | undefined;
   #isDeclared = false;
+  /** Whether the handler has always answered in the tick of its turn. Only a `read` can. */
+  #isImmediate: boolean | undefined;
+
+  /** Whether many requests could start on a wrong guess, before the first answer corrects it. */
+  get needsPace(): boolean {
+    return !this.#isImmediate && !this.#isDeclared;
+  }
 
   /** Gives `undefined` before the first answer. */
   expected(key?: string): number | undefined {
@@ -26,6 +33,10 @@ export class SizeGauge {
     if (!this.#byKey || this.#byKey.size >= MOST_KEYS) this.#byKey = new Map();
     // A URI can be long, and these are only hints.
     if (key.length <= 500) this.#byKey.set(key, size);
+  }
+
+  ran(isImmediate: boolean): void {
+    this.#isImmediate = isImmediate && this.#isImmediate !== false;
   }
 
   /** Says that the handler reserves its room itself, so that there is nothing to guess. */

@@ -1,7 +1,9 @@
-import { setLastingAlarm } from '../base/alarm.ts';
+import { setAlarm, setLastingAlarm } from '../base/alarm.ts';
 import { type Awaitable, andThen } from '../base/awaitable.ts';
 import { memoryOf } from '../base/json.ts';
+import { type SizeGauge, SMALL_ANSWER } from '../dispatch/size-gauge.ts';
 import { type Budget, Claim } from './budget.ts';
+import type { Pace } from './pace.ts';
 
 /** A request of up to this size is bounded well enough by the limits on how many there may be. */
 const SMALL_REQUEST = 4096;
@@ -9,12 +11,21 @@ const SMALL_REQUEST = 4096;
 /** How long a handler that ignores its signal keeps its room, after its request has ended. */
 const LINGER_MS = 10_000;
 
+/** How long a large answer may stay unsent while others wait for its room, and how often that is checked afterwards. */
+const SENDING_MS = 30_000;
+const CHECK_MS = 1000;
+
 /** One request's dealings with the budget, from its turn until its answer has left the process. */
 export class AnswerRoom {
   readonly #budget: Budget;
   readonly #claim: Claim;
   readonly #message: unknown;
   #questions = 0;
+  #isOver = false;
+  /** What its size is guessed from, unless the handler has said it. */
+  #gauge: SizeGauge | undefined;
+  /** There while it has a place in one, or waits for that. */
+  #pace: Pace | undefined;
 
   constructor(budget: Budget, client: unknown, message: unknown) {
     this.#message = message;
@@ -23,15 +34,10 @@ export class AnswerRoom {
   }
 
   /** Throws for a large request that would have to wait, where too many do. */
-  request(expect: () => number | undefined): Awaitable<void> {
-    const { waiting } = this.#budget;
+  request(expect: () => number | undefined, gauge?: SizeGauge): Awaitable<void> {
     this.#claim.expect = expect;
-    const turn = this.#budget.request(this.#claim);
-    const size = turn ? memoryOf(this.#message) : 0;
-    if (size <= SMALL_REQUEST) return turn;
-    waiting.demand(size);
-    waiting.add(size);
-    return andThen(turn, () => waiting.add(-size));
+    this.#gauge = gauge;
+    return andThen(this.#counted(this.#awaitRoom()), () => this.#awaitPlace());
   }
 
   /** Holds no room while the client is being asked, and then waits for its turn again. */
@@ -41,24 +47,37 @@ export class AnswerRoom {
     try {
       return await answer;
     } finally {
-      if (--this.#questions === 0 && !isOver()) await this.#budget.request(this.#claim);
+      if (--this.#questions === 0 && !isOver()) await this.#awaitTurnAgain();
     }
   }
 
   /** Counts the answer itself. Gives the function to call once it is sent. */
-  fill(size: number): () => void {
+  fill(size: number, reader: { cutOff(): void }): () => void {
+    this.#isOver = true;
     this.#budget.hold(this.#claim, size);
-    return () => this.release();
+    this.#leavePace();
+    if (this.#claim.state !== 'large') return () => this.release();
+    const check = () => {
+      if (this.#budget.isCrowded) reader.cutOff();
+      else cancelAlarm = setAlarm(CHECK_MS, check);
+    };
+    let cancelAlarm = setAlarm(SENDING_MS, check);
+    return () => {
+      cancelAlarm();
+      this.release();
+    };
   }
 
   /** Or a client that cancels each read at once would have any number of handlers loading. */
   releaseAfter(work: PromiseLike<unknown> | undefined): void {
     const { state } = this.#claim;
+    this.#isOver = true;
     if (work && state === 'trial') {
       const finish = this.#budget.abandonTrial(this.#claim);
       work.then(finish, finish);
     }
-    if (!work || state !== 'large') {
+    const isLoading = this.#pace ? !this.#pace.isWaiting(this) : state === 'large';
+    if (!work || !isLoading) {
       this.release();
       return;
     }
@@ -72,5 +91,46 @@ export class AnswerRoom {
 
   release(): void {
     this.#budget.release(this.#claim);
+    this.#leavePace();
+  }
+
+  #awaitTurnAgain(): Awaitable<void> {
+    return andThen(this.#awaitRoom(), () => this.#awaitPlace());
+  }
+
+  #awaitRoom(): Awaitable<void> {
+    this.#leavePace();
+    return this.#budget.request(this.#claim);
+  }
+
+  /** Counts the request's own memory for as long as it waits. */
+  #counted(turn: Awaitable<void>): Awaitable<void> {
+    const { waiting } = this.#budget;
+    const size = turn ? memoryOf(this.#message) : 0;
+    if (size <= SMALL_REQUEST) return turn;
+    waiting.demand(size);
+    waiting.add(size);
+    return andThen(turn, () => waiting.add(-size));
+  }
+
+  #awaitPlace(): Awaitable<void> {
+    const claim = this.#claim;
+    if (this.#isOver || !this.#gauge?.needsPace || claim.state === 'trial') return;
+    this.#leavePace();
+    this.#pace = this.#budget.paceOf(this.#gauge, claim.client);
+    const guessed = claim.expect() ?? 0;
+    const place = this.#pace.enter(this);
+    if (!place) return;
+    return place.then(() => {
+      // The answers that came meanwhile may have shown that its room is far too small.
+      const isOutgrown = (claim.expect() ?? 0) > Math.max(2 * guessed, SMALL_ANSWER);
+      if (isOutgrown && !this.#isOver) return this.#awaitTurnAgain();
+    });
+  }
+
+  #leavePace(): void {
+    const pace = this.#pace;
+    this.#pace = undefined;
+    pace?.leave(this);
   }
 }

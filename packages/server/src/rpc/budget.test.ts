@@ -1,7 +1,7 @@
 import { setImmediate as settled } from 'node:timers/promises';
 import { MetaKey } from '@mcp-resources/protocol/constants';
 import fc from 'fast-check';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { ResourceError } from '../index.ts';
 import { modern, modernMeta, serve } from '../server.fixture.ts';
 
@@ -9,12 +9,12 @@ const KB = 1024;
 const limits = { answerBytes: 1000 * KB, clientAnswerBytes: 500 * KB };
 
 /** A client on the seam, whose channel takes nothing while it is stalled. */
-function client(server, revision?: string) {
+function client(server, revision?: string, extras = {}) {
   const received = [];
   let isStalled = false;
   let lastId = 0;
   const channel = { send: (json) => received.push(JSON.parse(json)) && !isStalled, close() {} };
-  const link = server.endpoint.connect(channel);
+  const link = server.endpoint.connect({ ...channel, ...extras });
   const send = (message) => link.receive(JSON.stringify(message));
   const message = (method, params) => ({
     jsonrpc: '2.0',
@@ -67,6 +67,11 @@ function serveSizes(options = {}) {
   return { server, loaded };
 }
 
+function useFakeTimers() {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => vi.useRealTimers());
+}
+
 const times = (count: number, uri: string) => Array.from({ length: count }, () => uri);
 
 test.each(['sized', 'plain'])(
@@ -97,8 +102,7 @@ test('only a few reads try a handler that has never answered', async () => {
 });
 
 test('those that wait for one another are all let in, in time', async () => {
-  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
-  onTestFinished(() => vi.useRealTimers());
+  useFakeTimers();
   const { server } = serve();
   const waiting = [];
   const read = () =>
@@ -136,6 +140,154 @@ test('past the budget of the process, clients take turns', async () => {
   holder.link.abort();
   await settled();
   expect(loaded.slice(1).join('')).toBe('ababaa');
+});
+
+test('half of the budget is kept for clients that hold nothing', async () => {
+  const { server, loaded } = serveSizes();
+  for (const slow of [client(server), client(server)]) {
+    slow.stall();
+    slow.read(...times(20, 'sized://100/slow'));
+  }
+  await settled();
+  client(server).read(...times(3, 'sized://300/other'));
+  await settled();
+  expect(loaded.filter((name) => name === 'other')).toHaveLength(3);
+});
+
+test('a slow reader is dropped after 30 seconds, but only for a client that waits for its room', async () => {
+  useFakeTimers();
+  const { server, loaded } = serveSizes();
+  const dropped = [];
+  const holdRoom = (name) => {
+    const cutOff = () => dropped.push(name) && slow.link.abort();
+    const slow = client(server, undefined, { cutOff });
+    slow.stall();
+    slow.read(...times(2, `sized://450/${name}`));
+  };
+  holdRoom('a');
+  holdRoom('b');
+  await vi.advanceTimersByTimeAsync(29_000);
+  client(server).read('sized://450/early');
+  await vi.advanceTimersByTimeAsync(999);
+  expect([loaded, dropped]).toEqual([['a', 'b'], []]);
+  await vi.advanceTimersByTimeAsync(1);
+  expect([loaded, dropped]).toEqual([['a', 'b', 'early'], ['a']]);
+
+  holdRoom('c');
+  await vi.advanceTimersByTimeAsync(600_000);
+  expect(dropped).toEqual(['a']);
+  client(server).read('sized://450/late');
+  await vi.advanceTimersByTimeAsync(1000);
+  expect([loaded.at(-1), dropped.length]).toEqual(['late', 2]);
+});
+
+describe('a handler whose answers have been small', () => {
+  /** Each request runs until `finish` gives it an answer of so many KB. */
+  async function serveGuessed(method = 'resources/read', params: object = { uri: 'x://a' }) {
+    useFakeTimers();
+    const { server } = serve();
+    const running = [];
+    const load = () => new Promise((resolve) => running.push(resolve));
+    const finish = (kb, count = running.length) => {
+      for (const resolve of running.splice(0, count)) resolve('x'.repeat(kb * KB));
+      return settled();
+    };
+    server
+      .resource('x://{id}', { name: 'A', read: load })
+      .tool('a', { call: load })
+      .prompt('a', { get: load })
+      .mount((scope) =>
+        scope.delegate({
+          find: () => undefined,
+          handle: async ({ params: { uri } }) => ({ contents: [{ uri, text: await load() }] }),
+        }),
+      );
+    const reader = client(server);
+    const ask = (count, asker = reader) => {
+      for (let asked = 0; asked < count; asked++) asker.send(asker.message(method, params));
+      return settled();
+    };
+    await ask(1);
+    await finish(0);
+    reader.received.length = 0;
+    return { server, reader, running, ask, finish };
+  }
+
+  test.each([
+    ['resources/read', { uri: 'x://a' }],
+    ['resources/read', { uri: 'delegated://a' }],
+    ['tools/call', { name: 'a' }],
+    ['prompts/get', { name: 'a' }],
+  ])('runs 16 times at once, and a large answer stops the rest: %s %j', async (method, params) => {
+    const { reader, running, ask, finish } = await serveGuessed(method, params);
+    reader.stall();
+    await ask(40);
+    expect(running).toHaveLength(16);
+    await finish(1024);
+    expect(running).toHaveLength(0);
+
+    reader.stall(false);
+    await settled();
+    while (running.length > 0) await finish(0);
+    expect(reader.received.filter(({ result }) => result)).toHaveLength(40);
+    expect(vi.getTimerCount()).toBe(0);
+  });
+
+  test('runs twice as often with each second that requests queue, until the load falls', async () => {
+    const { running, ask, finish } = await serveGuessed();
+    await ask(100);
+    for (const count of [32, 64, 100]) {
+      await vi.advanceTimersByTimeAsync(1000);
+      expect(running).toHaveLength(count);
+    }
+    await finish(0, 99);
+    await ask(100);
+    expect(running).toHaveLength(16);
+  });
+
+  test('holds up no other client, and no other handler', async () => {
+    const { server, reader, running, ask } = await serveGuessed();
+    await ask(100);
+    await ask(10, client(server));
+    reader.send(reader.message('tools/call', { name: 'a' }));
+    await settled();
+    expect(running).toHaveLength(16 + 10 + 1);
+  });
+
+  test('keeps its places while it runs for cancelled requests, and no longer', async () => {
+    const { reader, running, ask, finish } = await serveGuessed();
+    for (let reads = 0; reads < 50; reads++) reader.cancel(reader.read('x://a'));
+    await ask(20);
+    expect(running).toHaveLength(16);
+    await finish(0);
+    expect(running).toHaveLength(16);
+    await finish(0);
+    await finish(0);
+    expect(reader.received).toHaveLength(20);
+  });
+
+  test('is not paced if it is synchronous, or reserves', async () => {
+    const { server } = serveSizes();
+    let reads = 0;
+    server.resource('x://a', { name: 'A', read: () => String(++reads) });
+    server.resource('x://b', {
+      name: 'B',
+      read(_, { reserve }) {
+        reserve(0);
+        return ++reads > 103 ? new Promise(() => {}) : 'first';
+      },
+    });
+    const reader = client(server);
+    reader.read('x://a');
+    await settled();
+    reader.read(...times(101, 'x://a'));
+    expect(reads).toBe(102);
+    reader.read('x://b');
+    await settled();
+    reader.read(...times(100, 'x://b'));
+    await settled();
+    expect(reads).toBe(203);
+  });
 });
 
 test('a read that is cancelled while it waits loads nothing', async () => {

@@ -1,8 +1,9 @@
 import type { Awaitable } from '../base/awaitable.ts';
 import type { AllLimits } from '../base/options.ts';
 import { Quota } from '../base/quota.ts';
-import { SMALL_ANSWER } from '../dispatch/size-gauge.ts';
+import { type SizeGauge, SMALL_ANSWER } from '../dispatch/size-gauge.ts';
 import { FairQueue, type Turn } from './fair-queue.ts';
+import { Pace } from './pace.ts';
 import { Trials } from './trials.ts';
 
 /** An answer of up to this size costs no more than its request, and is not counted. */
@@ -10,6 +11,10 @@ export const TINY_ANSWER = 1024;
 
 /** What each client may have in small answers beside its budget, so that they wait for no large one. */
 const SMALL_ALLOWANCE = 1024 * 1024;
+
+/** A pace starts with a place for each mebibyte that a client may hold, and with no fewer than eight. */
+const BYTES_A_PLACE = 1024 * 1024;
+const FEWEST_PLACES = 8;
 
 interface Account {
   held: number;
@@ -44,13 +49,30 @@ export class Budget {
   readonly #sized = new FairQueue<unknown, Claim>();
   readonly #unsized = new FairQueue<unknown, Claim>();
   readonly #trials = new Trials(() => this.#serve());
+  readonly #paces = new WeakMap<SizeGauge, Map<unknown, Pace>>();
   #held = 0;
+  #isBlocked = false;
 
   constructor(limits: AllLimits) {
     const { answerBytes, clientAnswerBytes } = limits;
     this.waiting = new Quota(limits, 'waitingBytes');
     this.#most = answerBytes;
     this.#mostForClient = Math.min(clientAnswerBytes, answerBytes);
+  }
+
+  /** Whether a request waits for room that only other clients can give back. */
+  get isCrowded(): boolean {
+    return this.#isBlocked || (!this.#unsized.isEmpty && this.#held >= 2 * this.#most);
+  }
+
+  /** The pace of one client in one handler. It lasts until its last request has left. */
+  paceOf(gauge: SizeGauge, client: unknown): Pace {
+    const paces = this.#paces.get(gauge) ?? new Map<unknown, Pace>();
+    if (paces.size === 0) this.#paces.set(gauge, paces);
+    const places = Math.max(Math.floor(this.#mostForClient / BYTES_A_PLACE), FEWEST_PLACES);
+    const pace = paces.get(client) ?? new Pace(places, () => paces.delete(client));
+    paces.set(client, pace);
+    return pace;
   }
 
   /** Gives up what the claim had, and waits until there is room for what it expects. */
@@ -97,7 +119,7 @@ export class Budget {
   #serve(): void {
     this.#unsized.serve((claim) => this.#offerTrial(claim));
     if (this.#unsized.isEmpty) this.#trials.rest();
-    this.#sized.serve((claim) => this.#offerRoom(claim));
+    this.#isBlocked = this.#sized.serve((claim) => this.#offerRoom(claim));
   }
 
   #offerTrial(claim: Claim): Turn {
@@ -105,7 +127,7 @@ export class Budget {
       this.#enter(claim);
       return 'served';
     }
-    // Only trials take the budget past its limit, and at twice that they stop too.
+    // Only wrong guesses and trials take the budget past its limit, and at twice that trials stop too.
     if (this.#accountOf(claim).held >= 2 * this.#mostForClient) return 'skipped';
     if (this.#held >= 2 * this.#most || !this.#trials.start()) return 'blocked';
     this.#become(claim, 'trial', 0);
@@ -114,7 +136,10 @@ export class Budget {
 
   #offerRoom(claim: Claim): Turn {
     const size = Math.min(claim.size, this.#mostForClient);
-    if (this.#accountOf(claim).held + size > this.#mostForClient) return 'skipped';
+    const { held } = this.#accountOf(claim);
+    if (held + size > this.#mostForClient) return 'skipped';
+    // The second half is kept for clients that hold nothing, so that a few slow ones cannot take it all.
+    if (held > 0 && this.#held + size > this.#most / 2) return 'skipped';
     if (this.#held + size > this.#most) return 'blocked';
     this.#takeLarge(claim, size);
     return 'served';

@@ -24,6 +24,11 @@ export interface Channel {
   send(json: string): boolean;
   /** Says that nothing more will be sent. It is called at most once, and never after `abort`. */
   close(reason: CloseReason): void;
+  /**
+   * Drops a slow reader whose unsent answers keep other clients waiting. It may come after `reply`.
+   * Discard what is unsent, and go on as for a client that is gone. Without it, nobody is dropped.
+   */
+  cutOff?(): void;
 }
 
 /**

@@ -23,17 +23,18 @@ export class FairQueue<Client, Item> {
     if (line?.delete(item) && line.size === 0) this.#lines.delete(client);
   }
 
-  /** Offers the head of each line in turn, until none can be served. */
-  serve(offer: (item: Item) => Turn): void {
+  /** Offers the head of each line in turn, until none can be served. Tells whether one blocks the rest. */
+  serve(offer: (item: Item) => Turn): boolean {
     // A line that is served goes to the back, where this loop comes to it again.
     for (const [client, line] of this.#lines) {
       const [item] = line;
       const turn = offer(item as Item);
-      if (turn === 'blocked') return;
+      if (turn === 'blocked') return true;
       if (turn === 'skipped') continue;
       line.delete(item as Item);
       this.#lines.delete(client);
       if (line.size > 0) this.#lines.set(client, line);
     }
+    return false;
   }
 }

@@ -230,8 +230,8 @@ export class OpenRequest extends RequestSignal implements WireRequest, Pending {
       this.#gauge = gauge;
       this.#gaugeKey = key;
     }
-    if (this.#needsRoom(gauge.expected(key)))
-      return this.#openRoom().request(() => gauge.expected(key));
+    if (this.#needsRoom(gauge.needsPace ? undefined : gauge.expected(key)))
+      return this.#openRoom().request(() => gauge.expected(key), gauge);
   }
 
   reserve(bytes: number): Awaitable<void> {
@@ -277,7 +277,9 @@ export class OpenRequest extends RequestSignal implements WireRequest, Pending {
     this.done = true;
     this.#deadline?.cancel();
     const onSent =
-      json && json.length > TINY_ANSWER ? this.#openRoom().fill(json.length) : undefined;
+      json && json.length > TINY_ANSWER
+        ? this.#openRoom().fill(json.length, this.output)
+        : undefined;
     if (!onSent) this.#room?.releaseAfter(this.isAborted ? this.#work : undefined);
     if (json === undefined) responder.noReply('cancelled');
     else responder.reply({ json, error, onSent });

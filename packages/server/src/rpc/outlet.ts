@@ -187,6 +187,11 @@ export abstract class Outlet implements Link, Output, Responder, Haltable {
     this.close();
   }
 
+  /** Has the transport drop the client, with all that is still unsent, if it can. */
+  cutOff(): void {
+    this.#channel.cutOff?.();
+  }
+
   #beginEnding(reason: CloseReason): void {
     if (this.closed || this.#ending) return;
     this.#ending = reason;

@@ -1,4 +1,4 @@
-import { type Awaitable, andThen } from '../../base/awaitable.ts';
+import { type Awaitable, andThen, isPending } from '../../base/awaitable.ts';
 import { type Contents, sizeOfContents, toContents } from '../../base/content.ts';
 import { HandlerError, notFound } from '../../base/errors.ts';
 import type { CacheHint } from '../../base/options.ts';
@@ -81,7 +81,9 @@ function load(
   return andThen(request.awaitTurn(entry.gauge, uri), () => {
     throwIfAborted(request);
     const context = new ResourceContext(request, route, access, mentions);
-    return andThen(entry.definition.read(values as never, context), (result) => {
+    const given = entry.definition.read(values as never, context);
+    entry.gauge.ran(!isPending(given));
+    return andThen(given, (result) => {
       const contents = toParts(result, route);
       const size = sizeOfContents(contents);
       // A client's own answer is measured when it is sent, but the reads behind a large one start sooner.
