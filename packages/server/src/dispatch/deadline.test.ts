@@ -71,7 +71,9 @@ test('a read that hangs under memo does not hold up the next one', async () => {
 test('ten thousand reads that hang leave nothing behind', async () => {
   setFlagsFromString('--expose-gc');
   const collectGarbage = runInNewContext('gc');
-  const { server, errors } = serve({ limits: { requestsInFlight: 10_000 } });
+  // With this much room, none of them is paced.
+  const room = { answerBytes: 2 ** 40, clientAnswerBytes: 2 ** 40 };
+  const { server, errors } = serve({ limits: { requestsInFlight: 10_000, ...room } });
   const signals = [];
   let aborts = 0;
   function read({ id }, { signal }) {
