@@ -1,8 +1,17 @@
 import type { Resource, ResourceTemplate } from '@mcp-resources/protocol';
+import { Unavailable } from './client.ts';
 import { find, messageOf } from './dom.ts';
 import { Pages } from './pages.ts';
-import { addressOf, type Entry, fill, holdingStill, markChosen, titleOf } from './rows.ts';
-import { oneAtATime } from './timing.ts';
+import {
+  addressOf,
+  type Entry,
+  fill,
+  holdingStill,
+  markChosen,
+  moveByKey,
+  titleOf,
+} from './rows.ts';
+import { oneAtATime, RETRY_MS } from './timing.ts';
 
 /** How many rows are added each time that the end of the list comes near. */
 const STEP = 200;
@@ -21,6 +30,9 @@ let shown: Entry[] = [];
 let wanted = STEP;
 let hasMore = false;
 let filtering = new AbortController();
+/** The text of the filter when the rows were last complete. */
+let answered: string | undefined;
+let retry: ReturnType<typeof setTimeout> | undefined;
 
 /** Tells of each new state of the list, with the event `change`. */
 export const catalog = new EventTarget();
@@ -39,38 +51,51 @@ export const entryAt = (address: string) =>
 
 export const revealChosen = () => markChosen(list)?.scrollIntoView({ block: 'nearest' });
 
+export const focusChosen = () => list.querySelector<HTMLElement>(':checked')?.focus();
+
 const fold = (text: string) => text.normalize('NFD').replace(/\p{M}/gu, '').toLowerCase();
 
 const render = oneAtATime(async () => {
   const { templates, resources } = lists;
   const { signal } = filtering;
-  const words = fold(filter.value).split(/\s+/);
-  const matches = (entry: Entry) => {
+  const { value } = filter;
+  const words = fold(value).split(/\s+/);
+  const test = (entry: Entry) => {
     const text = fold(`${titleOf(entry)} ${addressOf(entry)}`);
     return words.every((word) => text.includes(word));
   };
+  clearTimeout(retry);
   try {
     const count = wanted;
-    const [someTemplates, someResources] = await Promise.all([
-      templates.take(Infinity, matches, signal),
-      resources.take(count + 1, matches, signal),
-    ]);
+    const someTemplates = await templates.take(Infinity, { test, signal });
+    const onWait = (found: Resource[]) => {
+      // Rows that answer this filter stay until their successors are complete, or they would jump.
+      if (value === answered) return;
+      draw(someTemplates, found);
+      say(`Looking… ${summary(found.length, resources.items.length)} so far`);
+    };
+    const someResources = await resources.take(count + 1, { test, signal, onWait });
     if (signal.aborted) return;
-    const isFirst = shown.length === 0;
     hasMore = someResources.splice(count).length > 0;
-    shown = [...someTemplates, ...someResources];
-    holdingStill(list, () => {
-      fill(find('templates', HTMLElement), someTemplates);
-      fill(find('resources', HTMLElement), someResources);
-      markChosen(list);
-    });
-    if (isFirst) revealChosen();
+    draw(someTemplates, someResources);
+    if (answered === undefined) revealChosen();
+    answered = value;
     say(hasMore ? 'Scroll for more…' : summary(someResources.length, resources.items.length));
-    catalog.dispatchEvent(new Event('change'));
   } catch (error) {
     say(messageOf(error), 'error');
+    if (error instanceof Unavailable) retry = setTimeout(render, error.retryAfterMs || RETRY_MS);
   }
 });
+
+function draw(templates: Entry[], resources: Entry[]): void {
+  shown = [...templates, ...resources];
+  holdingStill(list, () => {
+    fill(find('templates', HTMLElement), templates);
+    fill(find('resources', HTMLElement), resources);
+    markChosen(list);
+  });
+  catalog.dispatchEvent(new Event('change'));
+}
 
 function summary(matching: number, all: number): string {
   const total = `${all.toLocaleString()} ${all === 1 ? 'resource' : 'resources'}`;
@@ -96,3 +121,5 @@ list.onscroll = () => {
   wanted += STEP;
   void render();
 };
+
+list.onkeydown = (event) => moveByKey(list, event);

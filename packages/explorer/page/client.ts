@@ -3,7 +3,7 @@ import { JSONRPC_VERSION, MetaKey, MODERN_REVISION } from '@mcp-resources/protoc
 import { createParser } from 'eventsource-parser';
 import { toBase64 } from './base64.ts';
 import { find } from './dom.ts';
-import { token } from './token.ts';
+import { askForToken, token } from './token.ts';
 
 const ENDPOINT = decodeURIComponent(find('endpoint', HTMLMetaElement).content);
 
@@ -17,6 +17,8 @@ export type Params = { uri?: string; name?: string; [other: string]: unknown };
 
 export interface RequestOptions {
   signal?: AbortSignal;
+  /** Headers that repeat a part of the request, beside those that every request has. */
+  mirrored?: Record<string, string>;
   /** Gets the request's progress, or its subscription's notifications. */
   onNotification?(notification: ServerNotification): void;
 }
@@ -40,7 +42,7 @@ let lastId = 0;
 export async function request<Result>(
   method: string,
   params: Params,
-  { signal, onNotification }: RequestOptions = {},
+  { signal, mirrored, onNotification }: RequestOptions = {},
 ): Promise<Result> {
   const id = ++lastId;
   const _meta = { ...META, progressToken: id };
@@ -50,7 +52,7 @@ export async function request<Result>(
     method,
     params: { ...params, _meta },
   });
-  const headers = headersFor(method, params.uri ?? params.name);
+  const headers = headersFor(method, { ...mirrored, 'mcp-name': params.uri ?? params.name });
 
   let response: Response | undefined;
   let answer: JSONRPCMessage | undefined;
@@ -64,11 +66,19 @@ export async function request<Result>(
     // A connection that fails leaves no answer, which is dealt with below.
   }
   signal?.throwIfAborted();
-  if (answer && 'result' in answer) return answer.result as Result;
-  throw failure(response, answer && 'error' in answer ? answer.error : undefined);
+  if (answer && 'result' in answer) return checked(answer.result) as Result;
+  const error = failure(response, answer && 'error' in answer ? answer.error : undefined);
+  if (response?.status === 401) askForToken(error.message);
+  throw error;
 }
 
-function headersFor(method: string, name: string | undefined): Headers {
+function checked(result: { resultType?: string }): object {
+  const { resultType = 'complete' } = result;
+  if (resultType === 'complete' || resultType === 'input_required') return result;
+  throw new Error(`The server's answer is of an unknown type, "${resultType}".`);
+}
+
+function headersFor(method: string, mirrored: Record<string, string | undefined>): Headers {
   const headers = new Headers({
     accept: 'application/json, text/event-stream',
     'content-type': 'application/json',
@@ -76,8 +86,9 @@ function headersFor(method: string, name: string | undefined): Headers {
     'mcp-method': method,
   });
   if (token !== null) headers.set('authorization', `Bearer ${token}`);
-  if (name !== undefined) {
-    headers.set('mcp-name', /^\w[!-~]*$/.test(name) ? name : `=?base64?${toBase64(name)}?=`);
+  for (const [name, value] of Object.entries(mirrored)) {
+    if (value === undefined) continue;
+    headers.set(name, /^\w[!-~]*$/.test(value) ? value : `=?base64?${toBase64(value)}?=`);
   }
   return headers;
 }

@@ -1,21 +1,24 @@
 import type {
   DiscoverResult,
+  ServerCapabilities,
   ServerNotification,
   SubscriptionFilter,
 } from '@mcp-resources/protocol';
 import { request, Unauthorized, Unavailable } from './client.ts';
 import { find, messageOf, tell } from './dom.ts';
-import { pause } from './timing.ts';
+import { pause, RETRY_MS } from './timing.ts';
 import { askForToken } from './token.ts';
 
 const CHECK_MS = 5000;
 const PATIENCE_MS = 4000;
-const RETRY_MS = 1000;
 
 const status = find('status', HTMLElement);
 const trouble = find('trouble', HTMLElement);
 
 let checkNow = () => {};
+
+/** What the server could do when it last answered. */
+export let capabilities: ServerCapabilities = {};
 
 /**
  * Asks the server who it is every few seconds, since a stream from a server that hangs looks just
@@ -27,15 +30,13 @@ export async function stayConnected(onConnect: (server: DiscoverResult) => void)
     const signal = AbortSignal.timeout(PATIENCE_MS);
     try {
       const server = await request<DiscoverResult>('server/discover', {}, { signal });
+      capabilities = server.capabilities;
       showStatus('Connected');
       if (!isConnected) onConnect(server);
       isConnected = true;
     } catch (error) {
       isConnected = false;
-      if (error instanceof Unauthorized) {
-        showStatus('Not signed in');
-        return askForToken(error.message);
-      }
+      if (error instanceof Unauthorized) return askForToken(error.message);
       if (signal.aborted) showStatus('No answer', 'The server does not answer.');
       else showStatus('Disconnected', messageOf(error));
       if (error instanceof Unavailable) await pause(error.retryAfterMs);
@@ -67,7 +68,7 @@ export async function listen(notifications: SubscriptionFilter, listener: Listen
   let isRefused = false;
   const onNotification = ({ method, params }: ServerNotification) => {
     if (method !== 'notifications/subscriptions/acknowledged') return listener.onChange();
-    isRefused = Object.keys(params.notifications).length === 0;
+    isRefused = !Object.values(params.notifications).flat().some(Boolean);
     if (!isRefused) listener.onOpen();
   };
   for (;;) {

@@ -9,11 +9,12 @@ type Part = TextResourceContents | BlobResourceContents;
 const JSON_TYPE = /^application\/([\w.-]+\+)?json\b/i;
 const IMAGE_TYPE = /^image\/[\w.+-]+/i;
 
-/** Shows one part of a read, as text or as an image. Nothing in it can become markup. */
-export function figureOf(part: Part, line?: number): HTMLElement {
+/** Shows one part of the read of `uri`, as text or as an image. Nothing in it can become markup. */
+export function figureOf(part: Part, uri: string, line?: number): HTMLElement {
   const { mimeType = 'unknown type' } = part;
   const size = 'text' in part ? new Blob([part.text]).size : atob(part.blob).length;
-  const caption = `${mimeType} · ${size.toLocaleString()} ${size === 1 ? 'byte' : 'bytes'}`;
+  const source = part.uri === uri ? '' : `${part.uri} · `;
+  const caption = `${source}${mimeType} · ${size.toLocaleString()} ${size === 1 ? 'byte' : 'bytes'}`;
   const body = size === 0 ? [emptyState('This resource is empty.')] : bodyOf(part, mimeType, line);
   return make('figure', {}, make('figcaption', {}, caption), ...body);
 }

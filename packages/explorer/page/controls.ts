@@ -29,6 +29,7 @@ function text(schema: StringSchema, required: boolean): Control {
   const { format, minLength, maxLength, default: given = '' } = schema;
   const isTime = format === 'date-time';
   const element = make('input', { type: format ? INPUT_TYPES[format] : 'text', required });
+  if (isTime) element.step = 'any';
   element.value = isTime ? toLocalTime(given) : given;
   if (minLength !== undefined) element.minLength = minLength;
   if (maxLength !== undefined) element.maxLength = maxLength;
@@ -40,14 +41,16 @@ function text(schema: StringSchema, required: boolean): Control {
 function toLocalTime(time: string): string {
   const date = new Date(time);
   date.setTime(date.getTime() - date.getTimezoneOffset() * 60_000);
-  return date.toJSON()?.slice(0, 16) ?? '';
+  return date.toJSON()?.slice(0, -1) ?? '';
 }
 
 function number(schema: NumberSchema, required: boolean): Control {
+  const { type, minimum } = schema;
   const element = make('input', {
     type: 'number',
-    step: schema.type === 'integer' ? '1' : 'any',
-    min: `${schema.minimum ?? ''}`,
+    step: type === 'integer' ? '1' : 'any',
+    // The browser counts its steps from the minimum.
+    min: `${(type === 'integer' && minimum ? Math.ceil(minimum) : minimum) ?? ''}`,
     max: `${schema.maximum ?? ''}`,
     value: `${schema.default ?? ''}`,
     required,

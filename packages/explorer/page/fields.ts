@@ -1,11 +1,16 @@
 import type { CompleteResult } from '@mcp-resources/protocol';
 import { type TemplateVariable, UriTemplate } from '@mcp-resources/uri-template';
 import { request } from './client.ts';
+import { capabilities } from './connection.ts';
 import { make } from './dom.ts';
 import type { Place } from './links.ts';
+import { pause } from './timing.ts';
 
 /** In a place, a variable's name comes after this. */
 const PREFIX = 'var.';
+
+/** Suggestions are asked for once the typing has paused for this long. */
+const TYPING_MS = 100;
 
 export const hasValues = (place: Place) => Object.keys(place).some((key) => key.startsWith(PREFIX));
 
@@ -43,22 +48,25 @@ export function fieldsFor(
 
   let completing = new AbortController();
   const suggest = async (name: string, value: string, list: HTMLDataListElement) => {
+    if (!capabilities.completions) return;
     completing.abort();
     completing = new AbortController();
+    const { signal } = completing;
+    await pause(TYPING_MS);
+    const others = filled().filter((field) => field.name !== name);
     const params = {
       ref: { type: 'ref/resource', uri: source },
       argument: { name, value },
-      context: { arguments: Object.fromEntries(filled().map((it) => [it.name, it.input.value])) },
+      context: { arguments: Object.fromEntries(others.map((it) => [it.name, it.input.value])) },
     };
     // The field works without suggestions, so a failure only leaves it with none.
-    const suggestions = await request<CompleteResult>(
-      'completion/complete',
-      params,
-      completing,
-    ).then(
+    const suggestions = await request<CompleteResult>('completion/complete', params, {
+      signal,
+    }).then(
       ({ completion }) => completion.values,
       () => [],
     );
+    if (signal.aborted) return;
     list.replaceChildren(...suggestions.map((value) => make('option', { value })));
   };
 

@@ -1,28 +1,26 @@
-import type { DiscoverResult } from '@mcp-resources/protocol';
-import { reloadCatalog, revealChosen } from './catalog.ts';
-import { listen, stayConnected } from './connection.ts';
+import { focusChosen, reloadCatalog, revealChosen } from './catalog.ts';
+import { capabilities, listen, stayConnected } from './connection.ts';
 import { find } from './dom.ts';
 import { currentPlace } from './links.ts';
 import { reloadTools, showServer } from './overview.ts';
 import { closeSearch, openSearch } from './search.ts';
 import { catchUp, closeViewer, openViewer } from './viewer.ts';
 
-let server: DiscoverResult | undefined;
+let hasConnected = false;
 let following = new AbortController();
 
-void stayConnected((answer) => {
-  const isFirst = server === undefined;
-  server = answer;
+void stayConnected((server) => {
   showServer(server);
   followLists();
-  if (isFirst) showPlace();
-  else catchUp();
+  if (hasConnected) catchUp();
+  else showPlace();
+  hasConnected = true;
 });
 addEventListener('hashchange', showPlace);
 // A browser opens six connections to a server, so tabs out of sight must not hold one each.
 document.addEventListener('visibilitychange', () => {
   if (document.hidden) following.abort();
-  else if (server) {
+  else if (hasConnected) {
     followLists();
     catchUp();
   }
@@ -42,6 +40,8 @@ function showPlace(): void {
 
   closeSearch();
   closeViewer();
+  // Back at the list, the keyboard goes on from the row that was open.
+  if (location.hash === '') focusChosen();
   revealChosen();
   if (isSearch) openSearch(place);
   if (isEntry) openViewer(place);
@@ -49,7 +49,7 @@ function showPlace(): void {
 
 function reloadLists(): void {
   reloadCatalog();
-  if (server?.capabilities.tools) void reloadTools();
+  if (capabilities.tools) void reloadTools();
 }
 
 function followLists(): void {

@@ -5,7 +5,7 @@ import type {
 } from '@mcp-resources/protocol';
 import { type Params, type RequestOptions, request } from './client.ts';
 import { controlFor } from './controls.ts';
-import { make } from './dom.ts';
+import { find, make } from './dom.ts';
 import { pause } from './timing.ts';
 
 interface AskingOptions extends RequestOptions {
@@ -46,18 +46,22 @@ function ask(
     ...controlFor(schema, required.includes(name)),
   }));
   const decline = make('button', { type: 'button', className: 'quiet' }, 'Decline');
+  const cancel = make('button', { type: 'button', className: 'quiet' }, 'Cancel');
   const form = make(
     'form',
     { className: 'card', ariaLabel: 'Question' },
+    make('small', {}, `${find('server', HTMLElement).textContent} asks`),
     make('h3', {}, message),
     ...fields.map(({ name, schema: { title = name, description = '' }, element }) =>
       make('label', { className: 'field' }, title, element, make('small', {}, description)),
     ),
-    make('div', {}, make('button', {}, 'Accept'), decline),
+    make('div', { className: 'buttons' }, make('button', {}, 'Accept'), decline, cancel),
   );
 
   return new Promise((resolve, reject) => {
     const answer = (result: ElicitResult) => {
+      // The focus would be lost with the form, and the keyboard sent to the top of the page.
+      form.closest<HTMLElement>('[tabindex]')?.focus({ preventScroll: true });
       form.inert = true;
       resolve(result);
     };
@@ -67,6 +71,7 @@ function ask(
       answer({ action: 'accept', content: Object.fromEntries(given) });
     };
     decline.onclick = () => answer({ action: 'decline' });
+    cancel.onclick = () => answer({ action: 'cancel' });
     signal?.addEventListener('abort', () => reject(signal.reason));
     onQuestion(form);
   });

@@ -49,7 +49,7 @@ export class Reading {
     const json = JSON.stringify(parts);
     if (json === this.#shown) return;
     const isFirst = this.#shown === undefined;
-    const figures = parts.map((part) => figureOf(part, this.line));
+    const figures = parts.map((part) => figureOf(part, this.uri, this.line));
     this.#show(...(figures.length > 0 ? figures : [emptyState('This resource is empty.')]));
     this.#shown = json;
     if (isFirst) contents.querySelector('mark')?.scrollIntoView({ block: 'center' });

@@ -1,5 +1,5 @@
 import type { Resource, ResourceTemplate } from '@mcp-resources/protocol';
-import { make } from './dom.ts';
+import { find, make } from './dom.ts';
 import { currentPlace, go } from './links.ts';
 
 export type Entry = Resource | ResourceTemplate;
@@ -37,6 +37,20 @@ function rowFor(entry: Entry, key: string): HTMLElement {
   );
   row.dataset.key = key;
   return row;
+}
+
+const STEPS: Record<string, number> = { ArrowUp: -1, ArrowLeft: -1, ArrowDown: 1, ArrowRight: 1 };
+
+/** Enter opens a row. Where that takes the list off the screen, the arrows only move the focus. */
+export function moveByKey(list: HTMLElement, event: KeyboardEvent): void {
+  const row = event.target as HTMLInputElement;
+  if (event.key === 'Enter') row.click();
+  const step = STEPS[event.key];
+  if (!step || event.altKey || getComputedStyle(find('main', HTMLElement)).visibility === 'visible')
+    return;
+  event.preventDefault();
+  const rows = [...list.querySelectorAll('input')];
+  rows[rows.indexOf(row) + step]?.focus();
 }
 
 /** Marks the row of what the page shows, and returns it. */

@@ -6,25 +6,25 @@ const updates = find('updates', HTMLElement);
 
 let listening = new AbortController();
 
-/** Follows a URI until `unsubscribe`, and calls `read` whenever there may be something new. */
-export async function subscribe(uri: string, read: () => void): Promise<void> {
+/** Follows a URI until `unsubscribe`. Calls `read` at a change, and `check` if there may be one. */
+export async function subscribe(uri: string, read: () => void, check: () => void): Promise<void> {
   reset(true);
   say('Subscribing…');
   const { signal } = listening;
   let count = 0;
-  const follow = (news: string) => {
-    say(news, 'live');
-    read();
-  };
 
   const problem = await listen(
     { resourceSubscriptions: [uri] },
     {
       signal,
-      onOpen: () => follow('Subscribed. Waiting for a change…'),
+      onOpen: () => {
+        say('Subscribed. Waiting for a change…', 'live');
+        check();
+      },
       onChange: () => {
         const time = new Date().toLocaleTimeString();
-        follow(`${++count} ${count === 1 ? 'update' : 'updates'}, the last at ${time}`);
+        say(`${++count} ${count === 1 ? 'update' : 'updates'}, the last at ${time}`, 'live');
+        read();
       },
       onLost: () => say('Updates resume when the server is back.'),
     },
@@ -34,7 +34,7 @@ export async function subscribe(uri: string, read: () => void): Promise<void> {
   reset(false);
   say(problem, 'failed');
   // A refusal comes with no cause, but a read of the same URI fails with one.
-  read();
+  check();
 }
 
 export function unsubscribe(): void {

@@ -1,3 +1,6 @@
+/** How long to wait before asking again what the server could not answer. */
+export const RETRY_MS = 1000;
+
 export const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** Runs a job one at a time. All the calls that come during a run make one more run after it. */

@@ -35,7 +35,7 @@ export function closeViewer(): void {
 
 /** Reads again, after a time in which the server may have changed or restarted. */
 export function catchUp(): void {
-  if (reading && !reading.isDemanding) read();
+  if (reading) readUnlessDemanding();
 }
 
 function pointAt(uri: string, target: Place | undefined): void {
@@ -50,6 +50,10 @@ function read(): void {
   const line = Number(place?.line);
   reading ??= new Reading(address.value, line >= 1 ? line : undefined);
   void reading.read();
+}
+
+function readUnlessDemanding(): void {
+  if (!reading?.isDemanding) read();
 }
 
 function stopReading(): void {
@@ -80,5 +84,5 @@ form.onsubmit = (event) => {
 toggle.onchange = () => {
   if (!toggle.checked || !form.reportValidity()) return unsubscribe();
   if (place) remember(place);
-  void subscribe(address.value, read);
+  void subscribe(address.value, read, readUnlessDemanding);
 };

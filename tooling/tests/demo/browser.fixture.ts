@@ -1,7 +1,21 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { explorer } from '@mcp-resources/explorer';
+import { ResourceServer } from '@mcp-resources/server';
+import { serveHttp } from '@mcp-resources/transport-http/node';
 import { type Browser, chromium } from 'playwright-core';
 import { expect, onTestFinished } from 'vitest';
+
+export const newServer = (options = {}) =>
+  new ResourceServer({ name: 'shop', version: '1', ...options });
+export const fixed = (name, mimeType, body) => ({ name, mimeType, read: () => body });
+
+/** Serves the page for a server of the test's own, and gives its address. */
+export async function serve(server, options = {}) {
+  onTestFinished(() => server.close());
+  const http = await serveHttp(server, { port: 0, fallback: explorer(), ...options });
+  return new URL('/', http.url).href;
+}
 
 function launchChromium() {
   const executablePath = (process.env.PATH ?? '')
@@ -30,6 +44,8 @@ export const closeBrowser = () => browser?.close();
 export async function explore(url: URL | string, options = {}) {
   browser ??= await launchChromium();
   const context = await browser.newContext(options);
+  // A time-out only catches a test that hangs, so it leaves room for a busy machine.
+  context.setDefaultTimeout(90_000);
   const page = await context.newPage();
   const faults = [];
   page.on('pageerror', (error) => faults.push(error.message));

@@ -1,12 +1,13 @@
+import { EventEmitter, once } from 'node:events';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { explorer } from '@mcp-resources/explorer';
 import { directory } from '@mcp-resources/files';
-import { blob, ResourceServer } from '@mcp-resources/server';
+import { blob } from '@mcp-resources/server';
 import { serveHttp } from '@mcp-resources/transport-http/node';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
-import { closeBrowser, explore } from './browser.fixture.ts';
+import { closeBrowser, explore, fixed, newServer, serve } from './browser.fixture.ts';
 import { connect, MODERN } from './clients.fixture.ts';
 import { startDemo } from './demo.fixture.ts';
 
@@ -18,16 +19,6 @@ const exploreDemo = async () => {
   const demo = await startDemo();
   return { demo, ...(await explore(demo.page)) };
 };
-
-const newServer = (options = {}) => new ResourceServer({ name: 'shop', version: '1', ...options });
-const fixed = (name, mimeType, body) => ({ name, mimeType, read: () => body });
-
-/** Serves the page for a server of the test's own, and gives its address. */
-async function serve(server, options = {}) {
-  onTestFinished(() => server.close());
-  const http = await serveHttp(server, { port: 0, fallback: explorer(), ...options });
-  return new URL('/', http.url).href;
-}
 
 /** Stops the demo, and gives a function that starts it again on the same port. */
 async function stop(demo, signal = 'SIGKILL') {
@@ -77,9 +68,11 @@ test('shows an image, and the progress of a slow read', async () => {
   // The bar is soon gone, so the page itself looks out for it.
   const bars = await page.evaluateHandle(() => {
     const seen = [];
-    new MutationObserver(() => {
-      const bar = document.querySelector('progress');
-      if (bar) seen.push(`${bar.value}/${bar.max}`);
+    new MutationObserver((changes) => {
+      for (const node of changes.flatMap(({ addedNodes }) => [...addedNodes])) {
+        const bar = node.querySelector?.('progress');
+        if (bar) seen.push(`${bar.value}/${bar.max}`);
+      }
     }).observe(document.body, { childList: true, subtree: true });
     return seen;
   });
@@ -171,6 +164,21 @@ test('works by keyboard alone', async () => {
   await sees('Waiting for a change');
 });
 
+test('in a narrow window the arrows move, Enter opens, and the list is taken up again', async () => {
+  const server = newServer();
+  for (const name of ['a', 'b', 'c', 'd'])
+    server.resource(`x://${name}`, fixed(name, 'text/plain', `Text ${name}`));
+  const { page, entry, shows } = await explore(await serve(server), { viewport: PHONE.viewport });
+  await entry('x://a').focus();
+
+  for (const key of ['ArrowDown', 'ArrowDown', 'Enter']) await page.keyboard.press(key);
+  await shows('Text c');
+  await page.getByRole('link', { name: 'All resources' }).press('Enter');
+  await page.locator('[value="x://c"]:focus').waitFor();
+  for (const key of ['ArrowDown', 'Enter']) await page.keyboard.press(key);
+  await shows('Text d');
+});
+
 test('says when the server is gone, and takes the subscription up again when it is back', async () => {
   const { demo, page, entry, toggle, sees } = await exploreDemo();
   await entry('Counter').check();
@@ -185,7 +193,7 @@ test('says when the server is gone, and takes the subscription up again when it 
   await start();
   await sees(/^Connected$/);
   await sees(/\d+ updates?, the last at/);
-  expect(await page.getByRole('alert').count()).toBe(0);
+  await page.getByRole('alert').waitFor({ state: 'detached' });
 });
 
 test('starts a subscription that was asked for while the server was down', async () => {
@@ -281,12 +289,29 @@ test('the report asks for a unit, which may be declined', async () => {
   await shows('shipped: 2550 g');
 });
 
+test('an answer is not asked for again when a subscription starts, and keeps the focus', async () => {
+  const { page, entry, toggle, button, sees, shows } = await exploreDemo();
+  await entry('Order report').check();
+  await shows('Which unit');
+  await toggle.check();
+  await sees('Waiting for a change');
+
+  let reads = 0;
+  page.on('request', (request) => {
+    if (request.headers()['mcp-method'] === 'resources/read') reads++;
+  });
+  await button('Accept').press('Enter');
+  await shows('shipped: 2550 g');
+  expect(await page.locator(':focus').getAttribute('aria-label')).toBe('Contents');
+  expect(reads).toBe(1);
+});
+
 test('makes a form of every kind of field, and asks again in a second round', async () => {
   const properties = {
     name: { type: 'string', title: 'Your name' },
     skipped: { type: 'string', format: 'email' },
-    when: { type: 'string', format: 'date-time', default: '2026-03-01T10:30:00Z' },
-    count: { type: 'integer', minimum: 1, default: 2 },
+    when: { type: 'string', format: 'date-time', default: '2026-03-01T10:30:15Z' },
+    count: { type: 'integer', minimum: 0.5, default: 2 },
     gift: { type: 'boolean' },
     size: { type: 'string', oneOf: [{ const: 'l', title: 'Large' }] },
     teas: { type: 'array', minItems: 2, items: { type: 'string', enum: ['a', 'b', 'c'] } },
@@ -312,7 +337,7 @@ test('makes a form of every kind of field, and asks again in a second round', as
   await shows('Sure?');
   await button('Decline').click();
 
-  const when = '2026-03-01T10:30:00.000Z';
+  const when = '2026-03-01T10:30:15.000Z';
   expect(JSON.parse(await contents.locator('pre').textContent())).toEqual([
     { name: 'Zoë', when, count: 2, gift: true, size: 'l', teas: ['a', 'c'] },
     'decline',
@@ -396,6 +421,41 @@ test('of 100,000 resources it fetches what is looked at, and the filter finds th
   await shows('99999');
 });
 
+test('the filter shows its matches while the rest of the list is still to come', async () => {
+  const rest = new EventEmitter();
+  const released = once(rest, 'release');
+  const list = async ({ cursor }) => {
+    if (cursor) await released;
+    const ids = cursor ? ['b7'] : Array.from({ length: 300 }, (_, index) => `a${index}`);
+    const resources = ids.map((id) => ({ params: { id }, name: id.endsWith('7') ? 'Sencha' : id }));
+    return { resources, nextCursor: cursor ? undefined : 'rest' };
+  };
+  const server = newServer({ pageSize: 300 }).resource('x://{id}', {
+    name: 'Tea',
+    list,
+    read: () => '',
+  });
+  const { page, sees } = await explore(await serve(server));
+  await sees('Scroll for more');
+
+  await page.getByLabel('Filter').fill('sencha');
+  await sees('30 of 300 resources so far');
+  expect(await page.getByRole('radio').count()).toBe(30);
+  rest.emit('release');
+  await sees(/^31 of 301 resources$/);
+});
+
+test('each part of a read that is of another URI says which', async () => {
+  const parts = ['x://set', 'x://set/cup'].map((uri) => ({ uri, text: 'tea' }));
+  const url = await serve(newServer().resource('x://set', fixed('Set', 'text/plain', parts)));
+  const { page, shows } = await explore(`${url}#uri=x://set`);
+  await shows('x://set/cup');
+  expect(await page.locator('figcaption').allTextContents()).toEqual([
+    'text/plain · 3 bytes',
+    'x://set/cup · text/plain · 3 bytes',
+  ]);
+});
+
 test('on a phone the list and the contents each get the screen, and long names wrap', async () => {
   const name = 'n'.repeat(200);
   const server = newServer({ name }).resource(`x://${name}`, fixed(name, 'text/plain', name));
@@ -451,7 +511,7 @@ test('an SVG is a picture, and nothing in it or in a name runs', async () => {
   const server = newServer({ name: markup, instructions: markup })
     .resource('x://text', fixed(markup, 'image/svg+xml; charset=utf-8', svg))
     .resource('x://blob', fixed('Blob', 'image/svg+xml', blob(Buffer.from(svg))));
-  const { page, contents, entry } = await explore(await serve(server));
+  const { page, contents, entry } = await explore(await serve(server), { colorScheme: 'dark' });
 
   for (const name of [markup, 'Blob']) {
     await entry(name).check();
@@ -460,6 +520,8 @@ test('an SVG is a picture, and nothing in it or in a name runs', async () => {
       .evaluate((image) => image.decode().then(() => image.naturalWidth));
     expect(width).toBe(40);
   }
+  const behind = (image) => getComputedStyle(image).backgroundColor;
+  expect(await contents.getByRole('img').evaluate(behind)).toBe('rgb(255, 255, 255)');
   expect(await page.evaluate(() => [window.ran, document.images.length])).toEqual([undefined, 2]);
 });
 
