@@ -12,6 +12,7 @@ export function checkCombination(folders: readonly Folder[], flags: ServeFlags):
     const message = `--table, --hide-column and --live need --postgres or ${POSTGRES_VARIABLE}`;
     refuse(message, flags.table, flags.hideColumn, flags.live);
   }
+  if (!flags.hideColumn) refuse('--trust-view needs --hide-column', flags.trustView);
   if (folders.length === 0) {
     if (flags.postgres === undefined && !flags.skills) {
       throw new UsageError("missing required argument 'folder', or else --postgres or --skills");

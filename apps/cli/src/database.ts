@@ -9,7 +9,13 @@ const STATEMENT_TIMEOUT_MS = 10_000;
 
 /** Connects, and gives a module that ends its own pool. */
 export async function openDatabase(url: string, flags: ServeFlags): Promise<Module> {
-  const { table: tables, hideColumn: hideColumns, live, timeout = 0 } = flags;
+  const {
+    table: tables,
+    hideColumn: hideColumns,
+    trustView: trustViews,
+    live,
+    timeout = 0,
+  } = flags;
   const timeoutMs = Math.max(timeout, STATEMENT_TIMEOUT_MS);
   const pool = new Pool({
     connectionString: checkUrl(url.trim()),
@@ -20,7 +26,7 @@ export async function openDatabase(url: string, flags: ServeFlags): Promise<Modu
   pool.on('error', () => {});
 
   try {
-    const database = await postgres(pool, { tables, hideColumns, live, timeoutMs });
+    const database = await postgres(pool, { tables, hideColumns, trustViews, live, timeoutMs });
     return (scope) => {
       scope.mount(database);
       return () => pool.end();

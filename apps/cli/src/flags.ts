@@ -18,6 +18,7 @@ export interface ServeFlags {
   readonly postgres?: string;
   readonly table?: string[];
   readonly hideColumn?: string[];
+  readonly trustView?: string[];
   readonly live?: boolean;
   readonly agent?: boolean;
   readonly maxChars?: number;

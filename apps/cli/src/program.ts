@@ -55,6 +55,7 @@ export function createProgram(): Command {
     )
     .option('--table <name>', 'serve only these tables and views (repeatable)', collectNames)
     .option('--hide-column <name>', 'hide users.email or *.password (repeatable)', collectNames)
+    .option('--trust-view <name>', 'serve a view that reads a hidden column', collectNames)
     .option('--live', 'tell subscribers of changes; see the command triggers')
     .optionsGroup('Skills:')
     .option('--skills <folder>', 'serve the Agent Skills in it (repeatable)', collectFolder)

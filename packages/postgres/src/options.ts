@@ -24,6 +24,8 @@ export interface PostgresOptions {
   readonly tables?: readonly string[];
   /** Such as `users.email`, `sales.customers.card` or `*.password_hash`. */
   readonly hideColumns?: readonly string[];
+  /** Views to serve although they read a hidden column. Only columns of its name are hidden in them. */
+  readonly trustViews?: readonly string[];
   /** The role and settings of a caller's queries. With it, none runs as the pool's own user. */
   readonly as?: (auth: Auth) => Awaitable<Identity | undefined>;
   /** Tells subscribers of changes. It needs the triggers of `triggerSql`. Default: off. */
@@ -40,15 +42,25 @@ export interface PostgresOptions {
 
 export type Settings = ReturnType<typeof toSettings>;
 
-const NAMES = ['tables', 'hideColumns', 'as', 'live', 'scheme', 'maxRows', 'maxBytes'];
+const NAMES = [
+  'tables',
+  'hideColumns',
+  'trustViews',
+  'as',
+  'live',
+  'scheme',
+  'maxRows',
+  'maxBytes',
+];
 
 export function toSettings(options: PostgresOptions) {
   checkOptions(options, NAMES, { timeoutMs: 1 });
-  const { tables, hideColumns = [], as, live = false, scheme = 'db' } = options;
+  const { tables, hideColumns = [], trustViews = [], as, live = false, scheme = 'db' } = options;
   const { timeoutMs = 10_000, maxRows = 1000, maxBytes = 1_000_000 } = options;
 
   if (tables !== undefined) checkNames('tables', tables);
   checkNames('hideColumns', hideColumns);
+  checkNames('trustViews', trustViews);
   checkAtLeast('maxRows', maxRows, 1);
   checkAtLeast('maxBytes', maxBytes, 1000);
   if (as !== undefined && typeof as !== 'function') throw new TypeError('as must be a function');
@@ -58,6 +70,7 @@ export function toSettings(options: PostgresOptions) {
   return {
     tables,
     hideColumns,
+    trustViews,
     as,
     live: toLive(live),
     root: `${scheme}://tables`,

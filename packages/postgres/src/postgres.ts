@@ -1,5 +1,6 @@
 import type { Module } from '@mcp-resources/server';
 import { Catalog } from './catalog/catalog.ts';
+import { Secrecy } from './catalog/secrecy.ts';
 import { Database, driverFor } from './database/database.ts';
 import type { Pglite } from './database/pglite-driver.ts';
 import type { Pool } from './database/pool-driver.ts';
@@ -19,7 +20,7 @@ export async function postgres(
   options: PostgresOptions = {},
 ): Promise<Module> {
   const settings = toSettings(options);
-  const { tables, hideColumns, live, timeoutMs } = settings;
+  const { tables, live, timeoutMs } = settings;
   const driver = driverFor(pool, timeoutMs);
   const listening = live?.pool ? driverFor(live.pool, timeoutMs) : driver;
   if (live && (live.pool ?? pool) === pool && 'connect' in pool && pool.options?.max === 1)
@@ -35,13 +36,18 @@ export async function postgres(
 
   return (scope) => {
     const report = (error: unknown) => scope.report(error);
+    const warned = new Set<string>();
+    const warn = (warning: string) => {
+      if (!warned.has(warning)) report(new Error(warning));
+      warned.add(warning);
+    };
     const database = new Database(driver, settings, report);
-    const catalog = new Catalog({ tables }, hideColumns);
+    const catalog = new Catalog({ tables }, new Secrecy(settings, warn));
     const parts = { settings, database, catalog, listening, report };
     const subscriptions = new Live(parts);
     addSchemaResources(scope, parts, subscriptions);
     addRowResources(scope, parts, subscriptions);
-    for (const warning of warnings) report(new Error(warning));
+    for (const warning of warnings) warn(warning);
 
     const stops = [...new Set([driver, listening])].map((one) => one.onError(report));
     return () => {

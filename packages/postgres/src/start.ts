@@ -1,6 +1,7 @@
 import { hiding } from './catalog/hiding.ts';
-import { type RawRelation, rawRelations, relations } from './catalog/relations.ts';
-import { qualifiedName } from './catalog/table.ts';
+import { rawRelations, relations } from './catalog/relations.ts';
+import { Secrecy } from './catalog/secrecy.ts';
+import { isNamed, type RawRelation } from './catalog/table.ts';
 import type { Query } from './database/driver.ts';
 import { obstacles } from './live/obstacles.ts';
 import { offer, unquote } from './names.ts';
@@ -23,14 +24,15 @@ export async function checkAgainstDatabase(query: Query, settings: Settings): Pr
     warnings.push(...hideColumns.flatMap((pattern) => checkHiding(pattern, all)));
   }
 
-  if (!live) return warnings;
-  const shown = await relations(query, selection, hideColumns.map(hiding));
-  return [...warnings, ...(await obstacles(query, shown, settings))];
+  if (!live && hideColumns.length === 0) return warnings;
+  const secrecy = new Secrecy(settings, (warning) => warnings.push(warning));
+  const shown = await relations(query, selection, secrecy);
+  return live ? [...warnings, ...(await obstacles(query, shown, settings))] : warnings;
 }
 
 function checkTable(name: string, served: RawRelation[], all: RawRelation[]): void {
   if (served.some(({ chosenBy, columns }) => chosenBy.includes(name) && columns.length > 0)) return;
-  if (all.some((relation) => relation.name === name || qualifiedName(relation) === name))
+  if (all.some((relation) => isNamed(relation, name)))
     throw new Error(`tables names ${name}, which the pool's user may not read`);
   const own = all.filter(({ schema }) => !['pg_catalog', 'information_schema'].includes(schema));
   const names = own.map((relation) => relation.name);

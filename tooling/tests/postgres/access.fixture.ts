@@ -19,6 +19,16 @@ const SECRETS = `
   insert into tokens values ('hunter2', 1), ('hunter1', 2)`;
 const HIDING = { tables: ['users', 'tokens', 'logins', 'blank'], hideColumns: ['*.secret'] };
 
+const DERIVED = `
+  create table users (id int, name text, email text, loud text generated always as (upper(email)) stored,
+    next int generated always as (id + 1) stored) partition by list (id);
+  create table part partition of users default;
+  insert into users values (1, 'ana', 'hunter1');
+  create view names as select id, upper(name) as name from users;
+  create schema sales;
+  create view sales.renamed as select email as address from users;
+  create function first_email() returns text language sql as 'select min(email) from users'`;
+
 export function accessSuite(db: Db) {
   describe('what is hidden', () => {
     test('is in no answer, cursor, suggestion or hit', async () => {
@@ -63,16 +73,67 @@ export function accessSuite(db: Db) {
       });
     });
 
-    test('stays so in the views that pass it on', async () => {
+    test('stays so in the trusted views that pass it on', async () => {
       await db.run(`create table users (id int, email text); insert into users values (1, 'hunter1');
         create table shops (id int, email text); insert into shops values (1, 'info');
         create view active as select * from users; create materialized view kept as select * from active;
         create view contacts as select id, shops.email from users join shops using (id)`);
-      const { read } = await serve(db, { hideColumns: ['users.email'] });
+      const { read } = await serve(db, {
+        hideColumns: ['users.email'],
+        trustViews: ['active', 'public.kept'],
+      });
 
       expect((await read('/active/rows')).rows).toEqual([{ id: 1 }]);
       expect((await read('/kept/rows')).rows).toEqual([{ id: 1 }]);
       expect((await read('/contacts/rows')).rows).toEqual([{ id: 1, email: 'info' }]);
+    });
+
+    test.each([
+      ['renames it', 'view v as select id, email as address from users'],
+      ['computes from it', 'view v as select upper(email) as name from users'],
+      ['passes it on and copies it', 'view v as select *, email as copy from users'],
+      ['filters by it', "view v as select id from users where email like 'h%'"],
+      ['takes the whole row', 'view v as select id, to_json(users) from users'],
+      ['takes a joined row', 'view v as select to_json(j) from (users cross join pi()) j'],
+      ['stores it', 'materialized view v as select email as address from users'],
+      ['gets it from a view', 'view v as select address from sales.renamed'],
+      ['counts what a view finds by it', 'view v as select count(*) from sales.renamed'],
+      ['gets it from a partition', 'view v as select email as address from part'],
+      ['gets it from a generated column', 'view v as select loud from users'],
+      ['gets it from a function', 'view v as select first_email()'],
+    ])('takes with it a view that %s, and says so', async (_, view) => {
+      await db.run(`${DERIVED}; create ${view}`);
+      const { read, failure, reported } = await serve(db, { hideColumns: ['users.email'] });
+      expect(reported).toEqual([expect.stringMatching(/public\.v is left out.*trustViews/)]);
+      expect((await failure('/v/rows')).message).toMatch(/not found. The tables are: names, users/);
+      expect((await read('/names/rows')).rows).toEqual([{ id: 1, name: 'ANA' }]);
+      expect(reported).toHaveLength(1);
+    });
+
+    test('takes with it a generated column, and the columns named in a trusted view', async () => {
+      await db.run(
+        `${DERIVED}; create view v as select *, email as copy, length(email) from users`,
+      );
+      const { read, reported } = await serve(db, {
+        tables: ['users', 'part', 'v'],
+        hideColumns: ['users.email', 'v.copy'],
+        trustViews: ['v'],
+      });
+      const row = { id: 1, name: 'ana', next: 2 };
+      for (const name of ['users', 'part'])
+        expect((await read(`/${name}/rows`)).rows).toEqual([row]);
+      expect((await read('/v/rows')).rows).toEqual([{ ...row, length: 7 }]);
+      expect(reported).toEqual([]);
+    });
+
+    test('takes with it a view that comes to read it', async () => {
+      await db.run(`${DERIVED}; create view sales.inside as select 'none'::text as a;
+        create view v as select a from sales.inside`);
+      const { failure, reported } = await serve(db, { hideColumns: ['users.email'] });
+      for (const _ of [1, 2]) expect(await failure('/v/rows')).toHaveProperty('answer');
+      await db.run('create or replace view sales.inside as select email as a from users');
+      expect((await failure('/v/rows')).message).toContain('not found');
+      expect(reported).toEqual([expect.stringContaining('hidden column public.users.email')]);
     });
 
     test.each([
@@ -82,7 +143,11 @@ export function accessSuite(db: Db) {
       await db.run(`create table users (id int, email text) partition by list (id);
         create table shops (like users) partition by list (id); create table leaf partition of shops default;
         create view inside as select * from shops; create view outside as select * from inside`);
-      const { failure } = await serve(db, { tables: [name], hideColumns: ['users.email'] });
+      const { failure } = await serve(db, {
+        tables: [name],
+        hideColumns: ['users.email'],
+        trustViews: [name],
+      });
       const selectEmail = () => failure(`/${name}/rows?select=email`);
 
       // A description is trusted from the second read on.
@@ -97,6 +162,7 @@ export function accessSuite(db: Db) {
       const { read, failure } = await serve(db, {
         tables: ['part', 'bad'],
         hideColumns: ['t.pin'],
+        trustViews: ['bad'],
       });
       expect((await read('/part/rows')).rows).toEqual([{ id: 1 }]);
       expect(await failure('/bad/rows?id=1')).toEqual({ code: -32603, message: 'Internal error' });

@@ -68,6 +68,16 @@ test('--table and --hide-column choose what there is', async () => {
   expect(await read(client, 'db://tables/customers/rows/1')).toEqual({ id: 1, name: 'Ana' });
 });
 
+test('a view that reads a hidden column is served only with --trust-view', async () => {
+  await database.psql('create view cards as select id, left(card, 1) as issuer from customers');
+  onTestFinished(() => database.psql('drop view cards'));
+  const flags = ['--postgres', database.url, '--hide-column', '*.card'];
+  expect(run(['serve', ...flags]).stderr).toMatch(/public\.cards is left out.*--trust-view/);
+  expect(await uris(await connectOverStdio(...flags))).not.toContain('db://tables/cards');
+  const client = await connectOverStdio(...flags, '--trust-view', 'cards');
+  expect((await read(client, 'db://tables/cards/rows')).rows).toEqual([{ id: 1, issuer: '4' }]);
+});
+
 test('the URL may come from the environment, and the end of input ends the command', () => {
   const env = { MCP_RESOURCES_POSTGRES_URL: `${database.url}\r\n`, NODE_DEBUG: 'esm' };
   const input = `${request('resources/read', { uri: 'db://tables/orders/rows/1' })}\n`;

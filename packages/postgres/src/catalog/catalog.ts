@@ -2,8 +2,9 @@ import type { Transaction } from '../database/database.ts';
 import { invalid, notFound } from '../errors.ts';
 import { offer, pick } from '../names.ts';
 import { describe } from './describe.ts';
-import { type Hiding, hiding } from './hiding.ts';
+import { INPUTS } from './inputs.ts';
 import { LINEAGE, relations, type Selection } from './relations.ts';
+import type { Secrecy } from './secrecy.ts';
 import { type Column, qualifiedName, type Relation, type Table } from './table.ts';
 
 /** Changes with a table's name, columns or keys, and with what the current role may read of it. */
@@ -18,23 +19,23 @@ from pg_class where oid = $1`;
 
 /** What is hidden also changes with the views and parents behind a table. */
 const FINGERPRINT_WITH_ORIGINS = `
-select (${FINGERPRINT}), ${LINEAGE}::text from pg_class c where oid = $1`;
+select (${FINGERPRINT}), ${LINEAGE}::text, ${INPUTS}::text from pg_class c where oid = $1`;
 
 const MOST_REMEMBERED = 1000;
 
 /** The tables that are served, as the role of a transaction sees them. */
 export class Catalog {
   readonly #selection: Selection;
-  readonly #hidings: readonly Hiding[];
+  readonly #secrecy: Secrecy | undefined;
   readonly #remembered = new Map<string, { table: Table; fingerprint?: string }>();
 
-  constructor(selection: Selection, hideColumns: readonly string[] = []) {
+  constructor(selection: Selection, secrecy?: Secrecy) {
     this.#selection = selection;
-    this.#hidings = hideColumns.map(hiding);
+    this.#secrecy = secrecy;
   }
 
   list({ query }: Transaction): Promise<Relation[]> {
-    return relations(query, this.#selection, this.#hidings);
+    return relations(query, this.#selection, this.#secrecy);
   }
 
   /** Describing a table costs more than reading a row, so it is done again only after a change. */
@@ -43,7 +44,7 @@ export class Catalog {
     const key = JSON.stringify([role, name]);
     const known = this.#remembered.get(key);
     const sql =
-      known?.table.hasOrigins && this.#hidings.length > 0 ? FINGERPRINT_WITH_ORIGINS : FINGERPRINT;
+      known?.table.hasOrigins && this.#secrecy?.hidesAny ? FINGERPRINT_WITH_ORIGINS : FINGERPRINT;
     // Taken before the description, so that a change that comes during it shows the next time.
     const fingerprint = known && String(await query(sql, [known.table.oid]));
     if (known && known.fingerprint === fingerprint) return known.table;

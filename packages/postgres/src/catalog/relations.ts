@@ -1,17 +1,9 @@
 import type { Query } from '../database/driver.ts';
 import { unquote } from '../names.ts';
 import type { Settings } from '../options.ts';
-import type { Hiding, Origin } from './hiding.ts';
-import type { Relation } from './table.ts';
-
-/** A relation with all its columns, hidden ones too. */
-export interface RawRelation extends Omit<Relation, 'shown' | 'hasOrigins'> {
-  readonly columns: readonly string[];
-  /** Itself, all that it inherits from, and for a view the columns that it reads. */
-  readonly lineage: readonly Origin[];
-  /** The entries of `tables` that choose it. */
-  readonly chosenBy: readonly string[];
-}
+import { INPUTS } from './inputs.ts';
+import type { Secrecy } from './secrecy.ts';
+import type { RawRelation, Relation } from './table.ts';
 
 export interface Selection {
   /** As the option, or `all` for every relation in every schema. */
@@ -56,6 +48,7 @@ select json_build_object(
     where attrelid = c.oid and attnum > 0 and not attisdropped
       and ($3 or has_column_privilege(c.oid, attnum, 'select'))),
   'lineage', ${LINEAGE},
+  'inputs', case when $4 then ${INPUTS} else '{}' end,
   'chosenBy', chosen_by
 )::text
 from pg_class c
@@ -76,10 +69,19 @@ where c.relkind in ('r', 'p', 'v', 'm', 'f') and c.relpersistence <> 't'
     else is_ordinary and n.nspname = any(current_schemas(false)) end
 order by not is_visible, n.nspname, c.relname`;
 
-export async function rawRelations(query: Query, selection: Selection): Promise<RawRelation[]> {
+export async function rawRelations(
+  query: Query,
+  selection: Selection,
+  withInputs = false,
+): Promise<RawRelation[]> {
   const { tables, ignorePrivileges = false } = selection;
   const [mode, entries] = typeof tables === 'object' ? ['named', tables] : [tables ?? 'path', []];
-  const values = [JSON.stringify(entries.map(unquote)), mode, String(ignorePrivileges)];
+  const values = [
+    JSON.stringify(entries.map(unquote)),
+    mode,
+    String(ignorePrivileges),
+    String(withInputs),
+  ];
   return (await query(RELATIONS, values)).map(([json]) => JSON.parse(String(json)));
 }
 
@@ -87,13 +89,13 @@ export async function rawRelations(query: Query, selection: Selection): Promise<
 export async function relations(
   query: Query,
   selection: Selection,
-  hidings: readonly Hiding[],
+  secrecy?: Secrecy,
 ): Promise<Relation[]> {
-  return (await rawRelations(query, selection))
-    .map(({ columns, lineage, chosenBy: _, ...relation }) => ({
-      ...relation,
-      hasOrigins: lineage.length > 1,
-      shown: columns.filter((column) => !hidings.some((hides) => hides(lineage, column))),
-    }))
+  return (await rawRelations(query, selection, secrecy?.hidesAny))
+    .map((raw) => {
+      const { columns, lineage, inputs, chosenBy, ...relation } = raw;
+      const hasOrigins = lineage.length > 1 || relation.kind.endsWith('view');
+      return { ...relation, hasOrigins, shown: secrecy?.shownOf(raw) ?? columns };
+    })
     .filter(({ shown }) => shown.length > 0);
 }

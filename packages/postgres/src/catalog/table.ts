@@ -1,3 +1,6 @@
+import type { Origin } from './hiding.ts';
+import type { Input } from './inputs.ts';
+
 /** A table or view, as far as a list shows it. */
 export interface Relation {
   readonly oid: string;
@@ -8,10 +11,21 @@ export interface Relation {
   readonly kind: 'table' | 'partitioned table' | 'view' | 'materialised view' | 'foreign table';
   readonly comment: string | null;
   readonly estimatedRows: number | null;
-  /** Whether it reads or inherits columns of another relation. */
+  /** Whether it is a view, or inherits columns of another relation. */
   readonly hasOrigins: boolean;
   /** The names of the columns that may be seen. */
   readonly shown: readonly string[];
+}
+
+/** A relation with all its columns, hidden ones too. */
+export interface RawRelation extends Omit<Relation, 'shown' | 'hasOrigins'> {
+  readonly columns: readonly string[];
+  /** Itself, all that it inherits from, and for a view the columns that it reads. */
+  readonly lineage: readonly Origin[];
+  /** What it is computed from. Only asked for where columns are hidden. */
+  readonly inputs: readonly Input[];
+  /** The entries of `tables` that choose it. */
+  readonly chosenBy: readonly string[];
 }
 
 export interface Column {
@@ -49,4 +63,9 @@ export interface Table extends Relation {
 
 export function qualifiedName({ schema, bareName }: Pick<Relation, 'schema' | 'bareName'>): string {
   return `${schema}.${bareName}`;
+}
+
+/** Whether a name in the options means this relation. */
+export function isNamed(relation: RawRelation, name: string): boolean {
+  return relation.name === name || qualifiedName(relation) === name;
 }
