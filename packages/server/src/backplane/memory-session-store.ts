@@ -35,15 +35,25 @@ export class MemorySessionStore implements SessionStore {
   }
 
   async hold(id: string, holder: string, ms: number): Promise<StoredSession | undefined> {
+    this.#find(id)?.holds.set(holder, Date.now() + ms);
+    return this.touch(id);
+  }
+
+  /** Reads a session at once, and counts that as its latest use. */
+  touch(id: string): StoredSession | undefined {
     const slot = this.#find(id);
     if (!slot) return undefined;
     const now = Date.now();
-    slot.holds.set(holder, now + ms);
-    for (const [name, until] of slot.holds) if (until <= now) slot.holds.delete(name);
-    slot.activeUntil = Math.max(now, ...slot.holds.values());
+    const holders: string[] = [];
+    slot.activeUntil = now;
+    for (const [name, until] of slot.holds) {
+      if (until <= now) slot.holds.delete(name);
+      else holders.push(name);
+      slot.activeUntil = Math.max(slot.activeUntil, until);
+    }
     this.#slots.delete(id);
     this.#slots.set(id, slot);
-    return { record: slot.record, holders: [...slot.holds.keys()] };
+    return { record: slot.record, holders };
   }
 
   async write(id: string, record: string): Promise<void> {

@@ -20,12 +20,15 @@ export class HostedSession implements Session {
   readonly id: string;
   readonly conversation: Conversation;
   state: SessionRecord;
+  /** The stored text that `state` was read from, until `state` changes. */
+  stateText: string | undefined;
   /** Whether some replica had the stream when the store was last read. */
   isStreaming = false;
   readonly #parts: SessionParts;
   readonly #store: SessionStore;
   readonly #forget: () => void;
-  readonly #outlets = new Set<Outlet>();
+  // A `Set` would allocate a new table each time that it empties, which is for most requests.
+  readonly #outlets: Outlet[] = [];
   readonly #confirmations = new Confirmations((note) => this.#tell(note));
   #presence: Presence | undefined;
   #streamLease: Lease | undefined;
@@ -45,9 +48,9 @@ export class HostedSession implements Session {
 
   /** Counts an outlet as the session's until it closes. */
   addOutlet(outlet: Outlet): void {
-    this.#outlets.add(outlet);
+    this.#outlets.push(outlet);
     outlet.onClosed(() => {
-      this.#outlets.delete(outlet);
+      this.#outlets.splice(this.#outlets.indexOf(outlet), 1);
       this.#forgetIfUnused();
     });
   }
@@ -79,7 +82,7 @@ export class HostedSession implements Session {
     await this.#parts.bus.reach(
       this.#store.write(this.id, writeRecord({ ...this.state, logLevel: level })),
     );
-    this.state.logLevel = level;
+    this.#adoptLogLevel(level);
     await this.#tell({ kind: 'logLevel', level });
   }
 
@@ -126,7 +129,7 @@ export class HostedSession implements Session {
   /** Ends this replica's part. */
   close(except?: Outlet): void {
     this.#withdraw();
-    for (const outlet of this.#outlets) if (outlet !== except) outlet.close('cancelled');
+    for (const outlet of [...this.#outlets]) if (outlet !== except) outlet.close('cancelled');
   }
 
   /** Acts on a note from another replica. */
@@ -147,8 +150,7 @@ export class HostedSession implements Session {
       case 'unsubscribe':
         return this.#release(note.uri);
       case 'logLevel':
-        this.state.logLevel = note.level;
-        return;
+        return this.#adoptLogLevel(note.level);
       case 'streaming':
         return this.#handOver(note.ticket);
       case 'unchanged':
@@ -187,6 +189,11 @@ export class HostedSession implements Session {
         subscriber.unsubscribe(subscription.uri);
     }
     await Promise.all(unheld.map((uri) => presence.adopt(uri)));
+  }
+
+  #adoptLogLevel(level: LoggingLevel): void {
+    this.state.logLevel = level;
+    this.stateText = undefined;
   }
 
   /** Makes the session a subscriber here, if only for the grace. */
@@ -273,6 +280,6 @@ export class HostedSession implements Session {
   }
 
   #forgetIfUnused(): void {
-    if (this.#outlets.size === 0 && !this.#presence) this.#forget();
+    if (this.#outlets.length === 0 && !this.#presence) this.#forget();
   }
 }

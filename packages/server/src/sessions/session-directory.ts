@@ -1,5 +1,6 @@
 import { ErrorCode } from '@mcp-resources/protocol/constants';
 import type { StoredSession } from '../backplane/backplane.ts';
+import { MemorySessionStore } from '../backplane/memory-session-store.ts';
 import { RefusedError, shuttingDown } from '../base/errors.ts';
 import { overLimit, Quota } from '../base/quota.ts';
 import type { McpRequest } from '../dispatch/request.ts';
@@ -65,6 +66,7 @@ export class SessionDirectory implements Sessions {
 
   exchange(id: string, message: unknown, channel: ReplyChannel, caller: Caller): Link {
     const outlet = new ReplyOutlet(this.#parts, channel, caller);
+    if (this.#exchangeAtOnce(id, message, outlet)) return outlet;
     return this.#serve(id, outlet, 'request', message, (session, _lease, onReady) => {
       session.conversation.receive(message, outlet);
       onReady();
@@ -111,6 +113,19 @@ export class SessionDirectory implements Sessions {
     return id;
   }
 
+  /** A store in memory needs no waiting, and a request that ends in this tick needs no lease. */
+  #exchangeAtOnce(id: string, message: unknown, outlet: ReplyOutlet): boolean {
+    const { store, activity } = this.#parts;
+    const stored = store instanceof MemorySessionStore && !activity.closed && store.touch(id);
+    const record = stored && this.#recordOf(id, stored);
+    if (!record || record.subject !== (outlet.auth?.subject ?? null)) return false;
+
+    this.#join(id, record, stored, outlet).conversation.receive(message, outlet);
+    outlet.keep();
+    if (!outlet.closed) void new Lease(store, id, outlet, 'request').take();
+    return true;
+  }
+
   #serve(
     id: string,
     outlet: ReplyOutlet,
@@ -144,7 +159,7 @@ export class SessionDirectory implements Sessions {
     let record: SessionRecord | undefined;
     try {
       stored = await this.#parts.bus.reach(lease.take());
-      record = stored && readRecord(stored.record);
+      record = stored && this.#recordOf(id, stored);
     } catch (error) {
       // While the store is away, a session that lives here carries on.
       record = this.#hosted.get(id)?.state;
@@ -152,10 +167,26 @@ export class SessionDirectory implements Sessions {
     }
     if (outlet.closed) return undefined;
     if (record?.subject !== (outlet.auth?.subject ?? null)) throw unknownSession();
+    return this.#join(id, record, stored, outlet);
+  }
 
+  #recordOf(id: string, { record }: StoredSession): SessionRecord {
+    const session = this.#hosted.get(id);
+    return session?.stateText === record ? session.state : readRecord(record);
+  }
+
+  #join(
+    id: string,
+    record: SessionRecord,
+    stored: StoredSession | undefined,
+    outlet: ReplyOutlet,
+  ): HostedSession {
     const session = this.#host(id, record);
     session.state = record;
-    if (stored) session.isStreaming = isStreaming(stored);
+    if (stored) {
+      session.stateText = stored.record;
+      session.isStreaming = isStreaming(stored);
+    }
     session.addOutlet(outlet);
     return session;
   }
