@@ -1,10 +1,11 @@
 import type { RequestId } from '@mcp-resources/protocol';
 import type { Revision } from '@mcp-resources/protocol/constants';
 import type { Auth } from '../base/auth.ts';
-import { type Awaitable, andThen, isPending } from '../base/awaitable.ts';
+import { type Awaitable, andThen, attempt } from '../base/awaitable.ts';
 import { HandlerError } from '../base/errors.ts';
 import { isObject, type JsonObject, lengthOfStrings } from '../base/json.ts';
 import { lazyProperty } from '../base/lazy-property.ts';
+import { promised, unpromised } from '../base/ready.ts';
 import type { Client } from './context.ts';
 import type { Answer, Method } from './methods.ts';
 import { type McpRequest, throwIfAborted } from './request.ts';
@@ -91,37 +92,52 @@ export function checkMiddleware(middleware: Middleware): Middleware {
   return middleware;
 }
 
-/** Runs `handle` inside layers of middleware, the first outermost. They see only its result. */
+/**
+ * Runs `handle` inside layers of middleware, the first outermost. They see only its result. Layers
+ * that just return `next()` leave a synchronous handler's answer in this tick.
+ */
 export function runMiddleware(
   layers: readonly Middleware[],
   view: MiddlewareRequest,
   request: McpRequest,
   handle: () => Awaitable<Answer>,
-): Promise<Answer> {
+): Awaitable<Answer> {
   let inner: Answer | undefined;
 
-  const runHandler = async (): Promise<JsonObject> => {
+  const finish = (answer: Answer): JsonObject => {
+    request.handlerEnded();
+    inner = answer;
+    return answer.result as JsonObject;
+  };
+
+  const fail = (error: unknown): never => {
+    request.handlerEnded();
+    throw error;
+  };
+
+  const runHandler = (): Awaitable<JsonObject> => {
     request.handlerStarted();
-    try {
+    const start = () => {
       throwIfAborted(request);
-      const answer = handle();
-      inner = isPending(answer) ? await answer : answer;
-      return inner.result as JsonObject;
-    } finally {
-      request.handlerEnded();
-    }
+      return handle();
+    };
+    return andThen(attempt(start, fail), finish);
   };
 
-  const from = async (index: number): Promise<JsonObject> => {
-    const next = () => (index + 1 < layers.length ? from(index + 1) : runHandler());
-    const result = await layers[index]?.(view, next);
-    if (isObject(result)) return result;
-    throw new HandlerError('Middleware must return a result, such as that of next()');
+  const from = (index: number): Awaitable<JsonObject> => {
+    const layer = layers[index];
+    if (!layer) return runHandler();
+    return andThen(unpromised(layer(view, () => promised(() => from(index + 1)))), checkResult);
   };
 
-  return from(0).then((result) => {
+  return andThen(from(0), (result) => {
     if (inner) return { result, cache: inner.cache, error: inner.error };
     // No handler took room for this result. A cache may hold it once, but each answer is a copy.
     return andThen(request.reserve(lengthOfStrings(result)), () => ({ result }));
   });
+}
+
+function checkResult(result: unknown): JsonObject {
+  if (isObject(result)) return result;
+  throw new HandlerError('Middleware must return a result, such as that of next()');
 }

@@ -55,7 +55,7 @@ function serveSizes(options = {}) {
     loaded.push(name);
     return 'x'.repeat(kb * KB);
   };
-  server.use((_, next) => next());
+  server.use(async (_, next) => next());
   server.resource('plain://{kb}/{name}', { name: 'Plain', read: load });
   server.resource('sized://{kb}/{name}', {
     name: 'Sized',
@@ -336,7 +336,7 @@ test("answers from middleware's own cache wait for a stalled reader too", async 
 
 test('behind middleware, the first large answer of a handler holds back the reads after it', async () => {
   const { server } = serve({ limits });
-  server.use((_, next) => next());
+  server.use(async (_, next) => next());
   server.resource('x://{kb}', { name: 'A', read: ({ kb }) => 'x'.repeat(kb * KB) });
   await modern(server)('resources/read', { uri: 'x://0' });
   const reader = client(server);
