@@ -2,7 +2,7 @@ import type { BlobResourceContents, TextResourceContents } from '@mcp-resources/
 import { isPending } from './awaitable.ts';
 import { toBase64 } from './base64.ts';
 import { HandlerError } from './errors.ts';
-import { isObject, stringify } from './json.ts';
+import { isObject, type JsonObject, stringify } from './json.ts';
 
 /** Binary data. */
 export type Bytes = Uint8Array | ArrayBuffer;
@@ -62,18 +62,29 @@ export function sizeOfContents(contents: readonly Contents[]): number {
 /** The wire form of a string, bytes or `Content`; `undefined` for any other value. */
 export function toContents(part: unknown, uri: string, mimeType?: string): Contents | undefined {
   if (typeof part === 'string') return { uri, mimeType: mimeType ?? 'text/plain', text: part };
-  if (isBytes(part)) {
-    return { uri, mimeType: mimeType ?? 'application/octet-stream', blob: encode(part) };
-  }
+  if (isBytes(part)) return binary(uri, mimeType, part);
   if (!isContent(part)) return undefined;
-  const body = 'text' in part ? part.text : part.blob;
   const type = part.mimeType ?? mimeType;
   const contents: Contents =
     'blob' in part
-      ? { uri: part.uri ?? uri, mimeType: type ?? 'application/octet-stream', blob: encode(body) }
+      ? binary(part.uri ?? uri, type, part.blob)
       : { uri: part.uri ?? uri, mimeType: type ?? 'text/plain', text: part.text };
   if (part._meta) contents._meta = part._meta;
   return contents;
+}
+
+/** The base64 that each binary part was made with. Middleware may have put other text in its place. */
+const encoded = new WeakMap<object, string>();
+
+/** Whether a part's body is known to be base64, without a look at it. */
+export function holdsBase64(part: JsonObject): boolean {
+  return part.blob !== undefined && encoded.get(part) === part.blob;
+}
+
+function binary(uri: string, type: string | undefined, body: Bytes | string): Contents {
+  const part = { uri, mimeType: type ?? 'application/octet-stream', blob: encode(body) };
+  encoded.set(part, part.blob);
+  return part;
 }
 
 function isBytes(value: unknown): value is Bytes {

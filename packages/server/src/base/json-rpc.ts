@@ -14,10 +14,6 @@ export function notification(method: string, params?: JsonObject): string {
   return toWire({ jsonrpc: '2.0', method, params });
 }
 
-export function resultResponse(id: RequestId, result: object): string {
-  return toWire({ jsonrpc: '2.0', id, result });
-}
-
 export function errorResponse(
   id: RequestId | null | undefined,
   { message, data, code: ownCode }: ResourceError,

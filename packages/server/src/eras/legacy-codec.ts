@@ -6,8 +6,9 @@ import {
 } from '@mcp-resources/protocol/constants';
 import { methodNotFound, RefusedError, ResourceError } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
-import { errorResponse, resultResponse } from '../base/json-rpc.ts';
+import { errorResponse } from '../base/json-rpc.ts';
 import type { Limits, Timeouts } from '../base/options.ts';
+import { fieldsOf, resultResponse } from '../base/result-json.ts';
 import type { Client } from '../dispatch/context.ts';
 import type { MethodTable } from '../dispatch/methods.ts';
 import type { Question } from '../dispatch/request.ts';
@@ -29,7 +30,12 @@ export function legacyCodec(methods: MethodTable, limits: Limits, timeouts: Time
     },
 
     encode: ({ result }, { id, revision, incoming }) =>
-      resultResponse(id, downgradeResult(incoming.method, result, revision as LegacyRevision)),
+      resultResponse(
+        id,
+        fieldsOf(
+          downgradeResult(incoming.method, result, revision as LegacyRevision) as JsonObject,
+        ),
+      ),
 
     encodeError: (error, id) => errorResponse(id, error),
 

@@ -1,8 +1,9 @@
 import type { Implementation, RequestId } from '@mcp-resources/protocol';
 import { MetaKey } from '@mcp-resources/protocol/constants';
-import { type JsonObject, stringify } from '../base/json.ts';
+import type { JsonObject } from '../base/json.ts';
 import { toWire } from '../base/json-rpc.ts';
 import type { CacheHint } from '../base/options.ts';
+import { fieldsOf, resultResponse } from '../base/result-json.ts';
 
 /**
  * Gives the function that writes the answer to a modern request: its result, plus whichever of the
@@ -23,8 +24,7 @@ export function modernResponder(
     const meta = hasMeta
       ? toWire({ ...(result._meta as JsonObject), [MetaKey.ServerInfo]: info })
       : usualMeta;
-    const own = toWire(hasMeta ? { ...result, _meta: undefined } : result);
-    const rest = own.startsWith('{"') ? `,${own.slice(1)}` : '}';
-    return `{"jsonrpc":"2.0","id":${stringify(id)},"result":{${common}"_meta":${meta}${rest}}`;
+    const own = fieldsOf(hasMeta ? { ...result, _meta: undefined } : result);
+    return resultResponse(id, `${common}"_meta":${meta}${own && ','}${own}`);
   };
 }
