@@ -27,7 +27,9 @@ function notify(uri: string): void {
 }
 
 function serve(message: Incoming, response: ServerResponse): void {
-  const reply = answer(message) ?? '';
+  const text = answer(message) ?? '';
+  // Node would copy a long string once more, to join it to the head.
+  const reply = text.length > 65_536 ? Buffer.from(text) : text;
   response.writeHead(reply ? 200 : 202, {
     'content-type': 'application/json',
     'content-length': Buffer.byteLength(reply),

@@ -38,12 +38,15 @@ export const start: Section = async (settings) => {
   const bars = results.map(({ contender, samples }) => ({ contender, figure: figureOf(samples) }));
   return {
     blocks: [standingsTable(TITLE, 'ms', bars), roundsNote(rounds)],
-    targets: settings.peers
-      ? [
-          atMost('Start', oursOver('sdk', bars), 0.75, 'the official SDK'),
-          atMost('Start', oursOver('tmcp', bars), 1, 'tmcp'),
-        ]
-      : [],
+    targets: [
+      atMost('Start', oursOver('floor', bars), 1.37, 'the floor'),
+      ...(settings.peers
+        ? [
+            atMost('Start', oursOver('sdk', bars), 0.75, 'the official SDK'),
+            atMost('Start', oursOver('tmcp', bars), 1, 'tmcp'),
+          ]
+        : []),
+    ],
     panel: { title: TITLE, unit: 'ms', bars },
   };
 };

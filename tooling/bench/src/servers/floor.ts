@@ -16,7 +16,7 @@ function contentOf(uri: string): object {
   if (uri !== LARGE_URI) return { uri, mimeType: 'text/plain', text: uri.slice('db://'.length) };
   return typeof large === 'string'
     ? { uri, mimeType: 'text/plain', text: large }
-    : { uri, mimeType: 'application/octet-stream', blob: large?.toString('base64') };
+    : { uri, mimeType: 'application/octet-stream', blob: '' };
 }
 
 function resultOf({ method, params }: Incoming): object {
@@ -30,5 +30,9 @@ function resultOf({ method, params }: Incoming): object {
 /** The answer as JSON. A notification has none. */
 export function answer(message: Incoming): string | undefined {
   if (message.id === undefined) return undefined;
-  return JSON.stringify({ jsonrpc: '2.0', id: message.id, result: resultOf(message) });
+  const json = JSON.stringify({ jsonrpc: '2.0', id: message.id, result: resultOf(message) });
+  if (typeof large !== 'object' || message.params.uri !== LARGE_URI) return json;
+  // Base64 has nothing to escape, so `JSON.stringify` need not see it.
+  const [before, after] = json.split('"blob":""');
+  return `${before}"blob":"${large.toString('base64')}"${after}`;
 }
