@@ -55,6 +55,16 @@ test('a pattern that makes RegExp run for ever is answered', async () => {
   expect(await hits({ query: '^(a+)+$', regex: true })).toEqual(['No hits.']);
 });
 
+test('no hits says that a template was passed over, if it is in reach', async () => {
+  const { server, first } = library(BOOKS);
+  const search = (input) => first('search_resources', { query: 'ana', ...input });
+  server.resource('secret://{id}', { name: 'Secret', allow: () => false, read: () => 'ana' });
+  expect(await search({})).toBe('No hits.');
+  server.resource('db://{id}', { name: 'Row', read: () => 'ana' });
+  expect(await search({})).toMatch(/^No hits.*not searched/);
+  expect(await search({ prefix: 'secret://' })).toBe('No hits.');
+});
+
 test('a long line is trimmed around its match', async () => {
   const [hit] = await library({ a: `${'🎉'.repeat(9000)}needle${'🎉'.repeat(9000)}` }).hits({
     query: 'needle',
@@ -121,7 +131,7 @@ describe('is no way round', () => {
     ['a schema that converts', { params: { id: z.string().transform(() => 'b') } }],
   ])('%s', async (_, extra) => {
     expect(await library({ a: 'secret', b: 'clean' }, extra).hits({ query: 'secret' })).toEqual([
-      'No hits.',
+      expect.stringMatching(/^No hits/),
     ]);
   });
 

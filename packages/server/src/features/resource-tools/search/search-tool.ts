@@ -2,12 +2,11 @@ import { pack, unpack } from '../../../base/base64.ts';
 import { invalidParams, ResourceError } from '../../../base/errors.ts';
 import { withOutcome } from '../../../base/outcome.ts';
 import type { McpRequest } from '../../../dispatch/request.ts';
-import type { ResourceEntry } from '../../resources/entry.ts';
-import { hookOf } from '../../resources/source-hooks.ts';
 import type { ToolParts } from '../parts.ts';
 import { Prefix, plain } from '../prefix.ts';
 import { refusePath } from '../suggestions.ts';
 import { clip, fingerprint, notice } from '../text.ts';
+import { hasUnsearched, sourcesOf } from './coverage.ts';
 import { hitsInList } from './names.ts';
 import { compileGlob, compileQuery, type Query } from './query.ts';
 import { type Hit, type Search, SearchRequest } from './search.ts';
@@ -41,6 +40,7 @@ export async function searchResourcesTool(
 ): Promise<string[]> {
   const { maxChars } = parts;
   const query = await compileQuery(input.query, input.regex ?? false);
+  const prefix = new Prefix(input.prefix);
   const glob = input.glob ? await compileGlob(input.glob) : undefined;
   const fitsGlob = (address: string) => glob?.(plain(address).replace(/^[^:]*:/, '')) ?? true;
   const check = fingerprint(
@@ -51,7 +51,7 @@ export async function searchResourcesTool(
   const hits: Shown[] = [];
   let length = -1;
   const isInTime = await untilDeadline(parent, async (request) => {
-    const search = { query, prefix: new Prefix(input.prefix), fitsGlob, request, parts };
+    const search = { query, prefix, fitsGlob, request, parts };
     for await (const hit of hitsAfter(from, search)) {
       hits.push(hit);
       length += hit.line.length + 1;
@@ -67,7 +67,8 @@ export async function searchResourcesTool(
   if (hits.length === 0) {
     if (!isInTime) throw withOutcome('timeout', new ResourceError(OUT_OF_TIME));
     if (!from) await refusePath(input.prefix, parent, parts);
-    return [from ? 'No more hits.' : noHits(query)];
+    if (from) return ['No more hits.'];
+    return [noHits(query, await hasUnsearched({ prefix, request: parent, parts }))];
   }
   if (isInTime && length <= maxChars) return [linesOf(hits.length)];
 
@@ -136,18 +137,6 @@ async function* hitsAfter(from: Place | undefined, search: Search): AsyncGenerat
   }
 }
 
-async function sourcesOf({ prefix, request, parts }: Search): Promise<Set<ResourceEntry>> {
-  const sources = new Set<ResourceEntry>();
-  for (const catalog of [parts.registry.listed, parts.registry.templates]) {
-    for (let place = catalog.from(0); place; place = catalog.from(place.rank + 1)) {
-      const { entry } = place;
-      if (!hookOf(entry.definition, 'search') || !prefix.meets(entry.key)) continue;
-      if ((await entry.visibleTo?.(request.auth)) !== false) sources.add(entry);
-    }
-  }
-  return sources;
-}
-
 function readCursor(cursor: string, check: number): Place {
   const fields = unpack(cursor);
   const [format, checked, stage, inner, count] = Array.isArray(fields) ? fields : [];
@@ -165,7 +154,7 @@ function badCursor(): ResourceError {
   );
 }
 
-function noHits({ text, regex, ignoreCase }: Query): string {
+function noHits({ text, regex, ignoreCase }: Query, isPartial: boolean): string {
   return [
     'No hits.',
     !regex &&
@@ -173,6 +162,8 @@ function noHits({ text, regex, ignoreCase }: Query): string {
       'The query was taken as plain text: for a pattern, set regex.',
     !regex && /\s/.test(text) && 'Its words must stand together in one line.',
     !ignoreCase && 'In lower case it would match any case.',
+    isPartial &&
+      'What some templates give, such as rows of a database, is not searched: read those.',
   ]
     .filter(Boolean)
     .join(' ');
