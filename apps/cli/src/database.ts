@@ -36,7 +36,11 @@ export async function openDatabase(url: string, flags: ServeFlags): Promise<Modu
     if (error instanceof Error) {
       error.message = error.message
         .replace(/^tables\b/, '--table')
-        .replace(/^hideColumns\b/, '--hide-column');
+        .replace(/^hideColumns\b/, '--hide-column')
+        .replace(
+          /no PostgreSQL user name specified.*/,
+          'name a user, as in postgres://user@host/database',
+        );
     }
     throw error;
   }

@@ -78,6 +78,12 @@ test('a view that reads a hidden column is served only with --trust-view', async
   expect((await read(client, 'db://tables/cards/rows')).rows).toEqual([{ id: 1, issuer: '4' }]);
 });
 
+test('a URL that needs a user says so', () => {
+  const url = database.url.replace(/\/\/.*@/, '//');
+  const { stderr } = run(['serve', '--postgres', url], { env: { USER: '', PGUSER: '' } });
+  expect(stderr).toContain('name a user');
+});
+
 test('the URL may come from the environment, and the end of input ends the command', () => {
   const env = { MCP_RESOURCES_POSTGRES_URL: `${database.url}\r\n`, NODE_DEBUG: 'esm' };
   const input = `${request('resources/read', { uri: 'db://tables/orders/rows/1' })}\n`;
