@@ -61,7 +61,7 @@ export interface SourceHooks<Params, Values> {
     query: SearchQuery,
     context: SearchContext<Values>,
   ) => Awaitable<Iterable<SearchHit<Values>>> | AsyncIterable<SearchHit<Values>>;
-  /** Gives the bytes from `start` up to `end`, so that a part needs no whole read. `undefined` leaves it to `read`. */
+  /** Gives the bytes from `start` to just before `end`, so that a part needs no whole read. `undefined` leaves it to `read`. */
   readonly readRange?: (
     params: Params,
     context: ReadContext<Values> & { readonly start: number; readonly end: number },
