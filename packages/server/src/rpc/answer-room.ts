@@ -26,6 +26,7 @@ export class AnswerRoom {
   #gauge: SizeGauge | undefined;
   /** There while it has a place in one, or waits for that. */
   #pace: Pace | undefined;
+  #timeoutMs = Number.POSITIVE_INFINITY;
 
   constructor(budget: Budget, client: unknown, message: unknown) {
     this.#message = message;
@@ -34,7 +35,12 @@ export class AnswerRoom {
   }
 
   /** Throws for a large request that would have to wait, where too many do. */
-  request(expect: () => number | undefined, gauge?: SizeGauge): Awaitable<void> {
+  request(
+    expect: () => number | undefined,
+    gauge?: SizeGauge,
+    timeoutMs = this.#timeoutMs,
+  ): Awaitable<void> {
+    this.#timeoutMs = timeoutMs;
     this.#claim.expect = expect;
     this.#gauge = gauge;
     return andThen(this.#counted(this.#awaitRoom()), () => this.#awaitPlace());
@@ -119,7 +125,7 @@ export class AnswerRoom {
     this.#leavePace();
     this.#pace = this.#budget.paceOf(this.#gauge, claim.client);
     const guessed = claim.expect() ?? 0;
-    const place = this.#pace.enter(this);
+    const place = this.#pace.enter(this, this.#timeoutMs);
     if (!place) return;
     return place.then(() => {
       // The answers that came meanwhile may have shown that its room is far too small.

@@ -245,6 +245,20 @@ describe('a handler whose answers have been small', () => {
     expect(running).toHaveLength(16);
   });
 
+  test('is paced for only a part of a short deadline', async () => {
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] });
+    onTestFinished(() => void vi.useRealTimers());
+    const { server } = serve();
+    const read = ({ ms }) => new Promise((resolve) => setTimeout(resolve, Number(ms), 'ok'));
+    server.resource('x://{ms}', { name: 'A', timeoutMs: 800, read });
+    const reader = client(server);
+    reader.read('x://0');
+    await vi.advanceTimersByTimeAsync(1);
+    reader.read(...times(200, 'x://500'));
+    await vi.advanceTimersByTimeAsync(800);
+    expect(reader.received.filter(({ result }) => result)).toHaveLength(201);
+  });
+
   test('holds up no other client, and no other handler', async () => {
     const { server, reader, running, ask } = await serveGuessed();
     await ask(100);

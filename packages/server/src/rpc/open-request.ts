@@ -230,8 +230,9 @@ export class OpenRequest extends RequestSignal implements WireRequest, Pending {
       this.#gauge = gauge;
       this.#gaugeKey = key;
     }
-    if (this.#needsRoom(gauge.needsPace ? undefined : gauge.expected(key)))
-      return this.#openRoom().request(() => gauge.expected(key), gauge);
+    if (!this.#needsRoom(gauge.needsPace ? undefined : gauge.expected(key))) return;
+    const timeoutMs = this.#deadline?.ms ?? this.#parts.timeouts.requestMs;
+    return this.#openRoom().request(() => gauge.expected(key), gauge, timeoutMs);
   }
 
   reserve(bytes: number): Awaitable<void> {

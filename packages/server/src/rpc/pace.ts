@@ -4,6 +4,9 @@ import type { Awaitable } from '../base/awaitable.ts';
 /** How long requests may queue before twice as many run at once. */
 const PATIENCE_MS = 1000;
 
+/** Under a short deadline it is this share of that, so that a burst still has most of its time. */
+const SHARE_OF_DEADLINE = 1 / 16;
+
 /**
  * Limits how many of one client's requests run in one handler, while their room is only a guess: small
  * answers so far do not rule out large ones next. The number doubles while requests queue, so that
@@ -14,6 +17,7 @@ export class Pace {
   readonly #onIdle: () => void;
   #most: number;
   #running = 0;
+  #patienceMs = PATIENCE_MS;
   #waiting: Map<object, () => void> | undefined;
   #cancelAlarm: (() => void) | undefined;
 
@@ -24,7 +28,8 @@ export class Pace {
   }
 
   /** Waits for a place. Each call is matched by one of `leave`. */
-  enter(request: object): Awaitable<void> {
+  enter(request: object, timeoutMs: number): Awaitable<void> {
+    this.#patienceMs = Math.min(PATIENCE_MS, timeoutMs * SHARE_OF_DEADLINE);
     if (this.#running < this.#most) {
       this.#running++;
       return;
@@ -51,7 +56,7 @@ export class Pace {
   #serve(): void {
     for (const [request, wake] of this.#waiting ?? []) {
       if (this.#running >= this.#most) {
-        this.#cancelAlarm ??= setLastingAlarm(PATIENCE_MS, () => this.#widen(), true);
+        this.#cancelAlarm ??= setLastingAlarm(this.#patienceMs, () => this.#widen(), true);
         return;
       }
       this.#waiting?.delete(request);
