@@ -1,7 +1,7 @@
 import { hiding } from './catalog/hiding.ts';
 import { rawRelations, relations } from './catalog/relations.ts';
 import { Secrecy } from './catalog/secrecy.ts';
-import { isNamed, type RawRelation } from './catalog/table.ts';
+import { isNamed, qualifiedName, type RawRelation } from './catalog/table.ts';
 import type { Query } from './database/driver.ts';
 import { obstacles } from './live/obstacles.ts';
 import { offer, unquote } from './names.ts';
@@ -22,6 +22,7 @@ export async function checkAgainstDatabase(query: Query, settings: Settings): Pr
       if (!as || !all.some(({ bareName }) => bareName === name)) checkTable(name, served, all);
     }
     warnings.push(...hideColumns.flatMap((pattern) => checkHiding(pattern, all)));
+    checkParents(hideColumns, all);
   }
 
   if (!live && hideColumns.length === 0) return warnings;
@@ -37,6 +38,27 @@ function checkTable(name: string, served: RawRelation[], all: RawRelation[]): vo
   const own = all.filter(({ schema }) => !['pg_catalog', 'information_schema'].includes(schema));
   const names = own.map((relation) => relation.name);
   throw new Error(`tables names ${name}, which does not exist. There are: ${offer(names, name)}`);
+}
+
+/** A parent's rows include those of its children and partitions, with the columns that they inherit. */
+function checkParents(patterns: readonly string[], all: RawRelation[]): void {
+  const hidings = patterns.map(hiding);
+  const isHidden = ({ lineage }: RawRelation, column: string) =>
+    hidings.some((hides) => hides(lineage, column));
+  const byName = new Map(all.map((relation) => [qualifiedName(relation), relation]));
+  for (const child of all.filter(({ kind }) => !kind.endsWith('view'))) {
+    for (const [schema, bareName] of child.lineage) {
+      const parent = byName.get(qualifiedName({ schema, bareName }));
+      if (!parent || parent === child) continue;
+      const column = parent.columns.find(
+        (name) => isHidden(child, name) && !isHidden(parent, name),
+      );
+      if (column === undefined) continue;
+      throw new Error(
+        `hideColumns hides ${child.name}.${column}, which its parent would still show. Hide ${parent.name}.${column}.`,
+      );
+    }
+  }
 }
 
 /** Misspelt, a pattern would leave a secret in view. With a * it may be meant for tables to come. */

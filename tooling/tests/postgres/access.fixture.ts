@@ -27,6 +27,9 @@ const DERIVED = `
   create view names as select id, upper(name) as name from users;
   create schema sales;
   create view sales.renamed as select email as address from users;
+  create function peek(text, text) returns text stable language sql as 'select min(email) from users';
+  create operator @# (leftarg = text, rightarg = text, function = peek);
+  create aggregate emails(text) (sfunc = peek, stype = text);
   create function first_email() returns text language sql as 'select min(email) from users'`;
 
 export function accessSuite(db: Db) {
@@ -101,6 +104,9 @@ export function accessSuite(db: Db) {
       ['gets it from a partition', 'view v as select email as address from part'],
       ['gets it from a generated column', 'view v as select loud from users'],
       ['gets it from a function', 'view v as select first_email()'],
+      ['takes the whole table', "view v as select table_to_xml('users', true, false, '')"],
+      ['gets it from an operator', 'view v as select id::text @# name from users'],
+      ['gets it from an aggregate', 'view v as select emails(name) from users'],
     ])('takes with it a view that %s, and says so', async (_, view) => {
       await db.run(`${DERIVED}; create ${view}`);
       const { read, failure, reported } = await serve(db, { hideColumns: ['users.email'] });
@@ -124,6 +130,14 @@ export function accessSuite(db: Db) {
         expect((await read(`/${name}/rows`)).rows).toEqual([row]);
       expect((await read('/v/rows')).rows).toEqual([{ ...row, length: 7 }]);
       expect(reported).toEqual([]);
+    });
+
+    test('must be hidden in the parent, if it is inherited', async () => {
+      await db.run(
+        'create table people (ssn text); create table staff (pay int) inherits (people)',
+      );
+      await expect(serve(db, { hideColumns: ['staff.ssn'] })).rejects.toThrow('Hide people.ssn');
+      await serve(db, { hideColumns: ['people.ssn', 'staff.pay'] });
     });
 
     test('takes with it a view that comes to read it', async () => {
