@@ -64,21 +64,22 @@ interface Listener {
 
 /** Keeps a stream of changes open, through outages. Returns if the server will send none. */
 export async function listen(notifications: SubscriptionFilter, listener: Listener): Promise<void> {
-  const { signal } = listener;
-  let isRefused = false;
+  const refusal = new AbortController();
+  const signal = AbortSignal.any([listener.signal, refusal.signal]);
   const onNotification = ({ method, params }: ServerNotification) => {
-    if (method !== 'notifications/subscriptions/acknowledged') return listener.onChange();
-    isRefused = !Object.values(params.notifications).flat().some(Boolean);
-    if (!isRefused) listener.onOpen();
+    if (/\/(?:updated|list_changed)$/.test(method)) listener.onChange();
+    if (method !== 'notifications/subscriptions/acknowledged') return;
+    if (Object.values(params.notifications).flat().some(Boolean)) listener.onOpen();
+    else refusal.abort();
   };
   for (;;) {
     try {
       await request('subscriptions/listen', { notifications }, { signal, onNotification });
     } catch (error) {
+      if (refusal.signal.aborted) return;
       if (!(error instanceof Unavailable)) throw error;
       await pause(error.retryAfterMs);
     }
-    if (isRefused) return;
     listener.onLost?.();
     checkNow();
     await pause(RETRY_MS);

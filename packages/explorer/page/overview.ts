@@ -24,10 +24,26 @@ export function showServer({ _meta, instructions = '', capabilities }: DiscoverR
   );
 }
 
+/** A client must leave out a tool that wants an argument repeated in a header which cannot carry it. */
+function hasSoundHeaders({ inputSchema }: Tool): boolean {
+  const names = new Set<string>();
+  const isSound = (schema: object): boolean => {
+    const { 'x-mcp-header': name, type, properties = {} } = Object(schema);
+    if (name === undefined) return Object.values<object>(properties).every(isSound);
+    const folded = String(name).toLowerCase();
+    if (names.has(folded)) return false;
+    names.add(folded);
+    return /^[\w!#$%&'*+.^`|~-]+$/.test(name) && ['string', 'integer', 'boolean'].includes(type);
+  };
+  return isSound(inputSchema);
+}
+
 /** Lists the server's tools, and shows the search box if one of them is for it. */
 export const reloadTools = oneAtATime(async () => {
   try {
-    const all = await new Pages<Tool>('tools/list', 'tools').take(Infinity);
+    const all = await new Pages<Tool>('tools/list', 'tools').take(Infinity, {
+      test: hasSoundHeaders,
+    });
     find('search', HTMLElement).hidden = !all.some(({ name }) => name === SEARCH_TOOL);
     const rows = all.flatMap(({ name, description = '' }) => [
       make('dt', {}, name),

@@ -1,4 +1,7 @@
-import { request } from './client.ts';
+import { request, Unavailable } from './client.ts';
+
+/** How long the server may take over one page. */
+const PAGE_MS = 30_000;
 
 interface Taking<Item> {
   test?(item: Item): boolean;
@@ -12,6 +15,7 @@ export class Pages<Item> {
   readonly items: Item[] = [];
   #isComplete = false;
   #cursor: string | undefined;
+  #hasStartedOver = false;
 
   constructor(
     private readonly method: string,
@@ -39,11 +43,28 @@ export class Pages<Item> {
   }
 
   async #fetchPage(): Promise<void> {
-    const page = await request<Record<string, Item[]> & { nextCursor?: string }>(this.method, {
-      cursor: this.#cursor,
+    const signal = AbortSignal.timeout(PAGE_MS);
+    const page = await request<Record<string, Item[]> & { nextCursor?: string }>(
+      this.method,
+      { cursor: this.#cursor },
+      { signal },
+    ).catch((error) => {
+      throw signal.aborted
+        ? new Unavailable('The list took too long.')
+        : this.#startOverAfter(error);
     });
     for (const item of page[this.field] ?? []) this.items.push(item);
     this.#cursor = page.nextCursor;
     this.#isComplete = typeof page.nextCursor !== 'string';
+  }
+
+  /** A cursor may have gone stale, so after the first that is refused the list is worth another try. */
+  #startOverAfter(error: Error): Error {
+    if (error instanceof Unavailable || this.#cursor === undefined || this.#hasStartedOver)
+      return error;
+    this.#hasStartedOver = true;
+    this.#cursor = undefined;
+    this.items.length = 0;
+    return new Unavailable(error.message);
   }
 }

@@ -150,3 +150,68 @@ test("a search tool of the server's own gets its headers, and all its text is sh
   await sees('{"found":"thé"}');
   expect(await button('More results').count()).toBe(0);
 });
+
+test('a list starts over when its cursor is refused', async () => {
+  const { page, sees } = await explore(await serve(teaServer()));
+  let starts = 0;
+  await intercept(page, 'subscriptions/listen', () => ({ status: 400 }));
+  await intercept(page, 'resources/list', ({ id, params: { cursor } }) => {
+    if (cursor === '1')
+      return { json: { jsonrpc: '2.0', id, error: { code: -32602, message: 'Invalid cursor' } } };
+    const resources = [{ uri: `x://page${cursor ?? ''}`, name: 'Row' }];
+    return result(id, { resources, nextCursor: cursor ? undefined : `${++starts}` });
+  });
+  await page.reload();
+  await sees(/^2 resources$/);
+});
+
+test('a page of a list that hangs is asked for again', async () => {
+  let hangs = true;
+  const server = teaServer().use((request, next) => {
+    if (!hangs || request.method !== 'resources/list') return next();
+    hangs = false;
+    return new Promise(() => {});
+  });
+  const { entry } = await explore(await serve(server));
+  await entry('Tea').waitFor({ timeout: 60_000 });
+});
+
+test('a tool whose header cannot be sent is left out', async () => {
+  const { page, sees } = await explore(await serve(teaServer({ resourceTools: {} })));
+  const tool = (name, header) => ({
+    name,
+    inputSchema: { type: 'object', properties: { a: { type: 'string', 'x-mcp-header': header } } },
+  });
+  await intercept(page, 'tools/list', ({ id }) =>
+    result(id, { tools: [tool('sound_tool', 'Region'), tool('odd_tool', 'two words')] }),
+  );
+  await page.reload();
+  await sees('sound_tool');
+  expect(await page.getByText('odd_tool').count()).toBe(0);
+});
+
+test('the cancellation that ends a stream is no update', async () => {
+  const { page, toggle } = await explore(`${await serve(teaServer())}#uri=x://tea`);
+  const events = [
+    ['subscriptions/acknowledged', { notifications: { resourceSubscriptions: ['x://tea'] } }],
+    ['cancelled', { requestId: 1 }],
+  ].map(([name, params]) => ({ jsonrpc: '2.0', method: `notifications/${name}`, params }));
+  let streams = 0;
+  await intercept(page, 'subscriptions/listen', ({ params }) => {
+    if (params.notifications.resourceSubscriptions) streams++;
+    const body = events.map((event) => `data: ${JSON.stringify(event)}\n\n`).join('');
+    return { contentType: 'text/event-stream', body };
+  });
+  await page.locator('#updates').evaluate((updates) => {
+    globalThis.said = [];
+    const note = () => globalThis.said.push(updates.textContent);
+    new MutationObserver(note).observe(updates, {
+      childList: true,
+      characterData: true,
+      subtree: true,
+    });
+  });
+  await toggle.click();
+  await expect.poll(() => streams, { timeout: 20_000 }).toBeGreaterThan(1);
+  expect(await page.evaluate(() => globalThis.said.join())).not.toContain('1 update');
+});
