@@ -12,9 +12,10 @@ export async function checkAgainstDatabase(query: Query, settings: Settings): Pr
   const { tables = [], hideColumns, as, live } = settings;
   const selection = { tables: settings.tables, ignorePrivileges: Boolean(as) };
   const warnings: string[] = [];
+  const secrecy = new Secrecy(settings, (warning) => warnings.push(warning));
 
   if (tables.length + hideColumns.length > 0) {
-    const served = await rawRelations(query, selection);
+    const served = tables.length > 0 ? await rawRelations(query, selection) : [];
     const all = await rawRelations(query, { tables: 'all', ignorePrivileges: true });
     for (const entry of tables) {
       const name = unquote(entry);
@@ -22,11 +23,10 @@ export async function checkAgainstDatabase(query: Query, settings: Settings): Pr
       if (!as || !all.some(({ bareName }) => bareName === name)) checkTable(name, served, all);
     }
     warnings.push(...hideColumns.flatMap((pattern) => checkHiding(pattern, all)));
-    checkParents(hideColumns, all);
+    checkParents(secrecy, all);
   }
 
   if (!live && hideColumns.length === 0) return warnings;
-  const secrecy = new Secrecy(settings, (warning) => warnings.push(warning));
   const shown = await relations(query, selection, secrecy);
   return live ? [...warnings, ...(await obstacles(query, shown, settings))] : warnings;
 }
@@ -41,17 +41,14 @@ function checkTable(name: string, served: RawRelation[], all: RawRelation[]): vo
 }
 
 /** A parent's rows include those of its children and partitions, with the columns that they inherit. */
-function checkParents(patterns: readonly string[], all: RawRelation[]): void {
-  const hidings = patterns.map(hiding);
-  const isHidden = ({ lineage }: RawRelation, column: string) =>
-    hidings.some((hides) => hides(lineage, column));
+function checkParents(secrecy: Secrecy, all: RawRelation[]): void {
   const byName = new Map(all.map((relation) => [qualifiedName(relation), relation]));
   for (const child of all.filter(({ kind }) => !kind.endsWith('view'))) {
     for (const [schema, bareName] of child.lineage) {
       const parent = byName.get(qualifiedName({ schema, bareName }));
       if (!parent || parent === child) continue;
       const column = parent.columns.find(
-        (name) => isHidden(child, name) && !isHidden(parent, name),
+        (name) => secrecy.names(child, name) && !secrecy.names(parent, name),
       );
       if (column === undefined) continue;
       throw new Error(

@@ -20,14 +20,17 @@ export class Secrecy {
     return this.#hidings.length > 0;
   }
 
+  /** Whether an entry names this column, in the relation itself or in one of its origins. */
+  names({ lineage }: RawRelation, column: string): boolean {
+    return this.#hidings.some((hides) => hides(lineage, column));
+  }
+
   /** The columns that may be seen. A view that could show a hidden one in any form has none. */
   shownOf(relation: RawRelation): readonly string[] {
-    const { columns, lineage, inputs } = relation;
+    const { columns, inputs } = relation;
     const secrets = inputs.filter((input) => this.#mayBeHidden(input));
     const shown = columns.filter(
-      (column) =>
-        !this.#hidings.some((hides) => hides(lineage, column)) &&
-        !secrets.some(({ into }) => into === column),
+      (column) => !this.names(relation, column) && !secrets.some(({ into }) => into === column),
     );
     const [cause] = secrets
       .filter(({ into }) => into === null)

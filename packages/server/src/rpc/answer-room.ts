@@ -15,6 +15,12 @@ const LINGER_MS = 10_000;
 const SENDING_MS = 30_000;
 const CHECK_MS = 1000;
 
+/** What an answer's size is guessed from, and the deadline of the request that is paced for it. */
+interface Guess {
+  readonly gauge: SizeGauge;
+  readonly timeoutMs: number;
+}
+
 /** One request's dealings with the budget, from its turn until its answer has left the process. */
 export class AnswerRoom {
   readonly #budget: Budget;
@@ -22,11 +28,10 @@ export class AnswerRoom {
   readonly #message: unknown;
   #questions = 0;
   #isOver = false;
-  /** What its size is guessed from, unless the handler has said it. */
-  #gauge: SizeGauge | undefined;
+  /** There unless the handler has said its size. */
+  #guess: Guess | undefined;
   /** There while it has a place in one, or waits for that. */
   #pace: Pace | undefined;
-  #timeoutMs = Number.POSITIVE_INFINITY;
 
   constructor(budget: Budget, client: unknown, message: unknown) {
     this.#message = message;
@@ -35,14 +40,9 @@ export class AnswerRoom {
   }
 
   /** Throws for a large request that would have to wait, where too many do. */
-  request(
-    expect: () => number | undefined,
-    gauge?: SizeGauge,
-    timeoutMs = this.#timeoutMs,
-  ): Awaitable<void> {
-    this.#timeoutMs = timeoutMs;
+  request(expect: () => number | undefined, guess?: Guess): Awaitable<void> {
     this.#claim.expect = expect;
-    this.#gauge = gauge;
+    this.#guess = guess;
     return andThen(this.#counted(this.#awaitRoom()), () => this.#awaitPlace());
   }
 
@@ -121,11 +121,12 @@ export class AnswerRoom {
 
   #awaitPlace(): Awaitable<void> {
     const claim = this.#claim;
-    if (this.#isOver || !this.#gauge?.needsPace || claim.state === 'trial') return;
+    const guess = this.#guess;
+    if (this.#isOver || !guess?.gauge.needsPace || claim.state === 'trial') return;
     this.#leavePace();
-    this.#pace = this.#budget.paceOf(this.#gauge, claim.client);
+    this.#pace = this.#budget.paceOf(guess.gauge, claim.client);
     const guessed = claim.expect() ?? 0;
-    const place = this.#pace.enter(this, this.#timeoutMs);
+    const place = this.#pace.enter(this, guess.timeoutMs);
     if (!place) return;
     return place.then(() => {
       // The answers that came meanwhile may have shown that its room is far too small.

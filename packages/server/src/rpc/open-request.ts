@@ -232,7 +232,7 @@ export class OpenRequest extends RequestSignal implements WireRequest, Pending {
     }
     if (!this.#needsRoom(gauge.needsPace ? undefined : gauge.expected(key))) return;
     const timeoutMs = this.#deadline?.ms ?? this.#parts.timeouts.requestMs;
-    return this.#openRoom().request(() => gauge.expected(key), gauge, timeoutMs);
+    return this.#openRoom().request(() => gauge.expected(key), { gauge, timeoutMs });
   }
 
   reserve(bytes: number): Awaitable<void> {

@@ -118,7 +118,7 @@ export class SessionDirectory implements Sessions {
     const { store, activity } = this.#parts;
     const stored = store instanceof MemorySessionStore && !activity.closed && store.touch(id);
     const record = stored && this.#recordOf(id, stored);
-    if (!record || record.subject !== (outlet.auth?.subject ?? null)) return false;
+    if (!record || !belongsTo(record, outlet)) return false;
 
     this.#join(id, record, stored, outlet).conversation.receive(message, outlet);
     outlet.keep();
@@ -166,7 +166,7 @@ export class SessionDirectory implements Sessions {
       if (!record) throw error;
     }
     if (outlet.closed) return undefined;
-    if (record?.subject !== (outlet.auth?.subject ?? null)) throw unknownSession();
+    if (!record || !belongsTo(record, outlet)) throw unknownSession();
     return this.#join(id, record, stored, outlet);
   }
 
@@ -199,6 +199,10 @@ export class SessionDirectory implements Sessions {
     this.#hosted.set(id, session);
     return session;
   }
+}
+
+function belongsTo({ subject }: SessionRecord, { auth }: Caller): boolean {
+  return subject === (auth?.subject ?? null);
 }
 
 function unknownSession(): RefusedError {
