@@ -10,7 +10,7 @@ import { serveWebSocket } from '@mcp-resources/transport-websocket';
 const folder = process.argv[2];
 
 const server = new ResourceServer({ name: 'large', version: '1.0.0', resourceTools: true })
-  .use((_, next) => next())
+  .use(async (_, next) => next())
   .resource('file:///{+path}', directory(folder))
   // Unlike a folder, this one does not say how large its answer will be.
   .resource('plain://{name}', {

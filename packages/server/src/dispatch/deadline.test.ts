@@ -68,11 +68,12 @@ test('a read that hangs under memo does not hold up the next one', async () => {
   expect((await ask()).contents[0].text).toBe('Recovered');
 });
 
-test('ten thousand reads that hang leave nothing behind', async () => {
+test.each([
+  ['with room for all', { answerBytes: 2 ** 40, clientAnswerBytes: 2 ** 40 }, 10_000],
+  ['paced, so that some never start', {}, undefined],
+])('ten thousand reads that hang leave nothing behind: %s', async (_, room, started) => {
   setFlagsFromString('--expose-gc');
   const collectGarbage = runInNewContext('gc');
-  // With this much room, none of them is paced.
-  const room = { answerBytes: 2 ** 40, clientAnswerBytes: 2 ** 40 };
   const { server, errors } = serve({ limits: { requestsInFlight: 10_000, ...room } });
   const signals = [];
   let aborts = 0;
@@ -102,7 +103,7 @@ test('ten thousand reads that hang leave nothing behind', async () => {
 
   await setImmediate();
   collectGarbage();
-  expect({ aborts, errors }).toEqual({ aborts: 10_000, errors: [] });
+  expect({ aborts, errors }).toEqual({ aborts: started ?? signals.length, errors: [] });
   expect(timers()).toBeLessThanOrEqual(timersBefore + 1); // The test runner has one now and then.
   expect(server.status()).toMatchObject({ requestsInFlight: 0, watches: 0 });
   expect(signals.filter((signal) => signal.deref()).length).toBe(0);

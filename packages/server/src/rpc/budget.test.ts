@@ -348,17 +348,23 @@ test("answers from middleware's own cache wait for a stalled reader too", async 
   expect(reader.received).toHaveLength(50);
 });
 
-test('behind middleware, the first large answer of a handler holds back the reads after it', async () => {
-  const { server } = serve({ limits });
-  server.use(async (_, next) => next());
-  server.resource('x://{kb}', { name: 'A', read: ({ kb }) => 'x'.repeat(kb * KB) });
-  await modern(server)('resources/read', { uri: 'x://0' });
-  const reader = client(server);
-  reader.stall();
-  reader.read(...times(50, 'x://200'));
-  await settled();
-  expect(reader.received).toHaveLength(3);
-});
+test.each([
+  ['async', async (_, next) => next(), 3],
+  ['plain', (_, next) => next(), 2],
+])(
+  'behind %s middleware, the first large answer of a handler holds back the reads after it',
+  async (_, middleware, sent) => {
+    const { server } = serve({ limits });
+    server.use(middleware);
+    server.resource('x://{kb}', { name: 'A', read: ({ kb }) => 'x'.repeat(kb * KB) });
+    await modern(server)('resources/read', { uri: 'x://0' });
+    const reader = client(server);
+    reader.stall();
+    reader.read(...times(50, 'x://200'));
+    await settled();
+    expect(reader.received).toHaveLength(sent);
+  },
+);
 
 test.each([
   ['has answered', 1, 2],
