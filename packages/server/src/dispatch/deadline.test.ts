@@ -103,6 +103,7 @@ test.each([
 
   await setImmediate();
   collectGarbage();
+  expect(aborts).toBeGreaterThan(0);
   expect({ aborts, errors }).toEqual({ aborts: started ?? signals.length, errors: [] });
   expect(timers()).toBeLessThanOrEqual(timersBefore + 1); // The test runner has one now and then.
   expect(server.status()).toMatchObject({ requestsInFlight: 0, watches: 0 });
