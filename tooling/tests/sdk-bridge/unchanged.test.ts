@@ -28,7 +28,8 @@ describe.each(SDKS)('SDK %s', (_, sdk) => {
     expect(await ann.read(resources[1].uri)).toBe('theirs');
     expect((await ann.ask(...call('show'))).result.content).toEqual(content);
     // RFC 3986 has no brackets in a path, so each of the three answers is as invalid as it was there.
-    expect(ann.wire.violations.splice(0)).toHaveLength(3);
+    // Only the published schemas check the form of a URI.
+    expect(ann.wire.violations.splice(0)).toHaveLength(process.env.TEST_VECTORS ? 3 : 0);
   });
 
   test.each(['legacy', 'modern'])(
