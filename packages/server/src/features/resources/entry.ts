@@ -113,7 +113,7 @@ export class ResourceEntry implements Registered {
     this.listing = this.isTemplate
       ? { uriTemplate: source, ...metadata(label, definition, TEMPLATE_FIELDS) }
       : { uri: source, ...metadata(label, definition, RESOURCE_FIELDS) };
-    const schemas = Object.entries(definition.params ?? {}).filter(
+    const schemas = Object.entries<StandardSchemaV1>(definition.params ?? {}).filter(
       ([, schema]) => schema !== undefined,
     );
     this.owner = owner;
