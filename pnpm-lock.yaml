@@ -364,6 +364,22 @@ importers:
         specifier: 'catalog:'
         version: 4.11.1
 
+  packages/model-tools:
+    dependencies:
+      '@mcp-resources/protocol':
+        specifier: workspace:^
+        version: link:../protocol
+      '@mcp-resources/uri-template':
+        specifier: workspace:^
+        version: link:../uri-template
+      re2js:
+        specifier: ^2.10.0
+        version: 2.10.0
+    devDependencies:
+      fast-check:
+        specifier: 'catalog:'
+        version: 4.11.1
+
   packages/opentelemetry:
     dependencies:
       '@mcp-resources/server':
@@ -451,6 +467,9 @@ importers:
       '@cfworker/json-schema':
         specifier: ^4.1.1
         version: 4.1.8
+      '@mcp-resources/model-tools':
+        specifier: workspace:^
+        version: link:../model-tools
       '@mcp-resources/protocol':
         specifier: workspace:^
         version: link:../protocol
@@ -669,6 +688,9 @@ importers:
       '@mcp-resources/files':
         specifier: workspace:^
         version: link:../../packages/files
+      '@mcp-resources/model-tools':
+        specifier: workspace:^
+        version: link:../../packages/model-tools
       '@mcp-resources/opentelemetry':
         specifier: workspace:^
         version: link:../../packages/opentelemetry
