@@ -13,7 +13,7 @@ const ENTRY_BYTES = 150;
 
 /** A folder's entries, as JSON. */
 export async function readFolder(tree: Tree, folder: Entry, context: Context): Promise<Content> {
-  await context.reserve?.(await estimate(tree, folder));
+  await context.reserve(await estimate(tree, folder));
   const entries: Entry[] = [];
   for await (const entry of tree.children(folder)) {
     if ((await isShown(entry, context)) && entries.push(entry) > MOST_ENTRIES) {

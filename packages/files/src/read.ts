@@ -97,7 +97,7 @@ async function readFile(
   const { path, size = 0 } = entry;
   checkFileSize(entry, size, settings);
   // Before the file opens, so that reads which wait hold no descriptor.
-  await context.reserve?.(Math.ceil(size * BASE64_GROWTH));
+  await context.reserve(Math.ceil(size * BASE64_GROWTH));
   return withFile(tree, entry, async (file) => {
     checkFileSize(entry, file.size, settings);
     const bytes = await readBytes(file);

@@ -199,9 +199,8 @@ export function assemble(options: ServerOptions): Assembly {
     report,
   });
   if (options.resourceTools) {
-    // The request that each one makes takes the turn.
     for (const [name, tool] of Object.entries(resourceTools(forModels, search)))
-      root.entries.addTool(name, tool).gauge.declare();
+      root.entries.addTool(name, tool);
   }
 
   return {

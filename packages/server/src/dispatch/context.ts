@@ -37,6 +37,11 @@ export interface Context {
   /** Reports progress, if the client asked for it. A value that is no increase is dropped. */
   readonly progress: (progress: number, total?: number, message?: string) => void;
   /**
+   * Says how large the answer will be, before it is loaded, and waits until the server has memory for
+   * it. A second call replaces the first. It throws once the request is aborted.
+   */
+  readonly reserve: (bytes: number) => Awaitable<void>;
+  /**
    * Asks the user. `key` names the question within this request, and asking again under one key is a
    * new question. On revision 2026-07-28 the handler runs again from its start once the answer is
    * there, so put side effects after the last ask.
@@ -72,11 +77,6 @@ export interface ReadContext<Values = Record<string, unknown>> extends Context {
   uriFor(this: void, values: Values): string;
   /** Whether the caller may see the instance with these values. It is there only while a rule could hide one. */
   allows?(this: void, values: Values): Promise<boolean>;
-  /**
-   * Says how large the answer will be, before it is loaded, and waits until there is room for it.
-   * From its first use, the server no longer goes by this resource's earlier answers.
-   */
-  readonly reserve?: (bytes: number) => Awaitable<void>;
   /** The most bytes of JSON that the client is known to take, as 10 MiB on stdio. */
   readonly maxResponseSize?: number | undefined;
 }

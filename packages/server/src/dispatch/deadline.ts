@@ -16,11 +16,6 @@ export class Deadline {
     this.#expire = expire;
   }
 
-  /** All the time that it allows. */
-  get ms(): number | undefined {
-    return this.#limit?.ms;
-  }
-
   /** Allows `ms` from the start. The error will name `option`. */
   set(ms: number, option: string): void {
     this.#limit = { ms, option };

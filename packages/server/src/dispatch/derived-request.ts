@@ -5,7 +5,6 @@ import type { Awaitable } from '../base/awaitable.ts';
 import type { Client } from './context.ts';
 import type { Carrier, Origin } from './origin.ts';
 import type { McpRequest, Question } from './request.ts';
-import type { SizeGauge } from './size-gauge.ts';
 
 /** A request that stands on another, and passes to it all that a subclass does not change. */
 export class DerivedRequest implements McpRequest {
@@ -57,10 +56,6 @@ export class DerivedRequest implements McpRequest {
 
   limitTime(timeoutMs: number | undefined): void {
     this.parent.limitTime(timeoutMs);
-  }
-
-  awaitTurn(gauge: SizeGauge, key?: string): Awaitable<void> {
-    return this.parent.awaitTurn(gauge, key);
   }
 
   reserve(bytes: number): Awaitable<void> {

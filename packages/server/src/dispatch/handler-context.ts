@@ -5,11 +5,11 @@ import type {
   ListRootsResult,
   ResourceLink,
 } from '@mcp-resources/protocol';
-import { patient } from '../base/awaitable.ts';
+import { isPending, patient } from '../base/awaitable.ts';
 import type { JsonObject } from '../base/json.ts';
 import { lazyProperty } from '../base/lazy-property.ts';
 import type { Context } from './context.ts';
-import type { McpRequest, Question } from './request.ts';
+import { type McpRequest, type Question, throwIfAborted } from './request.ts';
 
 /** The server's resources, as a handler reaches them. Each is named by a URI, or a template and values. */
 export interface Mentions {
@@ -46,6 +46,16 @@ export class HandlerContext implements Context {
 
   readonly progress: Context['progress'] = (progress, total, message) =>
     this.#request.progress(progress, total, message);
+
+  readonly reserve: Context['reserve'] = (bytes) => {
+    const request = this.#request;
+    if (!(bytes >= 0)) throw new TypeError('reserve takes a number of bytes');
+    // Nothing is reserved for a request that has ended, so its handler must not go on to load.
+    throwIfAborted(request);
+    const waiting = request.reserve(bytes);
+    if (isPending(waiting))
+      return patient(Promise.resolve(waiting).then(() => throwIfAborted(request)));
+  };
 
   readonly elicit: Context['elicit'] = (key, params) =>
     this.#ask<ElicitResult>(key, 'elicitation/create', params);

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { ResourceError } from '../index.ts';
-import { ada, connect, legacy, modern, modernMeta, serve } from '../server.fixture.ts';
+import { ada, legacy, modern, serve } from '../server.fixture.ts';
 
 function withEcho(options = {}) {
   const served = serve(options);
@@ -143,27 +143,4 @@ test('a handler can still ask when it or middleware has changed the parameters',
   expect(
     (await call({ requestState, inputResponses: { roots: { roots: [] } } })).content[0].text,
   ).toBe('1,2 0');
-});
-
-test('layers that only pass a request on leave its answer in the same tick', () => {
-  const { server } = withEcho();
-  server.use((_, next) => next()).use((_, next) => next());
-  const { send, received } = connect(server);
-  const params = { uri: 'x://1', _meta: modernMeta };
-  send({ jsonrpc: '2.0', id: 1, method: 'resources/read', params });
-  expect(received).toMatchObject([{ result: { ttlMs: 9, contents: [{ text: '1' }] } }]);
-});
-
-test.each([
-  ['then', (pending, change) => pending.then(change)],
-  ['await', async (pending, change) => change(await pending)],
-])('a layer that waits with %s and returns the same promise is heard first', async (_, wait) => {
-  const { server } = withEcho();
-  server.use((_, next) => {
-    const pending = next();
-    wait(pending, ({ contents }) => Object.assign(contents[0], { text: 'redacted' }));
-    return pending;
-  });
-  const { contents } = await modern(server)('resources/read', { uri: 'x://secret' });
-  expect(contents[0].text).toBe('redacted');
 });

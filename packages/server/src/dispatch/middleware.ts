@@ -5,7 +5,6 @@ import { type Awaitable, andThen, attempt } from '../base/awaitable.ts';
 import { HandlerError } from '../base/errors.ts';
 import { isObject, type JsonObject, lengthOfStrings } from '../base/json.ts';
 import { lazyProperty } from '../base/lazy-property.ts';
-import { promised, unpromised } from '../base/ready.ts';
 import type { Client } from './context.ts';
 import type { Answer, Method } from './methods.ts';
 import { type McpRequest, throwIfAborted } from './request.ts';
@@ -92,10 +91,7 @@ export function checkMiddleware(middleware: Middleware): Middleware {
   return middleware;
 }
 
-/**
- * Runs `handle` inside layers of middleware, the first outermost. They see only its result. Layers
- * that just return `next()` leave a synchronous handler's answer in this tick.
- */
+/** Runs `handle` inside layers of middleware, the first outermost. They see only its result. */
 export function runMiddleware(
   layers: readonly Middleware[],
   view: MiddlewareRequest,
@@ -127,7 +123,10 @@ export function runMiddleware(
   const from = (index: number): Awaitable<JsonObject> => {
     const layer = layers[index];
     if (!layer) return runHandler();
-    return andThen(unpromised(layer(view, () => promised(() => from(index + 1)))), checkResult);
+    return andThen(
+      layer(view, async () => from(index + 1)),
+      checkResult,
+    );
   };
 
   return andThen(from(0), (result) => {

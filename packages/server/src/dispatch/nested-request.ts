@@ -42,8 +42,6 @@ export class NestedRequest extends DerivedRequest {
     this.#leaveParent ??= onAbort(this.parent.signal, this.#followParent);
   }
 
-  override awaitTurn(): void {}
-
   override reserve(): void {}
 
   /** Gives the result of `work`, or rejects when the deadline passes. */

@@ -9,7 +9,6 @@ import type { Auth } from '../base/auth.ts';
 import type { Awaitable } from '../base/awaitable.ts';
 import type { Client } from './context.ts';
 import type { Carrier, Origin } from './origin.ts';
-import type { SizeGauge } from './size-gauge.ts';
 
 /** Something that a handler asks of the client. */
 export type Question = (
@@ -42,8 +41,6 @@ export interface McpRequest {
   ask(key: string, question: Question): Promise<unknown>;
   /** Replaces the server's deadline with an entry's own, where it has one. */
   limitTime(timeoutMs: number | undefined): void;
-  /** Waits until there is room for an answer of the size that `gauge` expects for `key`. */
-  awaitTurn(gauge: SizeGauge, key?: string): Awaitable<void>;
   /** Waits until there is room for an answer of this size, in place of any room that it had. */
   reserve(bytes: number): Awaitable<void>;
   /** Throws if the transport carried a copy of a tool's argument that differs from it. */

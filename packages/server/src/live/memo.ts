@@ -75,14 +75,7 @@ export class Memo implements Keeper, RegistryFollower {
     // While the other replicas are out of reach, their changes go unheard.
     if (sharer === undefined || this.#parts.backplane.isUp === false) return load(request);
     const key = `${route.uri.length}:${route.uri}${sharer}`;
-    return (
-      this.#find(key, route, request, load) ??
-      andThen(
-        request.awaitTurn(route.entry.gauge, route.uri),
-        () =>
-          this.#find(key, route, request, load) ?? this.#lead(key, route, values, request, load),
-      )
-    );
+    return this.#find(key, route, request, load) ?? this.#lead(key, route, values, request, load);
   }
 
   /**
@@ -127,8 +120,6 @@ export class Memo implements Keeper, RegistryFollower {
     if (kept?.topic.route.entry !== entry) return undefined;
     if (kept.loaded) return hand(kept.loaded, kept.size, request);
     if (!kept.run?.isOpen) return undefined;
-    // The first caller may be waiting for the very room that this one has.
-    request.reserve(0);
     return kept.run
       .join(request)
       .then((loaded) =>

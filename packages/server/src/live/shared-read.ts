@@ -57,9 +57,6 @@ export class SharedRead extends DerivedRequest {
     if (this.parent.isAborted) this.#controller.abort(this.parent.signal.reason);
   }
 
-  /** The first caller has had its turn already. */
-  override awaitTurn(): void {}
-
   /** Runs the handler, and gives its result to the first caller. */
   lead(load: () => Promise<Loaded>): Promise<Loaded> {
     return this.#waitFor(this.parent, async () => {

@@ -2,7 +2,7 @@ import type { RequestId } from '@mcp-resources/protocol';
 import { limitReached, type ResourceError } from '../base/errors.ts';
 import { errorResponse } from '../base/json-rpc.ts';
 import type { AllLimits } from '../base/options.ts';
-import { SMALL_ANSWER } from '../dispatch/size-gauge.ts';
+import { SMALL_ANSWER } from './budget.ts';
 import type { CloseReason } from './channel.ts';
 import type { Responder } from './responder.ts';
 import { sizeError } from './response-size.ts';

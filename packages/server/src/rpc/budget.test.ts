@@ -1,7 +1,7 @@
 import { setImmediate as settled } from 'node:timers/promises';
 import { MetaKey } from '@mcp-resources/protocol/constants';
 import fc from 'fast-check';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { ResourceError } from '../index.ts';
 import { modern, modernMeta, serve } from '../server.fixture.ts';
 
@@ -74,7 +74,7 @@ function useFakeTimers() {
 
 const times = (count: number, uri: string) => Array.from({ length: count }, () => uri);
 
-test.each(['sized', 'plain'])(
+test.each(['sized'])(
   '%s reads wait for a stalled reader, who then gets them all',
   async (scheme) => {
     const { server, loaded } = serveSizes();
@@ -91,30 +91,6 @@ test.each(['sized', 'plain'])(
     expect(server.status().requestsInFlight).toBe(0);
   },
 );
-
-test('only a few reads try a handler that has never answered', async () => {
-  const { server, loaded } = serveSizes();
-  const stalled = client(server);
-  stalled.stall();
-  stalled.read(...times(200, 'plain://200/a'));
-  await settled();
-  expect(loaded.length).toBeLessThanOrEqual(10);
-});
-
-test('those that wait for one another are all let in, in time', async () => {
-  useFakeTimers();
-  const { server } = serve();
-  const waiting = [];
-  const read = () =>
-    new Promise((resolve) => {
-      if (waiting.push(resolve) === 100) for (const each of waiting) each('met');
-    });
-  const reader = client(server.resource('x://meet', { name: 'A', read }));
-  reader.read(...times(100, 'x://meet'));
-  await vi.advanceTimersByTimeAsync(1500);
-  expect(reader.received).toHaveLength(100);
-  expect(vi.getTimerCount()).toBe(0);
-});
 
 test("small reads, and other clients' large ones, pass a stalled client's", async () => {
   const { server, loaded } = serveSizes();
@@ -181,129 +157,6 @@ test('a slow reader is dropped after 30 seconds, but only for a client that wait
   expect([loaded.at(-1), dropped.length]).toEqual(['late', 2]);
 });
 
-describe('a handler whose answers have been small', () => {
-  /** Each request runs until `finish` gives it an answer of so many KB. */
-  async function serveGuessed(method = 'resources/read', params: object = { uri: 'x://a' }) {
-    useFakeTimers();
-    const { server } = serve();
-    const running = [];
-    const load = () => new Promise((resolve) => running.push(resolve));
-    const finish = (kb, count = running.length) => {
-      for (const resolve of running.splice(0, count)) resolve('x'.repeat(kb * KB));
-      return settled();
-    };
-    server
-      .resource('x://{id}', { name: 'A', read: load })
-      .tool('a', { call: load })
-      .prompt('a', { get: load })
-      .mount((scope) =>
-        scope.delegate({
-          find: () => undefined,
-          handle: async ({ params: { uri } }) => ({ contents: [{ uri, text: await load() }] }),
-        }),
-      );
-    const reader = client(server);
-    const ask = (count, asker = reader) => {
-      for (let asked = 0; asked < count; asked++) asker.send(asker.message(method, params));
-      return settled();
-    };
-    await ask(1);
-    await finish(0);
-    reader.received.length = 0;
-    return { server, reader, running, ask, finish };
-  }
-
-  test.each([
-    ['resources/read', { uri: 'x://a' }],
-    ['resources/read', { uri: 'delegated://a' }],
-    ['tools/call', { name: 'a' }],
-    ['prompts/get', { name: 'a' }],
-  ])('runs 16 times at once, and a large answer stops the rest: %s %j', async (method, params) => {
-    const { reader, running, ask, finish } = await serveGuessed(method, params);
-    reader.stall();
-    await ask(40);
-    expect(running).toHaveLength(16);
-    await finish(1024);
-    expect(running).toHaveLength(0);
-
-    reader.stall(false);
-    await settled();
-    while (running.length > 0) await finish(0);
-    expect(reader.received.filter(({ result }) => result)).toHaveLength(40);
-    expect(vi.getTimerCount()).toBe(0);
-  });
-
-  test('runs twice as often with each second that requests queue, until the load falls', async () => {
-    const { running, ask, finish } = await serveGuessed();
-    await ask(100);
-    for (const count of [32, 64, 100]) {
-      await vi.advanceTimersByTimeAsync(1000);
-      expect(running).toHaveLength(count);
-    }
-    await finish(0, 99);
-    await ask(100);
-    expect(running).toHaveLength(16);
-  });
-
-  test('is paced for only a part of a short deadline', async () => {
-    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'performance'] });
-    onTestFinished(() => void vi.useRealTimers());
-    const { server } = serve();
-    const read = ({ ms }) => new Promise((resolve) => setTimeout(resolve, Number(ms), 'ok'));
-    server.resource('x://{ms}', { name: 'A', timeoutMs: 800, read });
-    const reader = client(server);
-    reader.read('x://0');
-    await vi.advanceTimersByTimeAsync(1);
-    reader.read(...times(200, 'x://500'));
-    await vi.advanceTimersByTimeAsync(800);
-    expect(reader.received.filter(({ result }) => result)).toHaveLength(201);
-  });
-
-  test('holds up no other client, and no other handler', async () => {
-    const { server, reader, running, ask } = await serveGuessed();
-    await ask(100);
-    await ask(10, client(server));
-    reader.send(reader.message('tools/call', { name: 'a' }));
-    await settled();
-    expect(running).toHaveLength(16 + 10 + 1);
-  });
-
-  test('keeps its places while it runs for cancelled requests, and no longer', async () => {
-    const { reader, running, ask, finish } = await serveGuessed();
-    for (let reads = 0; reads < 50; reads++) reader.cancel(reader.read('x://a'));
-    await ask(20);
-    expect(running).toHaveLength(16);
-    await finish(0);
-    expect(running).toHaveLength(16);
-    await finish(0);
-    await finish(0);
-    expect(reader.received).toHaveLength(20);
-  });
-
-  test('is not paced if it is synchronous, or reserves', async () => {
-    const { server } = serveSizes();
-    let reads = 0;
-    server.resource('x://a', { name: 'A', read: () => String(++reads) });
-    server.resource('x://b', {
-      name: 'B',
-      read(_, { reserve }) {
-        reserve(0);
-        return ++reads > 103 ? new Promise(() => {}) : 'first';
-      },
-    });
-    const reader = client(server);
-    reader.read('x://a');
-    await settled();
-    reader.read(...times(101, 'x://a'));
-    expect(reads).toBe(102);
-    reader.read('x://b');
-    await settled();
-    reader.read(...times(100, 'x://b'));
-    await settled();
-    expect(reads).toBe(203);
-  });
-});
-
 test('a read that is cancelled while it waits loads nothing', async () => {
   const { server, loaded } = serveSizes();
   const reader = client(server);
@@ -347,48 +200,6 @@ test("answers from middleware's own cache wait for a stalled reader too", async 
   await settled();
   expect(reader.received).toHaveLength(50);
 });
-
-test.each([
-  ['async', async (_, next) => next(), 3],
-  ['plain', (_, next) => next(), 2],
-])(
-  'behind %s middleware, the first large answer of a handler holds back the reads after it',
-  async (_, middleware, sent) => {
-    const { server } = serve({ limits });
-    server.use(middleware);
-    server.resource('x://{kb}', { name: 'A', read: ({ kb }) => 'x'.repeat(kb * KB) });
-    await modern(server)('resources/read', { uri: 'x://0' });
-    const reader = client(server);
-    reader.stall();
-    reader.read(...times(50, 'x://200'));
-    await settled();
-    expect(reader.received).toHaveLength(sent);
-  },
-);
-
-test.each([
-  ['has answered', 1, 2],
-  ['has never answered', 0, 8],
-])(
-  'cancelling frees no room while a handler that %s is still loading',
-  async (_, before, running) => {
-    const { server } = serve({ limits });
-    const loads = [];
-    const read = () => new Promise((resolve) => loads.push(() => resolve('x'.repeat(200 * KB))));
-    const reader = client(server.resource('x://deaf', { name: 'Deaf', read }));
-    for (let reads = 0; reads < before; reads++) reader.read('x://deaf');
-    for (const finish of loads.splice(0)) finish();
-    await settled();
-
-    for (let reads = 0; reads < 50; reads++) reader.cancel(reader.read('x://deaf'));
-    reader.read('x://deaf');
-    await settled();
-    expect(loads).toHaveLength(running);
-    for (const finish of loads.splice(0)) finish();
-    await settled();
-    expect(loads).toHaveLength(1);
-  },
-);
 
 test.each([
   ['text', 'x'.repeat(100 * KB)],

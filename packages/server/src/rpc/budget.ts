@@ -1,20 +1,16 @@
 import type { Awaitable } from '../base/awaitable.ts';
 import type { AllLimits } from '../base/options.ts';
 import { Quota } from '../base/quota.ts';
-import { type SizeGauge, SMALL_ANSWER } from '../dispatch/size-gauge.ts';
 import { FairQueue, type Turn } from './fair-queue.ts';
-import { Pace } from './pace.ts';
-import { Trials } from './trials.ts';
+
+/** An answer up to this size is small: it fits in a socket's buffer. */
+export const SMALL_ANSWER = 64 * 1024;
 
 /** An answer of up to this size costs no more than its request, and is not counted. */
 export const TINY_ANSWER = 1024;
 
 /** What each client may have in small answers beside its budget, so that they wait for no large one. */
 const SMALL_ALLOWANCE = 1024 * 1024;
-
-/** A pace starts with a place for each mebibyte that a client may hold, and with no fewer than eight. */
-const BYTES_A_PLACE = 1024 * 1024;
-const FEWEST_PLACES = 8;
 
 interface Account {
   held: number;
@@ -28,10 +24,9 @@ export class Claim {
   readonly client: unknown;
   /** There while the claim waits or holds room. */
   account: Account | undefined;
-  state: 'none' | 'waiting' | 'trial' | 'small' | 'large' = 'none';
+  state: 'none' | 'waiting' | 'small' | 'large' = 'none';
   size = 0;
-  /** The size that its answer is expected to have, if anything is known. */
-  expect: () => number | undefined = () => 0;
+  expected = 0;
   wake: (() => void) | undefined;
 
   constructor(client: unknown) {
@@ -47,9 +42,6 @@ export class Budget {
   readonly #mostForClient: number;
   readonly #accounts = new Map<unknown, Account>();
   readonly #sized = new FairQueue<unknown, Claim>();
-  readonly #unsized = new FairQueue<unknown, Claim>();
-  readonly #trials = new Trials(() => this.#serve());
-  readonly #paces = new WeakMap<SizeGauge, Map<unknown, Pace>>();
   #held = 0;
   #isBlocked = false;
 
@@ -62,17 +54,7 @@ export class Budget {
 
   /** Whether a request waits for room that only other clients can give back. */
   get isCrowded(): boolean {
-    return this.#isBlocked || (!this.#unsized.isEmpty && this.#held >= 2 * this.#most);
-  }
-
-  /** The pace of one client in one handler. It lasts until its last request has left. */
-  paceOf(gauge: SizeGauge, client: unknown): Pace {
-    const paces = this.#paces.get(gauge) ?? new Map<unknown, Pace>();
-    if (paces.size === 0) this.#paces.set(gauge, paces);
-    const places = Math.max(Math.floor(this.#mostForClient / BYTES_A_PLACE), FEWEST_PLACES);
-    const pace = paces.get(client) ?? new Pace(places, () => paces.delete(client));
-    paces.set(client, pace);
-    return pace;
+    return this.#isBlocked;
   }
 
   /** Gives up what the claim had, and waits until there is room for what it expects. */
@@ -100,38 +82,14 @@ export class Budget {
     this.#serve();
   }
 
-  /** Parts a claim from its place among the trials, which stays taken until the function that this gives is called. */
-  abandonTrial(claim: Claim): () => void {
-    this.#become(claim, 'small', 0);
-    return () => {
-      this.#trials.finish();
-      this.#serve();
-    };
-  }
-
   #enter(claim: Claim): void {
-    const size = claim.expect();
-    if (size !== undefined && this.#takeIfSmall(claim, size)) return;
-    this.#become(claim, 'waiting', size ?? 0);
-    (size === undefined ? this.#unsized : this.#sized).add(claim.client, claim);
+    if (this.#takeIfSmall(claim, claim.expected)) return;
+    this.#become(claim, 'waiting', claim.expected);
+    this.#sized.add(claim.client, claim);
   }
 
   #serve(): void {
-    this.#unsized.serve((claim) => this.#offerTrial(claim));
-    if (this.#unsized.isEmpty) this.#trials.rest();
     this.#isBlocked = this.#sized.serve((claim) => this.#offerRoom(claim));
-  }
-
-  #offerTrial(claim: Claim): Turn {
-    if (claim.expect() !== undefined) {
-      this.#enter(claim);
-      return 'served';
-    }
-    // Only wrong guesses and trials take the budget past its limit, and at twice that trials stop too.
-    if (this.#accountOf(claim).held >= 2 * this.#mostForClient) return 'skipped';
-    if (this.#held >= 2 * this.#most || !this.#trials.start()) return 'blocked';
-    this.#become(claim, 'trial', 0);
-    return 'served';
   }
 
   #offerRoom(claim: Claim): Turn {
@@ -166,14 +124,12 @@ export class Budget {
   #giveBack(claim: Claim): void {
     const { account, state, size, client } = claim;
     if (!account) return;
-    if (state === 'trial') this.#trials.finish();
     if (state === 'small') account.heldSmall -= size;
     if (state === 'large') {
       account.held -= size;
       this.#held -= size;
     }
-    if (state === 'waiting')
-      for (const queue of [this.#sized, this.#unsized]) queue.delete(client, claim);
+    if (state === 'waiting') this.#sized.delete(client, claim);
     claim.account = undefined;
     if (--account.claims === 0) this.#accounts.delete(client);
     this.#become(claim, 'none', 0);

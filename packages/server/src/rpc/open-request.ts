@@ -19,7 +19,6 @@ import type { Answer } from '../dispatch/methods.ts';
 import type { Conclude, Observers } from '../dispatch/observers.ts';
 import type { Carrier, Origin } from '../dispatch/origin.ts';
 import type { Question } from '../dispatch/request.ts';
-import type { SizeGauge } from '../dispatch/size-gauge.ts';
 import type { ClientState, Codec, Decoded, Incoming, WireRequest } from '../eras/codec.ts';
 import { AnswerRoom } from './answer-room.ts';
 import { type Budget, TINY_ANSWER } from './budget.ts';
@@ -67,9 +66,6 @@ export class OpenRequest extends RequestSignal implements WireRequest, Pending {
   #deadline: Deadline | undefined;
   #room: AnswerRoom | undefined;
   #work: PromiseLike<void> | undefined;
-  /** Learns the size of the answer, for the URI beside it. */
-  #gauge: SizeGauge | undefined;
-  #gaugeKey: string | undefined;
 
   constructor(incoming: Arrival, decoded: Decoded, codec: Codec, parts: RequestParts) {
     super(parts.activity);
@@ -121,7 +117,6 @@ export class OpenRequest extends RequestSignal implements WireRequest, Pending {
 
   /** Throws for an answer that is too large. */
   send(json: string, { error, result }: Answer): void {
-    this.#gauge?.saw(json.length, this.#gaugeKey);
     const tooLarge = sizeError(json, this.#parts.limits);
     if (tooLarge) throw tooLarge;
     this.#end(json);
@@ -225,18 +220,8 @@ export class OpenRequest extends RequestSignal implements WireRequest, Pending {
     this.#deadline.set(timeoutMs, option);
   }
 
-  awaitTurn(gauge: SizeGauge, key?: string): Awaitable<void> {
-    if (!this.#gauge) {
-      this.#gauge = gauge;
-      this.#gaugeKey = key;
-    }
-    if (!this.#needsRoom(gauge.needsPace ? undefined : gauge.expected(key))) return;
-    const timeoutMs = this.#deadline?.ms ?? this.#parts.timeouts.requestMs;
-    return this.#openRoom().request(() => gauge.expected(key), { gauge, timeoutMs });
-  }
-
   reserve(bytes: number): Awaitable<void> {
-    if (this.#needsRoom(bytes)) return this.#openRoom().request(() => bytes);
+    if (this.#needsRoom(bytes)) return this.#openRoom().request(bytes);
   }
 
   checkMirroredParam(name: string, value: unknown): void {
@@ -292,8 +277,8 @@ export class OpenRequest extends RequestSignal implements WireRequest, Pending {
     if (!this.done) this.output.offer(notification(method, params));
   }
 
-  #needsRoom(size: number | undefined): boolean {
-    return !this.done && (this.#room !== undefined || size === undefined || size > TINY_ANSWER);
+  #needsRoom(size: number): boolean {
+    return !this.done && (this.#room !== undefined || size > TINY_ANSWER);
   }
 
   #openRoom(): AnswerRoom {

@@ -1,5 +1,5 @@
 import { detailOf, refusalOf } from '../base/errors.ts';
-import { SMALL_ANSWER } from '../dispatch/size-gauge.ts';
+import { SMALL_ANSWER } from './budget.ts';
 import type { CloseReason, ExchangeOptions, ReplyChannel } from './channel.ts';
 import { Outlet, type OutletParts } from './outlet.ts';
 import type { Reply } from './responder.ts';

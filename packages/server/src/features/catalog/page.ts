@@ -6,7 +6,6 @@ import type { Paged } from '../../base/params.ts';
 import * as is from '../../base/params.ts';
 import type { Method } from '../../dispatch/methods.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
-import { SizeGauge } from '../../dispatch/size-gauge.ts';
 import type { Catalog, Place, Registered } from './catalog.ts';
 import { badCursor, type Offset, readCursor, writeCursor } from './cursor.ts';
 
@@ -41,12 +40,10 @@ export function listMethod<Item, Entry extends Pageable<Item>>(
   paging: Paging,
   refine?: (request: McpRequest) => Refinements<Item, Entry>,
 ): Method<Paged, McpRequest> {
-  const gauge = new SizeGauge();
   return {
     check: is.paged,
     cacheable: true,
     async run({ cursor }, request) {
-      await request.awaitTurn(gauge);
       const result = await page(
         list,
         catalog,

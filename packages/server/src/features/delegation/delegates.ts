@@ -5,7 +5,6 @@ import type { JsonObject } from '../../base/json.ts';
 import { type ChangeFeed, LIST_KINDS } from '../../dispatch/change-feed.ts';
 import type { Origin } from '../../dispatch/origin.ts';
 import type { Owner } from '../../dispatch/owner.ts';
-import { SizeGauge } from '../../dispatch/size-gauge.ts';
 import type { Delegate, DelegateCaller, ListName } from './delegate.ts';
 import type { OwnNames } from './own-names.ts';
 
@@ -15,7 +14,6 @@ export class Mounted {
   readonly owner: Owner | undefined;
   /** Its place in the order of mounting, which is the same on every replica. */
   readonly rank: number;
-  readonly gauge = new SizeGauge();
   isOver = false;
 
   constructor(delegate: Delegate, owner: Owner | undefined, rank: number) {

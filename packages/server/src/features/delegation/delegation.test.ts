@@ -255,32 +255,6 @@ test('deadlines, the limit on answers and masking apply', async () => {
   expect(errors.map(String)).toContainEqual(expect.stringContaining('secret'));
 });
 
-test('large answers wait for the budget of a client that does not read', async () => {
-  const { server } = serve({ limits: { answerBytes: 1_000_000 } });
-  let runs = 0;
-  server.mount(
-    far({ handle: () => ++runs && { contents: [{ uri: 'far://a', text: 'x'.repeat(400_000) }] } })
-      .module,
-  );
-  await modern(server)('resources/read', { uri: 'far://a' });
-  let answers = 0;
-  const connection = server.endpoint.connect({ send: () => ++answers < 0, close() {} });
-  for (let id = 0; id < 20; id++) {
-    connection.receive(
-      JSON.stringify({
-        jsonrpc: '2.0',
-        id,
-        method: 'resources/read',
-        params: { uri: 'far://a', _meta: modernMeta },
-      }),
-    );
-  }
-  await eventually(() => expect(answers).toBeGreaterThan(0));
-  await modern(server)('tools/call', { name: 'none' }).catch(() => {});
-  expect(runs).toBeLessThan(6);
-  await eventually(() => expect(connection.resume() ?? answers).toBe(20));
-});
-
 test('its notifications reach only their caller, and ours reach all who may hear', async () => {
   const { server } = serve({ tenantOf: ({ subject }) => subject });
   const { module, watches } = far();

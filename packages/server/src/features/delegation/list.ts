@@ -48,9 +48,8 @@ export async function listWithDelegates(
 
   const start = resumed ?? START;
   for await (const allowed of delegates.allowedTo(request, start.rank)) {
-    const { rank, gauge } = allowed.mounted;
+    const { rank } = allowed.mounted;
     const { cursor, served } = rank === start.rank ? start : START;
-    if (resumed) await request.awaitTurn(gauge, method);
     const answer = await forward(allowed, method, { ...params, cursor }, request, mentions);
     if (!answer) continue;
     const { [list]: theirs, nextCursor, _meta } = answer.result as JsonObject;

@@ -119,7 +119,6 @@ async function offer(
   let miss: Error | undefined;
   try {
     return await asOwner(allowed.mounted, { method, params }, request, async () => {
-      await request.awaitTurn(allowed.mounted.gauge, `${method} ${name}`);
       const answer = await forward(allowed, method, params, request, mentions);
       if (answer) return answer;
       miss = notFound(name);

@@ -10,7 +10,6 @@ import { HandlerContext, type Mentions } from '../../dispatch/handler-context.ts
 import type { Answer, Method } from '../../dispatch/methods.ts';
 import { asOwner, type Owner } from '../../dispatch/owner.ts';
 import { type McpRequest, throwIfAborted } from '../../dispatch/request.ts';
-import { SizeGauge } from '../../dispatch/size-gauge.ts';
 import { checkHandlers, timeoutOf } from '../catalog/check-definition.ts';
 import type { ExtensionMethod } from './definition.ts';
 
@@ -38,13 +37,11 @@ export function extensionMethod(
     ? validator(schema, label, report)
     : (value) => ({ value });
   const timeoutMs = timeoutOf(label, definition, report);
-  const gauge = new SizeGauge();
 
   const call = async (params: JsonObject, request: McpRequest): Promise<Answer> => {
     const { _meta, ...own } = params;
     const checked = await validateParams(own);
     if (checked.issues) throw invalidParams(`Invalid params: ${explain(checked.issues)}`);
-    await request.awaitTurn(gauge);
     throwIfAborted(request);
     const context = new HandlerContext(request, mentions);
     const result = (await definition.call(checked.value as JsonObject, context)) ?? {};

@@ -64,8 +64,6 @@ export class Entries {
 
     registry.add(entry);
     this.#own.resources.add(template);
-    // The read that it makes takes the turn.
-    tool?.gauge.declare();
     if (tool) tools.add({ ...tool, resource: entry });
   }
 

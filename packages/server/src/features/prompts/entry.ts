@@ -4,7 +4,6 @@ import type { Report } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { objectSchema, type Schema, type Validate, validator } from '../../base/schema.ts';
 import type { Owner } from '../../dispatch/owner.ts';
-import { SizeGauge } from '../../dispatch/size-gauge.ts';
 import type { Registered } from '../catalog/catalog.ts';
 import { checkHandlers, reportUnknownFields, timeoutOf } from '../catalog/check-definition.ts';
 import { metadata } from '../catalog/metadata.ts';
@@ -17,7 +16,6 @@ export interface PromptEntry extends Registered {
   readonly validate: Validate;
   readonly owner: Owner | undefined;
   readonly timeoutMs: number | undefined;
-  readonly gauge: SizeGauge;
 }
 
 export function promptEntry(
@@ -67,7 +65,6 @@ export function promptEntry(
     completes: Boolean(definition.complete),
     owner,
     timeoutMs: timeoutOf(label, definition, report),
-    gauge: new SizeGauge(),
   };
 }
 

@@ -65,7 +65,7 @@ export async function completeArgument(
 }
 
 async function getPrompt(
-  { definition, validate, gauge }: PromptEntry,
+  { definition, validate }: PromptEntry,
   { name, arguments: input = {} }: GetParams,
   request: McpRequest,
   mentions: Mentions,
@@ -73,7 +73,6 @@ async function getPrompt(
   const checked = await validate(input);
   if (checked.issues)
     throw invalidParams(`Invalid arguments for ${name}: ${explain(checked.issues)}`);
-  await request.awaitTurn(gauge);
   throwIfAborted(request);
 
   const result: unknown = await definition.get(

@@ -8,7 +8,6 @@ import { isPlainObject } from '../../base/json.ts';
 import { checkCacheHint, publicBesideRule } from '../../base/options.ts';
 import { isStandardSchema, type Validate, validator } from '../../base/schema.ts';
 import type { Owner } from '../../dispatch/owner.ts';
-import { SizeGauge } from '../../dispatch/size-gauge.ts';
 import type { Registered } from '../catalog/catalog.ts';
 import { checkHandlers, reportUnknownFields, timeoutOf } from '../catalog/check-definition.ts';
 import { metadata } from '../catalog/metadata.ts';
@@ -86,7 +85,6 @@ export class ResourceEntry implements Registered {
   readonly owner: Owner | undefined;
   readonly timeoutMs: number | undefined;
   readonly memo: Required<MemoOptions> | undefined;
-  readonly gauge = new SizeGauge();
   /** The same for templates that match just the same URIs. */
   readonly outline: string;
   /** The template that describes what really matches, which under a prefix rule spans slashes. */

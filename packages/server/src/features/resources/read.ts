@@ -1,12 +1,11 @@
-import { type Awaitable, andThen, isPending } from '../../base/awaitable.ts';
-import { type Contents, sizeOfContents, toContents } from '../../base/content.ts';
+import { type Awaitable, andThen } from '../../base/awaitable.ts';
+import { type Contents, toContents } from '../../base/content.ts';
 import { HandlerError, notFound } from '../../base/errors.ts';
 import type { CacheHint } from '../../base/options.ts';
 import { HandlerContext, type Mentions } from '../../dispatch/handler-context.ts';
 import type { Answer } from '../../dispatch/methods.ts';
 import { asOwner } from '../../dispatch/owner.ts';
 import { type McpRequest, throwIfAborted } from '../../dispatch/request.ts';
-import { SMALL_ANSWER } from '../../dispatch/size-gauge.ts';
 import type { Access } from './access.ts';
 import type { ResourceEntry, Values } from './entry.ts';
 import type { Loaded } from './loaded.ts';
@@ -77,20 +76,12 @@ function load(
   request: McpRequest,
   { access, mentions }: ReadParts,
 ): Awaitable<Loaded> {
-  const { entry, uri } = route;
-  return andThen(request.awaitTurn(entry.gauge, uri), () => {
-    throwIfAborted(request);
-    const context = new ResourceContext(request, route, access, mentions);
-    const given = entry.definition.read(values as never, context);
-    entry.gauge.ran(!isPending(given));
-    return andThen(given, (result) => {
-      const contents = toParts(result, route);
-      const size = sizeOfContents(contents);
-      // A client's own answer is measured when it is sent, but the reads behind a large one start sooner.
-      if (request.nested || size > SMALL_ANSWER) entry.gauge.saw(size, uri);
-      return { contents, isPersonal: HandlerContext.isPersonal(context) };
-    });
-  });
+  throwIfAborted(request);
+  const context = new ResourceContext(request, route, access, mentions);
+  return andThen(route.entry.definition.read(values as never, context), (result) => ({
+    contents: toParts(result, route),
+    isPersonal: HandlerContext.isPersonal(context),
+  }));
 }
 
 /** No shared cache may hold a result in which an access rule had a say. */

@@ -10,7 +10,6 @@ import {
   validator,
 } from '../../base/schema.ts';
 import type { Owner } from '../../dispatch/owner.ts';
-import { SizeGauge } from '../../dispatch/size-gauge.ts';
 import type { Registered } from '../catalog/catalog.ts';
 import { checkHandlers, reportUnknownFields, timeoutOf } from '../catalog/check-definition.ts';
 import { metadata } from '../catalog/metadata.ts';
@@ -28,7 +27,6 @@ export interface ToolEntry extends Registered {
   readonly mirrored: readonly MirroredParam[];
   readonly owner: Owner | undefined;
   readonly timeoutMs: number | undefined;
-  readonly gauge: SizeGauge;
   /** The resource whose `tool` option asked for it, with which it goes. */
   readonly resource?: object;
 }
@@ -71,6 +69,5 @@ export function toolEntry(
     visibleTo: both(owner?.visibleTo, visibility(definition, report)),
     owner,
     timeoutMs: timeoutOf(label, definition, report),
-    gauge: new SizeGauge(),
   };
 }

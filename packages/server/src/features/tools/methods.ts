@@ -60,7 +60,6 @@ async function runTool(
     const checked = await entry.validateInput(input);
     if (checked.issues)
       throw invalidParams(`Invalid arguments for ${entry.key}: ${explain(checked.issues)}`);
-    await request.awaitTurn(entry.gauge);
     throwIfAborted(request);
     const returned = await entry.definition.call(
       checked.value as never,
