@@ -14,20 +14,18 @@ const URIS = ['file:///quoted.csv', 'file:///colour.log', 'file:///names/'];
 
 test('what would end a stdio connection is refused there, and served over HTTP', async () => {
   const root = makeFolder(FILES);
-  const whole = await connectOverStdio(root, '--tools');
-  const inParts = await connectOverStdio(root, '--agent');
+  const overStdio = await connectOverStdio(root);
   const overHttp = new Client({ name: 'test', version: '1' });
   await overHttp.connect(new StreamableHTTPClientTransport((await startHttp(root)).url));
   onTestFinished(() => overHttp.close());
 
   for (const uri of URIS) {
-    await expect(whole.readResource({ uri })).rejects.toThrow(/too large.*10485760/);
-    expect(await callTool(whole, 'read_resource', { uri })).toMatch(/too large.*10485760/);
-    const { length } = await callTool(inParts, 'read_resource', { uri });
+    await expect(overStdio.readResource({ uri })).rejects.toThrow(/too large.*10485760/);
+    const { length } = await callTool(overStdio, 'read_resource', { uri });
     expect(length).toBeGreaterThan(20_000);
     expect(length).toBeLessThanOrEqual(30_000);
     const { contents } = await overHttp.readResource({ uri });
     expect(Buffer.byteLength(JSON.stringify(contents))).toBeGreaterThan(10 * 1024 * 1024);
   }
-  expect(await callTool(whole, 'read_resource', { uri: 'file:///a.md' })).toBe('Hello');
+  expect(await callTool(overStdio, 'read_resource', { uri: 'file:///a.md' })).toBe('Hello');
 }, 120_000);

@@ -1,20 +1,22 @@
 import { POSTGRES_VARIABLE, type ServeFlags } from './flags.ts';
-import type { Folder } from './folders.ts';
 import { UsageError } from './messages.ts';
 
 /** Refuses a run with nothing to serve, and flags that would have no effect on it. */
-export function checkCombination(folders: readonly Folder[], flags: ServeFlags): void {
+export function checkCombination(
+  count: { paths: number; databases: number },
+  flags: ServeFlags,
+): void {
   const refuse = (message: string, ...values: unknown[]) => {
     if (values.some((value) => value !== undefined)) throw new UsageError(message);
   };
 
-  if (flags.postgres === undefined) {
+  if (count.databases === 0) {
     const message = `--table, --hide-column and --live need --postgres or ${POSTGRES_VARIABLE}`;
     refuse(message, flags.table, flags.hideColumn, flags.live);
   }
   if (!flags.hideColumn) refuse('--trust-view needs --hide-column', flags.trustView);
-  if (folders.length === 0) {
-    if (flags.postgres === undefined && !flags.skills) {
+  if (count.paths === 0) {
+    if (count.databases === 0 && !flags.skills) {
       throw new UsageError("missing required argument 'folder', or else --postgres or --skills");
     }
     const message = '--include, --dotfiles, --max-file-size and --encoding need a folder';
@@ -23,6 +25,8 @@ export function checkCombination(folders: readonly Folder[], flags: ServeFlags):
       refuse('--exclude and --gitignore need a folder or --skills', flags.exclude, flags.gitignore);
     }
   }
+  if (flags.agent === false)
+    refuse('--max-chars is for the tools that --no-agent removes', flags.maxChars);
   if (flags.http === undefined) {
     const message =
       '--host, --allowed-host, --allowed-origin and --allow-unauthenticated need --http';

@@ -45,16 +45,30 @@ export function start(args, env = {}) {
 /** Starts `serve --http` on a free port, and waits until it listens. */
 export async function startHttp(root, flags = [], env = {}) {
   const started = start(['serve', root, '--http', '0', ...flags], env);
-  const [line] = await once(createInterface(started.child.stderr), 'line');
-  const [, url, webSocketUrl] = /^Serving at (\S+) and (\S+)$/.exec(line) ?? [];
-  if (!url) throw new Error(line);
-  return { ...started, url: new URL(url), webSocketUrl };
+  return { ...started, ...(await listening(started.child)) };
 }
+
+/** Waits until a command under `--http` says where it listens. */
+export function listening(child) {
+  return new Promise((resolve, reject) => {
+    const said = [];
+    createInterface(child.stderr)
+      .on('line', (line) => {
+        const [, url, webSocketUrl] = /^Serving at (\S+) and (\S+)$/.exec(line) ?? [];
+        said.push(line);
+        if (url) resolve({ url: new URL(url), webSocketUrl, said });
+      })
+      .on('close', () => reject(new Error(said.join('\n'))));
+  });
+}
+
+/** Standard error without the start's line for each source. */
+export const complaints = (stderr) => stderr.replace(/^Serving the .*\n/gm, '');
 
 /** The official client, connected to `serve` with these arguments. */
 export async function connectOverStdio(...args) {
   const client = new Client({ name: 'test', version: '1' });
-  const command = { command: process.execPath, args: [MAIN, 'serve', ...args] };
+  const command = { command: process.execPath, args: [MAIN, 'serve', ...args], stderr: 'ignore' };
   await client.connect(new StdioClientTransport(command));
   onTestFinished(() => client.close());
   return client;

@@ -15,14 +15,16 @@ export interface ServeFlags {
   readonly maxFileSize?: number;
   readonly encoding?: string;
   readonly skills?: string[];
-  readonly postgres?: string;
+  /** An empty one stands for the URL in the environment. */
+  readonly postgres?: string[];
   readonly table?: string[];
   readonly hideColumn?: string[];
   readonly trustView?: string[];
   readonly live?: boolean;
   readonly agent?: boolean;
   readonly maxChars?: number;
-  readonly tools?: boolean;
+  readonly name?: string;
+  readonly instructions?: string;
   readonly timeout?: number;
   readonly log?: boolean;
   readonly redis?: string;
@@ -79,6 +81,16 @@ export function parseDuration(text: string): number {
   const ms = Math.round(Number(amount) * (unit === 'ms' ? 1 : unit === 's' ? 1000 : 60_000));
   if (ms >= 1 && ms <= 86_400_000) return ms;
   throw new InvalidArgumentError('A time has a unit, like 500ms, 30s or 2m, and is up to a day.');
+}
+
+export function parseText(text: string): string {
+  if (text.trim() === '' || text.startsWith('--'))
+    throw new InvalidArgumentError('The text is missing.');
+  return text.trim();
+}
+
+export function collect(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
 }
 
 export function collectFolder(folder: string, earlier: string[] = []): string[] {

@@ -11,10 +11,12 @@ import { admitOwnPage, pages } from './pages.ts';
 export function authenticator(flags: ServeFlags, env: NodeJS.ProcessEnv): Authenticate | undefined {
   const token = env[TOKEN_VARIABLE]?.trim();
   if (token === undefined) {
-    const { host = DEFAULT_HOST } = flags;
-    if (isLoopback(host) || flags.allowUnauthenticated) return undefined;
+    const { host = DEFAULT_HOST, allowedHost = [] } = flags;
+    // Another name means a proxy or a tunnel, which opens a loopback port to others all the same.
+    const open = [host, ...allowedHost].find((name) => !isLoopback(name));
+    if (open === undefined || flags.allowUnauthenticated) return undefined;
     throw new UsageError(
-      `Anyone who can reach "${host}" could read the folder. Set ${TOKEN_VARIABLE}, or pass --allow-unauthenticated.`,
+      `Anyone who can reach "${open}" could read all that is served. Set ${TOKEN_VARIABLE}, or pass --allow-unauthenticated.`,
     );
   }
   if (!/^[!-~]+$/.test(token)) {
@@ -59,7 +61,8 @@ export async function listen(
   await http.close();
 }
 
-function isLoopback(host: string): boolean {
+function isLoopback(name: string): boolean {
+  const host = name.toLowerCase().replace(/^\[(.*)\]$/, '$1');
   const loopback = new BlockList();
   loopback.addSubnet('127.0.0.0', 8);
   loopback.addAddress('::1', 'ipv6');

@@ -2,6 +2,7 @@ import type { TriggerOptions } from '@mcp-resources/postgres';
 import { Command, Option } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import {
+  collect,
   collectFolder,
   collectGlob,
   collectList,
@@ -14,6 +15,7 @@ import {
   parseHost,
   parsePort,
   parseSize,
+  parseText,
   refusePort,
   type ServeFlags,
   TOKEN_VARIABLE,
@@ -31,9 +33,9 @@ export function createProgram(): Command {
 
   program
     .command('serve')
-    .description('serve folders, a database and skills, over stdio or --http')
-    .usage('[folder | name=folder...] [options]')
-    .argument('[folder...]', 'one folder, at file:///, or named ones, at file:///<name>/')
+    .description('serve folders, files, databases and skills, over stdio or --http')
+    .usage('[path | name=path...] [options]')
+    .argument('[path...]', 'a folder or file, at file:///, or named ones, at file:///<name>/')
     .optionsGroup('Files:')
     .option('--include <glob>', 'serve only these files (repeatable)', collectGlob)
     .option('--exclude <glob>', 'hide these files and folders (repeatable)', collectGlob)
@@ -49,9 +51,12 @@ export function createProgram(): Command {
     .option('--encoding <label>', 'the encoding of text files (default: utf-8)')
     .optionsGroup('Postgres:')
     .addOption(
-      new Option('--postgres <url>', 'serve this database at db://tables, read-only').env(
-        POSTGRES_VARIABLE,
-      ),
+      new Option(
+        '--postgres [[name=]url]',
+        'serve it at db://tables, or <name>://tables (repeatable)',
+      )
+        .preset('')
+        .argParser(collect),
     )
     .option('--table <name>', 'serve only these tables and views (repeatable)', collectNames)
     .option('--hide-column <name>', 'hide users.email or *.password (repeatable)', collectNames)
@@ -59,19 +64,12 @@ export function createProgram(): Command {
     .option('--live', 'tell subscribers of changes; see the command triggers')
     .optionsGroup('Skills:')
     .option('--skills <folder>', 'serve the Agent Skills in it (repeatable)', collectFolder)
-    .optionsGroup('Tools for a model:')
-    .option('--agent', 'add tools to list, search and read in parts')
-    .addOption(
-      new Option('--max-chars <count>', '--agent, with this much text to a result (default: 30000)')
-        .argParser(parseChars)
-        .implies({ agent: true }),
-    )
-    .addOption(
-      new Option('--tools', 'add tools to list and to read whole, with no search').conflicts([
-        'maxChars',
-        'agent',
-      ]),
-    )
+    .optionsGroup('For the model:')
+    .option('--name <name>', 'what the server is called (default: after its sources)', parseText)
+    .option('--instructions <text>', 'what the model should know about it', parseText)
+    .option('--tools, --agent', 'tools to list, search and read (default)')
+    .option('--no-agent', 'no such tools')
+    .option('--max-chars <count>', 'the most text in a result (default: 30000)', parseChars)
     .optionsGroup('Server:')
     .option('--timeout <time>', 'fail a request that takes longer, like 30s', parseDuration)
     .option('--log', 'write a line of JSON for each request to standard error')
@@ -90,15 +88,15 @@ export function createProgram(): Command {
     .option('--host <address>', `the address to listen on (default: ${DEFAULT_HOST})`, parseHost)
     .option('--allowed-host <name>', 'a name that clients reach it by (repeatable)', collectList)
     .option('--allowed-origin <origin>', 'a web origin that may call (repeatable)', collectList)
-    .option('--allow-unauthenticated', 'listen beyond loopback without a token')
+    .option('--allow-unauthenticated', 'serve beyond loopback without a token')
     .option('--no-explorer', 'show no page at /')
     .addHelpText(
       'after',
-      `\nWith --http, clients must send ${TOKEN_VARIABLE} as a bearer token, if it is set.`,
+      `\n${POSTGRES_VARIABLE} is the URL for a --postgres without one, or a run that names nothing.\nWith --http, clients must send ${TOKEN_VARIABLE} as a bearer token, if it is set.`,
     )
-    .action(async (folders: string[], flags: ServeFlags) => {
+    .action(async (paths: string[], flags: ServeFlags) => {
       const { serve } = await import('./serve.ts');
-      await serve(folders, flags, { name, version });
+      await serve(paths, flags, version);
     });
 
   program

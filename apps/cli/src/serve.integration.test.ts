@@ -1,44 +1,285 @@
-import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
-import { expect, onTestFinished, test, vi } from 'vitest';
-import { makeFolder, startHttp } from './command.fixture.ts';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { Client as LegacyClient } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport as LegacyStdio } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { StreamableHTTPClientTransport as LegacyHttp } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import {
+  callTool,
+  complaints,
+  connectOverStdio,
+  MAIN,
+  makeFolder,
+  request,
+  run,
+  SKILL,
+  start,
+  startHttp,
+} from './command.fixture.ts';
 
-async function startRedis() {
-  const cwd = makeFolder({});
-  const socket = join(cwd, 'redis.sock');
-  const redis = spawn('redis-server', ['--port', '0', '--unixsocket', socket, '--save', ''], {
-    cwd,
-  });
-  onTestFinished(() => redis.kill());
-  for await (const line of createInterface(redis.stdout)) {
-    if (/ready to accept/i.test(line)) return `unix://${socket}`;
-  }
-  throw new Error('Redis did not start');
+const INFO = { name: 'test', version: '1' };
+const command = (...args) => ({
+  command: process.execPath,
+  args: [MAIN, 'serve', ...args],
+  stderr: 'ignore',
+});
+
+const ERAS = {
+  modern: {
+    newClient: () => new Client(INFO, { versionNegotiation: { mode: { pin: '2026-07-28' } } }),
+    stdio: (...args) => new StdioClientTransport(command(...args)),
+    http: async (root) => new StreamableHTTPClientTransport((await startHttp(root)).url),
+    subscribe: (client, uri) =>
+      client.listen({ resourceSubscriptions: [uri], resourcesListChanged: true }),
+  },
+  legacy: {
+    newClient: () => new LegacyClient(INFO),
+    stdio: (...args) => new LegacyStdio(command(...args)),
+    http: async (root) => new LegacyHttp((await startHttp(root)).url),
+    subscribe: (client, uri) => client.subscribeResource({ uri }),
+  },
+};
+
+async function connect(era, transport) {
+  const client = era.newClient();
+  await client.connect(transport);
+  onTestFinished(() => client.close());
+  return client;
 }
 
-test('with --redis, a legacy session is served by two replicas in turn', async () => {
-  const root = makeFolder();
-  const flags = ['--redis', await startRedis()];
-  const replicas = await Promise.all([startHttp(root, flags), startHttp(root, flags)]);
-  let requests = 0;
-  const inTurn = (_url, init) => fetch(replicas[requests++ % 2].url, init);
-  const client = new Client({ name: 'test', version: '1' });
-  const heard = [];
-  client.fallbackNotificationHandler = async ({ params }) => heard.push(params?.uri);
-  await client.connect(new StreamableHTTPClientTransport(replicas[0].url, { fetch: inTurn }));
+describe.each(Object.entries(ERAS))('the official %s client', (_name, era) => {
+  test.each(['stdio', 'http'])(
+    'lists, reads, completes and subscribes over %s',
+    async (transport) => {
+      const root = makeFolder({ 'C#/año 1.md': 'Hello', 'a.png': Buffer.from([0xff]), '.env': '' });
+      const client = await connect(era, await era[transport](root));
+      const uri = 'file:///C%23/a%C3%B1o%201.md';
 
-  const uri = 'file:///a.md';
-  await client.subscribeResource({ uri });
-  writeFileSync(join(root, 'a.md'), 'Edited');
-  await vi.waitFor(() => expect(heard).toContain(uri), 20_000);
-  expect((await client.readResource({ uri })).contents[0].text).toBe('Edited');
+      expect((await client.listResources()).resources).toMatchObject([
+        { uri, mimeType: 'text/markdown', size: 5 },
+        { uri: 'file:///a.png' },
+      ]);
+      expect((await client.readResource({ uri })).contents).toEqual([
+        { uri, mimeType: 'text/markdown', text: 'Hello' },
+      ]);
+      expect((await client.readResource({ uri: 'file:///a.png' })).contents[0].blob).toBe('/w==');
+      await expect(client.readResource({ uri: 'file:///.env' })).rejects.toThrow('not found');
+      const [{ uriTemplate }] = (await client.listResourceTemplates()).resourceTemplates;
+      const ref = { type: 'ref/resource', uri: uriTemplate };
+      const { completion } = await client.complete({ ref, argument: { name: 'path', value: 'c' } });
+      expect(completion.values).toEqual(['C#/']);
 
-  await client.close();
-  for (const { child, exited } of replicas) {
-    child.kill('SIGTERM');
-    expect(await exited).toEqual([0, null]);
-  }
+      const heard = [];
+      client.fallbackNotificationHandler = async ({ method, params }) =>
+        heard.push(params?.uri ?? method);
+      await era.subscribe(client, uri);
+      writeFileSync(join(root, 'C#/año 1.md'), 'Edited');
+      writeFileSync(join(root, 'new.md'), '');
+      const expected = expect.arrayContaining([uri, 'notifications/resources/list_changed']);
+      await vi.waitFor(() => expect(heard).toEqual(expected), 20_000);
+    },
+  );
+
+  test('takes the largest blob that is served by default', async () => {
+    const largest = 7 * 1024 * 1024;
+    const root = makeFolder({ fits: Buffer.alloc(largest), over: Buffer.alloc(largest + 1) });
+    const client = await connect(era, era.stdio(root));
+    await expect(client.readResource({ uri: 'file:///over' })).rejects.toThrow('too large');
+    const { contents } = await client.readResource({ uri: 'file:///fits' });
+    expect(Buffer.byteLength(contents[0].blob, 'base64')).toBe(largest);
+  });
+
+  test('reads through a tool, with no flag', async () => {
+    const client = await connect(era, era.stdio(makeFolder()));
+    const { tools } = await client.listTools();
+    expect(tools.map(({ name }) => name).sort()).toEqual([
+      'list_resources',
+      'read_resource',
+      'search_resources',
+    ]);
+    const result = await client.callTool({
+      name: 'read_resource',
+      arguments: { uri: 'file:///a.md' },
+    });
+    expect(JSON.stringify(result.content)).toContain('Hello');
+  });
 });
+
+test('the flags choose the files and how they are read', async () => {
+  const root = makeFolder({
+    '.gitignore': 'a.md',
+    '.b.md': 'four',
+    'a.md': Buffer.from([0xe9]),
+    'c.md': '',
+    'd.txt': '',
+    'e.js': '',
+  });
+  const flags =
+    '--include *.md --include *.{txt,csv} --exclude c.* --dotfiles --no-gitignore --max-file-size 3B --encoding latin1';
+  const client = await connect(ERAS.legacy, ERAS.legacy.stdio(root, ...flags.split(' ')));
+  const { resources } = await client.listResources();
+  expect(resources.map(({ name }) => name)).toEqual(['.b.md', 'a.md', 'd.txt']);
+  expect((await client.readResource({ uri: 'file:///a.md' })).contents[0].text).toBe('é');
+  await expect(client.readResource({ uri: 'file:///.b.md' })).rejects.toThrow('the limit is 3');
+});
+
+test('--gitignore repository hides what a folder above ignores', () => {
+  const top = makeFolder({ '.git/HEAD': '', '.gitignore': '*.pem', 'docs/key.pem': '' });
+  const input = `${request('resources/list')}\n`;
+  const list = (...flags) => run(['serve', `${top}/docs`, ...flags], { input }).stdout;
+  expect(list()).toContain('key.pem');
+  expect(JSON.parse(list('--gitignore', 'repository')).result.resources).toEqual([]);
+});
+
+test('~ is the home folder, and the end of input ends the command after its answer', () => {
+  const input = `${request('resources/read', { uri: 'file:///a.md' })}\n`;
+  const env = { HOME: makeFolder({ 'docs/a.md': 'Hello' }) };
+  const { status, stdout, stderr } = run(['serve', '~/docs'], { env, input });
+  expect(status).toBe(0);
+  expect(stderr).toBe(`Serving the folder ${env.HOME}/docs at file:///\n`);
+  expect(JSON.parse(stdout).result.contents[0].text).toBe('Hello');
+});
+
+test.each([
+  ['a folder', [], ['files', 'transport-stdio']],
+  ['skills', ['--skills'], ['files', 'skills', 'transport-stdio', 'yaml']],
+])(
+  'stdio with %s loads no code for the network, other sources or watching',
+  (_name, flags, parts) => {
+    const input = `${request('resources/list')}\n`;
+    const root = makeFolder({ 'refunds/SKILL.md': SKILL });
+    const { stderr } = run(['serve', ...flags, root], { env: { NODE_DEBUG: 'esm' }, input });
+    const loaded = stderr.match(
+      /(?:files|skills|postgres|explorer|redis|transport-\w+)(?=\/dist)|(?<=node_modules\/)(?:pg|yaml)(?=\/)|live-folder/g,
+    );
+    expect([...new Set(loaded)].sort()).toEqual(parts);
+  },
+);
+
+test('a batch that would pass 10 MiB on stdio gets errors', () => {
+  const root = makeFolder({ a: 'я'.repeat(3e6) });
+  const hello = { protocolVersion: '2025-03-26', capabilities: {}, clientInfo: INFO };
+  const read = (id) => ({
+    jsonrpc: '2.0',
+    id,
+    method: 'resources/read',
+    params: { uri: 'file:///a' },
+  });
+  const messages = [
+    { jsonrpc: '2.0', id: 0, method: 'initialize', params: hello },
+    [read(1), read(2)],
+  ];
+  const { stdout } = run(['serve', root], {
+    input: messages.map((one) => `${JSON.stringify(one)}\n`).join(''),
+  });
+  const sizes = JSON.parse(/^\[.*/m.exec(stdout)[0]).map(({ error }) => error?.data.size);
+  expect(sizes.map((size) => size > 12e6)).toEqual([true, true]);
+});
+
+test.each([
+  ['--agent', true],
+  ['--tools', true],
+  ['--no-agent', false],
+])('with %s, that there are tools is %s', (flag, hasTools) => {
+  const { stdout } = run(['serve', makeFolder(), flag], { input: `${request('tools/list')}\n` });
+  expect(stdout.includes('"name":"search_resources"')).toBe(hasTools);
+  expect(stdout.includes('"name":"read_resource"')).toBe(hasTools);
+});
+
+test('--max-chars sets the tools’ budget', async () => {
+  const client = await connectOverStdio(
+    makeFolder({ log: 'line\n'.repeat(9000) }),
+    '--max-chars',
+    '2000',
+  );
+  expect((await client.listTools()).tools.map(({ name }) => name)).toContain('search_resources');
+  const part = await callTool(client, 'read_resource', { uri: 'file:///log' });
+  expect(part).toMatch(/^(?:line\n){300}/);
+  expect(part.length).toBeLessThanOrEqual(2000);
+});
+
+test('--agent reads the end of a file that is too large to read whole', async () => {
+  const client = await connectOverStdio(
+    makeFolder({ log: `${'x'.repeat(8e6)}\nlast\n` }),
+    '--agent',
+  );
+  expect(await callTool(client, 'read_resource', { uri: 'file:///log', startLine: -1 })).toMatch(
+    /^last\n/,
+  );
+});
+
+test('--skills takes several roots and --exclude, and names a broken skill', () => {
+  const other = SKILL.replace('refunds', 'returns');
+  const cwd = makeFolder({
+    'a/refunds/SKILL.md': SKILL,
+    'a/refunds/key.pem': '',
+    'b/returns/SKILL.md': other,
+    'b/broken/SKILL.md': '',
+  });
+  const args = ['serve', '--skills', 'a', '--skills', '~/b', '--exclude', '*.pem'];
+  const { stdout, stderr } = run(args, {
+    cwd,
+    env: { HOME: cwd },
+    input: `${request('skills/list')}\n`,
+  });
+  expect(JSON.parse(stdout).result.skills.map(({ uri }) => uri)).toEqual([
+    'skill://refunds/SKILL.md',
+    'skill://returns/SKILL.md',
+  ]);
+  expect(stdout).not.toContain('key.pem');
+  expect(complaints(stderr)).toMatch(/^warning: .*broken.*\n$/);
+});
+
+test.each([
+  ['resources/read', { uri: 'file:///a.md' }, { outcome: 'ok', uri: 'file:///a.md' }],
+  [
+    'resources/read',
+    { uri: 'x://a\nb' },
+    { outcome: 'not-found', uri: 'x://a\nb', error: expect.any(String) },
+  ],
+  [
+    'tools/call',
+    { name: 'read_resource', arguments: { uri: 'file:///a.md' } },
+    { outcome: 'ok', name: 'read_resource' },
+  ],
+])('--log writes one line for %s %j', (method, params, fields) => {
+  const input = `${request(method, params)}\n`;
+  const { stderr } = run(['serve', makeFolder(), '--agent', '--log'], { input });
+  expect(complaints(stderr)).toMatch(/^.+\n$/);
+  const always = {
+    time: expect.any(String),
+    type: 'request',
+    id: 1,
+    durationMs: expect.any(Number),
+  };
+  expect(JSON.parse(complaints(stderr))).toEqual({ ...always, method, ...fields });
+});
+
+describe.each(['SIGINT', 'SIGTERM'])(
+  '%s ends a subscription gracefully, and exits with 0',
+  (signal) => {
+    const notifications = { resourceSubscriptions: ['file:///a.md'] };
+
+    test('over stdio', async () => {
+      const { child, exited } = start(['serve', makeFolder()]);
+      child.stdin.write(`${request('subscriptions/listen', { notifications })}\n`);
+      await once(child.stdout, 'data');
+      const last = once(child.stdout, 'data');
+      child.kill(signal);
+      expect(JSON.parse(await last)).toMatchObject({ id: 1, result: {} });
+      expect(await exited).toEqual([0, null]);
+    });
+
+    test('over HTTP', async () => {
+      const { child, exited, url } = await startHttp(makeFolder());
+      const client = await connect(ERAS.modern, new StreamableHTTPClientTransport(url));
+      const { closed } = await client.listen(notifications);
+      child.kill(signal);
+      expect(await closed).toBe('graceful');
+      expect(await exited).toEqual([0, null]);
+    });
+  },
+);

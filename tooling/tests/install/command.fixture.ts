@@ -1,9 +1,7 @@
 import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { createInterface } from 'node:readline';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { expect, onTestFinished, test } from 'vitest';
-import { callTool } from '../../../apps/cli/src/command.fixture.ts';
+import { callTool, listening } from '../../../apps/cli/src/command.fixture.ts';
 import { PostgresServer } from '../postgres/postgres-server.fixture.ts';
 import { readThrough, run, stdio, TEXT } from './project.fixture.ts';
 
@@ -23,9 +21,7 @@ export function testCommand({ root, command }) {
   test('and over HTTP, with the explorer', async () => {
     const child = spawn(command, ['serve', 'docs', '--http', '0'], { cwd: root });
     onTestFinished(() => child.kill());
-    const [line] = await once(createInterface(child.stderr), 'line');
-    expect(line).toMatch(/^Serving at/);
-    const url = new URL(/http:\S+/.exec(line)[0]);
+    const { url } = await listening(child);
     expect(await readThrough(new StreamableHTTPClientTransport(url))).toBe(TEXT);
     expect(await (await fetch(url.origin)).text()).toContain('main.js');
     expect(await (await fetch(`${url.origin}/main.js`)).text()).toContain('server/discover');

@@ -1,11 +1,11 @@
-import { once } from 'node:events';
-import { createInterface } from 'node:readline';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import pg from 'pg';
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import {
   callTool,
+  complaints,
   connectOverStdio,
+  listening,
   makeFolder,
   request,
   run,
@@ -95,6 +95,36 @@ test('the URL may come from the environment, and the end of input ends the comma
 });
 
 test.each([
+  [[], false],
+  [['--postgres'], true],
+  [['--table', 'orders'], true],
+])('beside a folder and with %j, that the environment’s URL counts is %s', (flags, counts) => {
+  const env = { MCP_RESOURCES_POSTGRES_URL: database.url };
+  const input = `${request('resources/list')}\n`;
+  const { stdout } = run(['serve', makeFolder(), ...flags], { env, input });
+  expect(stdout).toContain('file:///a.md');
+  expect(stdout.includes('db://tables/orders')).toBe(counts);
+});
+
+test('each --postgres is served under its name', async () => {
+  const client = await connectOverStdio(
+    '--postgres',
+    `a=${database.url}`,
+    '--postgres',
+    `b=${database.url}`,
+  );
+  expect(await uris(client)).toEqual(
+    expect.arrayContaining(['a://tables/orders', 'b://tables/orders']),
+  );
+  expect(client.getInstructions()).not.toContain(PASSWORD);
+});
+
+test('a wrong password ends the command, although a folder could be served', () => {
+  const url = database.url.replace(PASSWORD, `${PASSWORD}x`);
+  expect(run(['serve', makeFolder(), '--postgres', url]).status).toBe(1);
+});
+
+test.each([
   ['a wrong password', (url) => [url.replace(PASSWORD, `${PASSWORD}x`)], 'authentication failed'],
   ['a wrong database', (url) => [`${url}x`], '"postgresx" does not exist'],
   ['a wrong table', (url) => [url, '--table', 'ordrs'], '--table names ordrs'],
@@ -111,7 +141,7 @@ test('--live prints the SQL that it lacks, and with that of `triggers` tells of 
   const sql = run(['triggers', 'orders']).stdout;
   expect(run(['serve', ...flags]).stderr).toContain(`\n${sql}`);
   await database.psql(sql);
-  expect(run(['serve', ...flags])).toEqual({ status: 0, stdout: '', stderr: '' });
+  expect(complaints(run(['serve', ...flags]).stderr)).toBe('');
 
   const client = await connectOverStdio(...flags);
   const uri = 'db://tables/orders/rows/2';
@@ -150,8 +180,7 @@ test('--timeout fails a read that waits too long', async () => {
 
 test('/health fails while the command is closing, and the request in flight is answered', async () => {
   const { child, exited } = start(['serve', '--postgres', database.url, '--http', '0']);
-  const [line] = await once(createInterface(child.stderr), 'line');
-  const url = new URL(/http:\S+/.exec(line)[0]);
+  const { url } = await listening(child);
   const health = async () =>
     fetch(new URL('/health', url)).then(
       ({ ok }) => ok,

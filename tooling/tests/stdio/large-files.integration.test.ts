@@ -32,14 +32,11 @@ async function connect(transport) {
 }
 
 test('on stdio an answer that would close the connection is an error', async () => {
-  const args = [COMMAND, 'serve', root, '--tools'];
+  const args = [COMMAND, 'serve', root];
   const client = await connect(new StdioClientTransport({ command: process.execPath, args }));
   for (const uri of URIS) {
     await expect(client.readResource({ uri })).rejects.toThrow(
       /about \d{8} bytes.* takes 10485760/,
-    );
-    expect((await client.callTool({ name: 'read_resource', arguments: { uri } })).isError).toBe(
-      true,
     );
   }
   const { contents } = await client.readResource({ uri: 'file:///plain.txt' });

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { callTool, connectOverStdio, makeFolder, request, run } from './command.fixture.ts';
-import { parseFolders } from './folders.ts';
+import { parsePaths } from './paths.ts';
 
 test('named folders are listed, read and searched under their names, with the same flags', async () => {
   const root = makeFolder({
@@ -11,7 +11,7 @@ test('named folders are listed, read and searched under their names, with the sa
     'log/b.pem': '',
   });
   const folders = [`code=${root}/repo`, `${'año'.normalize('NFD')}=${root}/log`];
-  const client = await connectOverStdio(...folders, '--exclude', '*.pem', '--agent');
+  const client = await connectOverStdio(...folders, '--exclude', '*.pem');
   const uris = ['file:///code/a.ts', 'file:///a%C3%B1o/a.ts'];
   expect((await client.listResources()).resources.map(({ uri }) => uri)).toEqual(uris);
   expect((await client.readResource({ uri: uris[1] })).contents[0].text).toBe('\ngate');
@@ -36,7 +36,7 @@ test.each([
   [['./repo', '/var/log/app/'], 'repo=./repo app=/var/log/app/'],
   [['a/docs', 'b/Docs', 'docs=c'], 'docs2=a/docs docs3=b/Docs docs=c'],
   [['/', "Ana's notes"], `files=/ ana-s-notes='Ana'\\''s notes'`],
-  [['.github', join('x', 'a=b')], "github=.github a-b='x/a=b'"],
+  [['.github', join('x', 'a=b')], 'github=.github a-b=x/a=b'],
 ])('%j is told to type %s', (args, advice) => {
-  expect(() => parseFolders(args)).toThrow(`a name: serve ${advice}`);
+  expect(() => parsePaths(args)).toThrow(`a name: serve ${advice}`);
 });

@@ -3,8 +3,8 @@ import { homedir } from 'node:os';
 import { basename, resolve } from 'node:path';
 import { UsageError } from './messages.ts';
 
-/** A folder to serve. With a name, its files are under `file:///<name>/`. */
-export interface Folder {
+/** An argument of `serve`. With a name, its files are under `file:///<name>/`. */
+export interface NamedPath {
   readonly name?: string;
   readonly path: string;
 }
@@ -12,11 +12,11 @@ export interface Folder {
 const NAMED = /^([\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]*)=(.*)$/su;
 
 /** Reads the arguments of `serve`: one path, or any number of `name=path`. */
-export function parseFolders(texts: readonly string[]): Folder[] {
+export function parsePaths(texts: readonly string[]): NamedPath[] {
   if (texts.some((text) => /^postgres(?:ql)?:\/\//i.test(text))) {
     throw new UsageError('The URL of a database goes after --postgres');
   }
-  const folders = texts.map((text): Folder => {
+  const folders = texts.map((text): NamedPath => {
     const [, name, path = text] = NAMED.exec(text) ?? [];
     if (texts.length === 1 && existsSync(text)) return { path: text };
     return { name: name?.normalize(), path };
@@ -34,16 +34,22 @@ export function parseFolders(texts: readonly string[]): Folder[] {
   return folders;
 }
 
+export function absolute(path: string): string {
+  // An unset variable must not serve the working directory.
+  if (path === '') throw new UsageError('Name the folder to serve. The working directory is "."');
+  return resolve(expandHome(path));
+}
+
 /** A client's config file passes through no shell that would do this. */
 export function expandHome(path: string): string {
   return path.replace(/^~(?=$|[/\\])/, () => homedir());
 }
 
 /** The arguments to type instead, with a name of its own for each folder. */
-function withNames(folders: readonly Folder[]): string {
+function withNames(folders: readonly NamedPath[]): string {
   const taken = new Set(folders.map(({ name }) => name?.toLowerCase()));
   const nameFor = (path: string) => {
-    const words = basename(resolve(expandHome(path))).match(/[\p{L}\p{N}_][\p{L}\p{M}\p{N}_]*/gu);
+    const words = basename(absolute(path)).match(/[\p{L}\p{N}_][\p{L}\p{M}\p{N}_]*/gu);
     const stem = words?.join('-').toLowerCase() ?? 'files';
     let name = stem;
     for (let count = 2; taken.has(name); count++) name = `${stem}${count}`;
@@ -53,6 +59,7 @@ function withNames(folders: readonly Folder[]): string {
   return folders.map(({ name, path }) => `${name ?? nameFor(path)}=${quote(path)}`).join(' ');
 }
 
-function quote(path: string): string {
-  return /^[\p{L}\p{N}_~./:-]+$/u.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
+/** A word for a POSIX shell. */
+export function quote(text: string): string {
+  return /^[\p{L}\p{N}_~./:=-]+$/u.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import manifest from '../package.json' with { type: 'json' };
-import { makeFolder, run, start } from './command.fixture.ts';
+import { complaints, makeFolder, run, start } from './command.fixture.ts';
 
 test.each([
   [['--version'], manifest.version],
@@ -57,9 +57,13 @@ test.each([
   [['serve', '.', '--redis', 'nonsense'], 2, 'The Redis URL must look like'],
   [['serve', 'a=.', 'A=..'], 2, 'Two folders have the name "a"'],
   [['serve', 'a='], 2, 'Name the folder'],
-  [['serve', 'a=.', 'b=missing'], 1, 'Cannot serve "missing"'],
+  [['serve', 'a=missing', 'b=gone'], 1, 'Cannot serve "missing"'],
+  [['serve', '.', '--postgres'], 2, 'needs a URL'],
+  [['serve', '--postgres', 'postgres:///a', '--postgres', 'postgres:///b'], 2, 'at db://tables'],
+  [['serve', '.', '--name', '--http'], 2, 'The text is missing'],
+  [['serve', '.', '--http', '0', '--allowed-host', 'docs.test'], 2, 'Set MCP_RESOURCES_TOKEN'],
   [['serve', 'code=.', '--exclude', 'code/keys'], 2, 'leave "code/" out of "code/keys"'],
-  [['serve', '.', '--tools', '--max-chars', '5000'], 2, 'cannot be used with'],
+  [['serve', '.', '--no-agent', '--max-chars', '5000'], 2, '--no-agent removes'],
   [['serve', '.', '--timeout', '30'], 2, 'A time has a unit'],
   [['serve', '.', '--no-explorer'], 2, 'needs --http'],
   [['serve', '.', '--live'], 2, 'need --postgres'],
@@ -68,7 +72,8 @@ test.each([
   [['triggers'], 2, "missing required argument 'table'"],
 ])('%j ends with code %i and one line', (args, status, message) => {
   const result = run(args);
-  expect(result).toEqual({ status, stdout: '', stderr: expect.stringMatching(/^error: .+\n$/) });
+  expect(result).toEqual({ status, stdout: '', stderr: expect.any(String) });
+  expect(complaints(result.stderr)).toMatch(/^error: .+\n$/);
   expect(result.stderr).toContain(message);
 });
 

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { request as httpRequest } from 'node:http';
 import { expect, test } from 'vitest';
 import { WebSocket } from 'ws';
-import { makeFolder, request, run, startHttp } from './command.fixture.ts';
+import { complaints, makeFolder, request, run, startHttp } from './command.fixture.ts';
 import { parseHost } from './flags.ts';
 import { authenticator } from './network.ts';
 
@@ -45,7 +45,7 @@ test('the environment’s token guards HTTP and WebSocket', async () => {
 
 test('only the allowed hosts and origins get in', async () => {
   const flags = ['--allowed-host', 'a.test, b.test', '--allowed-origin', 'https://app.test'];
-  const served = await startHttp(makeFolder(), flags);
+  const served = await startHttp(makeFolder(), [...flags, '--allow-unauthenticated']);
   expect(served.url.hostname).toBe('127.0.0.1');
   expect(await tryBoth(served, { host: 'b.test', origin: 'https://app.test' })).toEqual([
     200,
@@ -61,7 +61,7 @@ test.each([
   [['--allowed-host', 'a.test', '--no-explorer'], 403],
   [['--allowed-host', '*'], 403],
 ])('with %j, the explorer’s own origin gets %i, and its neighbours 403', async (flags, status) => {
-  const served = await startHttp(makeFolder(), flags);
+  const served = await startHttp(makeFolder(), [...flags, '--allow-unauthenticated']);
   const from = async (origin, host) => (await tryBoth(served, { origin, host }))[0];
   expect(await from('https://a.test', 'a.test')).toBe(status);
   expect(await from('http://a.test:8080', 'a.test:8080')).toBe(status);
@@ -89,7 +89,7 @@ test('a port in use is one line of error', async () => {
   const { port } = (await startHttp(root)).url;
   const { status, stderr } = run(['serve', root, '--http', port]);
   expect(status).toBe(1);
-  expect(stderr).toMatch(new RegExp(`^error: .*${port}.*\n$`));
+  expect(complaints(stderr)).toMatch(new RegExp(`^error: .*${port}.*\n$`));
 });
 
 test.each([undefined, '127.8.0.1', 'LocalHost', '::1', '[::1]'])('%s needs no token', (host) => {
@@ -106,6 +106,13 @@ test.each(['0.0.0.0', '::', '0', '192.0.2.1', '127.0.0.1.test', 'localhost.test'
     });
   },
 );
+
+test('a name for a proxy needs a token too, and one for loopback does not', () => {
+  for (const name of ['docs.test', '*']) {
+    expect(() => authenticator({ allowedHost: ['localhost', name] }, {})).toThrow(`"${name}"`);
+  }
+  expect(authenticator({ allowedHost: ['LOCALHOST', '[::1]'] }, {})).toBeUndefined();
+});
 
 test.each(['', ' ', 'two words', 'año'])('the token %j is refused', (token) => {
   expect(() => authenticator({}, { MCP_RESOURCES_TOKEN: token })).toThrow('must be visible ASCII');

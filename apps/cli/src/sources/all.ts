@@ -1,0 +1,31 @@
+import { statSync } from 'node:fs';
+import { checkCombination } from '../combinations.ts';
+import type { ServeFlags } from '../flags.ts';
+import { UsageError } from '../messages.ts';
+import { absolute, type NamedPath } from '../paths.ts';
+import { fileSource } from './file.ts';
+import { folderSource } from './folder.ts';
+import { postgresArguments, postgresSource } from './postgres.ts';
+import { skillsSource } from './skills.ts';
+import type { Source } from './source.ts';
+
+/** What the arguments and flags name. Nothing is opened yet. */
+export function sourcesOf(paths: readonly NamedPath[], flags: ServeFlags): Source[] {
+  const databases = postgresArguments(paths, flags);
+  checkCombination({ paths: paths.length, databases: databases.length }, flags);
+  const sources = [
+    ...paths.map((path) => pathSource(path, flags)),
+    ...(flags.skills ? [skillsSource(flags.skills, flags)] : []),
+    ...databases.map((database) => postgresSource(database, flags)),
+  ];
+  const clash = sources.find(
+    ({ uri }, index) => sources.findIndex((one) => one.uri === uri) < index,
+  );
+  if (clash) throw new UsageError(`Two sources would be at ${clash.uri}. Name each, as in shop=…`);
+  return sources;
+}
+
+function pathSource(named: NamedPath, flags: ServeFlags): Source {
+  const isFile = statSync(absolute(named.path), { throwIfNoEntry: false })?.isFile();
+  return isFile ? fileSource(named, flags) : folderSource(named, flags);
+}

@@ -1,0 +1,58 @@
+import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
+import type { ServeFlags } from '../flags.ts';
+import { UsageError } from '../messages.ts';
+import { absolute, expandHome, type NamedPath } from '../paths.ts';
+import { AbsentError, pathForModel, type Source } from './source.ts';
+
+export function folderSource({ name, path }: NamedPath, flags: ServeFlags): Source {
+  const root = absolute(path);
+  const uri = fileUri(name);
+  const { include = [], exclude = [] } = flags;
+  if (name !== undefined) for (const glob of [...include, ...exclude]) refuseName(glob, name);
+
+  return {
+    name: name ?? basename(root),
+    uri,
+    label: `the folder ${root}`,
+    about: `the folder ${pathForModel(root, flags)} at ${uri}`,
+    leftOut: [
+      ...(flags.dotfiles ? [] : ['dotfiles']),
+      'key and credential files',
+      ...(flags.gitignore === false ? [] : ['what Git ignores']),
+      ...(include.length + exclude.length > 0 ? ['files that the owner has excluded'] : []),
+    ],
+    async open() {
+      if (!existsSync(root))
+        throw new AbsentError(`Cannot serve "${path}": there is no such folder or file`);
+      const { directory } = await import('@mcp-resources/files');
+      // The path as typed, by which `directory` knows a glob that starts with it.
+      const options = { ...choiceOf(flags), ...(await readingOf(flags)) };
+      const files = directory(expandHome(path), options);
+      return (scope) => scope.resource(`${uri}{+path}`, { ...files, name: name ?? files.name });
+    },
+  };
+}
+
+export function fileUri(name: string | undefined): string {
+  return name === undefined ? 'file:///' : `file:///${encodeURIComponent(name)}/`;
+}
+
+/** The options of `directory` that choose its files. */
+export function choiceOf({ include, exclude, dotfiles, gitignore }: ServeFlags) {
+  return { include, exclude, dotfiles, gitignore };
+}
+
+/** The options of `directory` that say how files are read, for a folder and a single file alike. */
+export async function readingOf({ maxFileSize, encoding }: ServeFlags) {
+  return { maxFileSize, encoding };
+}
+
+/** `code/secrets`, as read off a URI, would hide nothing. */
+function refuseName(glob: string, name: string): void {
+  const [first, next] = glob.normalize().split('/');
+  if (!next || first?.toLowerCase() !== name.toLowerCase()) return;
+  throw new UsageError(
+    `Globs start inside each folder, so leave "${first}/" out of "${glob}". For a subfolder of that name, write "./${glob}".`,
+  );
+}
