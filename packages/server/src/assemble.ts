@@ -196,6 +196,7 @@ export function assemble(options: ServerOptions): Assembly {
     feed,
     bus,
     hasTenants,
+    hasBackplane: options.backplane !== undefined,
     report,
   });
   if (options.resourceTools) {

@@ -41,6 +41,7 @@ export type {
   WatchContext,
   WatchResult,
 } from './features/resources/definition.ts';
+export type { Notifier } from './features/resources/notifier.ts';
 export type {
   ByteRange,
   SearchContext,

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
+import { memoryBackplane } from './backplane.ts';
 import { ResourceServer } from './index.ts';
 import { isAdmin, legacy, modern, serve } from './server.fixture.ts';
 
@@ -70,14 +71,21 @@ describe('a mistake is refused at once, with its cause', () => {
   });
 
   test('in the values for notifyMatching', async () => {
-    await expect(serve().server.notifyMatching('x://{id}', { ID: 1 })).rejects.toThrow(
-      /no variable "ID"/,
-    );
+    const server = serve().server.resource('x://{id}', plain);
+    await expect(server.notifyMatching('x://{id}', { ID: 1 })).rejects.toThrow(/no variable "ID"/);
   });
 });
 
-test('notifyMatching reports a template that is only the start of a registered one', async () => {
+test.each(['notifyMatching', 'notifyAffected'])('%s rejects an unknown template', async (name) => {
   const { server, errors } = serve();
+  await expect(server[name]('x://{id}', {})).rejects.toThrow(
+    'No resource is registered as x://{id}',
+  );
+  expect(errors).toHaveLength(1);
+});
+
+test('with a backplane, it only reports one that is the start of a registered template', async () => {
+  const { server, errors } = serve({ backplane: memoryBackplane() });
   server.resource('x://orders/{id}{?limit}', plain).resource('y://{+path}', plain);
   await server.notifyMatching('x://orders/{id}{?limit}', { id: 1 });
   await server.notifyMatching('y://elsewhere/{id}', { id: 1 });

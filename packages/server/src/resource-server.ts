@@ -139,6 +139,11 @@ export class ResourceServer {
     return this.#scope.forTenant(name);
   }
 
+  /** The notifying methods, for the subscribers of every tenant. With `tenantOf`, the server's own reject. */
+  forAll(): Notifier {
+    return this.#scope.forAll();
+  }
+
   /** Ends a subject's requests, streams and sockets, on every replica. A good token can connect again. */
   async disconnect(caller: { readonly subject: string }): Promise<void> {
     const subject = caller?.subject;

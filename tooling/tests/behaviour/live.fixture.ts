@@ -108,7 +108,7 @@ export async function startLive({ start, isModern }, options = {}) {
       async heard({ lists = false } = {}) {
         await setImmediate();
         const earlier = wire.received.length;
-        await stage.server.notifyUpdated(fence);
+        await stage.server.forAll().notifyUpdated(fence);
         const hasPassed = (id) =>
           wire.received
             .slice(earlier)

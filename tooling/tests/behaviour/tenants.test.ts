@@ -21,7 +21,7 @@ everywhere((kit) => {
       await user.followLists();
     }
     // This also announces the registrations that are still held back.
-    await server.notifyListChanged();
+    await server.forAll().notifyListChanged();
     const heard = () => Promise.all(users.map((user) => user.heard({ lists: true })));
     await heard();
 
@@ -42,7 +42,7 @@ everywhere((kit) => {
     running.get('list').forTenant('globex').notify();
     await users[1].untilListChanges();
     expect(await heard()).toEqual([[], ['resources'], []]);
-    await server.notifyUpdated('db://orders');
+    await server.forAll().notifyUpdated('db://orders');
     expect(await heard()).toEqual(users.map(() => ['db://orders']));
   });
 

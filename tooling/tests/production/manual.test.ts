@@ -31,7 +31,7 @@ test('the shop keeps each tenant its own results, and tells it of its own change
   expect(narrow.status).toBe(403);
   expect(narrow.headers['www-authenticate']).toContain('scope="write"');
   await ask('ann.acme.write', 'tools/call', { name: 'place_order' });
-  await server.notifyUpdated('db://orders?status=shut');
+  await server.forAll().notifyUpdated('db://orders?status=shut');
   expect([await acme(), await globex()]).toEqual(['db://orders', 'db://orders?status=shut']);
   expect([await orders('bo.acme'), await orders('cy.globex')]).toEqual([
     [{ org: 'acme', status: 'open' }],

@@ -108,7 +108,7 @@ export async function play(steps, lines): Promise<number> {
     if (replicas.some(({ isCut }) => isCut)) return;
     for (const [from, to] of [replicas, replicas.toReversed()]) {
       const fence = `fence://${++fences}`;
-      await from.server.notifyUpdated(fence);
+      await from.server.forAll().notifyUpdated(fence);
       await eventually(() => expect(to.messages.join()).toContain(`"${fence}"`));
       to.messages.length = 0;
       Object.assign(to.floors, versions);
@@ -139,7 +139,7 @@ export async function play(steps, lines): Promise<number> {
       } else if (action === 'write') {
         floors[uri] = ++versions[uri];
         writing = uri;
-        const notifier = pick % 2 ? server : server.forTenant('acme');
+        const notifier = pick % 2 ? server.forAll() : server.forTenant('acme');
         await (pick % 3
           ? notifier.notifyUpdated(uri)
           : notifier.notifyMatching(uri.replace('//a', '//{id}')));

@@ -16,8 +16,8 @@ export const orderActions =
         const { rowsAffected } = await database.execute(sql, [status, id]);
         if (rowsAffected === 0) throw new ResourceError(`There is no order ${id}`);
 
-        await scope.notifyMatching(ORDER, { id });
-        await scope.notifyMatching(ORDER_SEARCH);
+        await scope.forAll().notifyMatching(ORDER, { id });
+        await scope.forAll().notifyMatching(ORDER_SEARCH);
         return [`Order ${id} is now ${status}.`, await link(ORDER, { id })];
       },
     });

@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { memoryBackplane } from '../backplane.ts';
 import { connect, serve } from '../server.fixture.ts';
@@ -41,8 +42,34 @@ test.each([
   ['is async', async () => 'acme', 'cannot be async'],
   ['throws', ({ claims }) => claims.org, 'org'],
 ])('where tenantOf %s, nobody is told, and that is reported', async (_, tenantOf, hint) => {
-  const { server, errors, told } = await setUp({ tenantOf }, ['acme']);
+  const { server, errors, told } = await setUp({ tenantOf, backplane: memoryBackplane() }, [
+    'acme',
+  ]);
   await server.forTenant('acme').notifyUpdated('db://orders');
   expect(told()).toEqual([]);
   expect(errors).toMatchObject([{ message: expect.stringContaining(hint) }]);
+});
+
+test('with neither tenantOf nor a backplane, forTenant rejects and forAll works', async () => {
+  const { server, told } = await setUp({}, ['acme']);
+  await expect(server.forTenant('acme').notifyUpdated('db://orders')).rejects.toThrow('tenantOf');
+  expect(told()).toEqual([]);
+  await server.forAll().notifyUpdated('db://orders');
+  expect(told()).toEqual(['acme']);
+});
+
+test.each([
+  ['notifyUpdated', 'db://orders'],
+  ['notifyMatching', 'db://orders{?status}'],
+  ['notifyAffected', 'db://orders{?status}'],
+  ['notifyListChanged', undefined],
+])('with tenantOf, %s tells nobody, on the server and in a module', async (name, what) => {
+  const { server, errors, told } = await setUp({ tenantOf }, ['acme', 'globex']);
+  await expect(server[name](what)).rejects.toThrow(/forTenant.*forAll/);
+  // Not awaited: an unhandled rejection would fail this run.
+  server.mount((scope) => void scope[name](what));
+  await setImmediate();
+  expect([told(), errors.length]).toEqual([[], 2]);
+  await server.forAll()[name](what);
+  expect(told()).toEqual(what ? ['acme', 'globex'] : []);
 });

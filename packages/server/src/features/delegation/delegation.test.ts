@@ -268,10 +268,10 @@ test('its notifications reach only their caller, and ours reach all who may hear
   caller.notify('notifications/message', { level: 'error', data: 'for legacy clients' });
   expect(peers.map(told)).toEqual([['far://a', 'notifications/tools/list_changed'], []]);
 
-  await server.notifyUpdated('far://a');
+  await server.forAll().notifyUpdated('far://a');
   await server.forTenant('bob').notifyUpdated('far://a');
   isOpen = false;
-  await server.notifyUpdated('far://a');
+  await server.forAll().notifyUpdated('far://a');
   watches.get('bob undefined').notify('notifications/tools/list_changed');
   expect(peers.map((peer) => told(peer).length)).toEqual([4, 2]);
 });

@@ -9,7 +9,7 @@ import type {
   ResourceDefinition,
   SourceDefinition,
 } from '../resources/definition.ts';
-import type { Notifier } from '../resources/notifier.ts';
+import type { Notifiers } from '../resources/notifier.ts';
 import type { ToolDefinition, ToolReturn } from '../tools/definition.ts';
 
 /**
@@ -26,7 +26,7 @@ export interface MountOptions {
 }
 
 /** A module's share of the server. It works for as long as the module is mounted. */
-export interface Scope extends Notifier {
+export interface Scope extends Notifiers {
   /** Adds a resource at a URI, or a family of them at an RFC 6570 template. A clash throws. */
   resource<
     const Template extends string,
@@ -64,8 +64,6 @@ export interface Scope extends Notifier {
   mount(module: Module, options?: MountOptions): this;
   /** Unmounts a module that this scope mounted. Gives `false` if there was none. */
   unmount(module: Module): Promise<boolean>;
-  /** The notifying methods, for one tenant's subscribers only. It throws for an empty name. */
-  forTenant(name: string): Notifier;
   /** Hands an error to the server's `onError`. */
   report(error: unknown): void;
 }

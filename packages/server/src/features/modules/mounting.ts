@@ -3,11 +3,10 @@ import { isPending } from '../../base/awaitable.ts';
 import { checkNames } from '../../base/check-options.ts';
 import type { Middleware } from '../../dispatch/middleware.ts';
 import { Owner } from '../../dispatch/owner.ts';
-import { checkTenant } from '../../dispatch/tenants.ts';
 import type { Delegate } from '../delegation/delegate.ts';
 import type { PromptDefinition } from '../prompts/definition.ts';
 import type { LooseDefinition } from '../resources/entry.ts';
-import { createNotifier, type NotifierParts } from '../resources/notifier.ts';
+import { createNotifiers, type NotifierParts } from '../resources/notifier.ts';
 import type { LooseTool } from '../tools/entry.ts';
 import { Entries, type EntryParts } from './entries.ts';
 import type { Module, MountOptions, Scope } from './module.ts';
@@ -111,7 +110,7 @@ export class Mounting {
         return this.scope;
       };
     return {
-      ...createNotifier(parts),
+      ...createNotifiers(parts),
       resource: chained((template: string, definition: object) =>
         entries.addResource(template, definition as LooseDefinition),
       ),
@@ -131,7 +130,6 @@ export class Mounting {
       removeResource: (template) => entries.removeResource(template),
       removeTool: (name) => entries.remove('tools', name),
       removePrompt: (name) => entries.remove('prompts', name),
-      forTenant: (name) => createNotifier(parts, checkTenant(name)),
       report: parts.report,
     };
   }

@@ -168,7 +168,6 @@ test.each([
 ])('notifyMatching names %s when it is given %s', async (registered, given) => {
   const { server, errors } = serving([registered]);
   await server.notifyMatching(registered);
-  await server.notifyMatching('db://unrelated{?a}');
-  await server.notifyMatching(given);
+  await expect(server.notifyMatching(given)).rejects.toThrow(registered);
   expect(errors.map(({ message }) => message)).toEqual([expect.stringContaining(registered)]);
 });
