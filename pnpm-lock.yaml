@@ -283,6 +283,9 @@ importers:
       '@types/pg':
         specifier: ^8.23.1
         version: 8.23.1
+      smol-toml:
+        specifier: ^1.9.1
+        version: 1.9.1
       ws:
         specifier: 'catalog:'
         version: 8.23.4

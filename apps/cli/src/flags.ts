@@ -3,8 +3,10 @@ import { InvalidArgumentError } from 'commander';
 
 export const TOKEN_VARIABLE = 'MCP_RESOURCES_TOKEN';
 export const POSTGRES_VARIABLE = 'MCP_RESOURCES_POSTGRES_URL';
+export const REDIS_VARIABLE = 'MCP_RESOURCES_REDIS_URL';
 export const DEFAULT_HOST = '127.0.0.1';
 export const DEFAULT_PORT = 3000;
+export const CLIENTS = ['json', 'vscode', 'claude-code', 'codex'] as const;
 
 /** The flags of `serve`, once parsed. */
 export interface ServeFlags {
@@ -25,6 +27,7 @@ export interface ServeFlags {
   readonly maxChars?: number;
   readonly name?: string;
   readonly instructions?: string;
+  readonly printConfig?: (typeof CLIENTS)[number];
   readonly timeout?: number;
   readonly log?: boolean;
   readonly redis?: string;

@@ -1,7 +1,9 @@
 import type { TriggerOptions } from '@mcp-resources/postgres';
 import { Command, Option } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
+import type { TypedFlag } from './config/launch.ts';
 import {
+  CLIENTS,
   collect,
   collectFolder,
   collectGlob,
@@ -16,6 +18,7 @@ import {
   parsePort,
   parseSize,
   parseText,
+  REDIS_VARIABLE,
   refusePort,
   type ServeFlags,
   TOKEN_VARIABLE,
@@ -31,7 +34,7 @@ export function createProgram(): Command {
     .exitOverride()
     .configureOutput({ outputError: say });
 
-  program
+  const serveCommand = program
     .command('serve')
     .description('serve folders, files, databases and skills, over stdio or --http')
     .usage('[path | name=path...] [options]')
@@ -71,11 +74,16 @@ export function createProgram(): Command {
     .option('--no-agent', 'no such tools')
     .option('--max-chars <count>', 'the most text in a result (default: 30000)', parseChars)
     .optionsGroup('Server:')
+    .addOption(
+      new Option('--print-config [client]', 'print what to paste into a client, and serve nothing')
+        .choices(CLIENTS)
+        .preset('json'),
+    )
     .option('--timeout <time>', 'fail a request that takes longer, like 30s', parseDuration)
     .option('--log', 'write a line of JSON for each request to standard error')
     .addOption(
       new Option('--redis <url>', 'act as one server with the other replicas on this Redis').env(
-        'MCP_RESOURCES_REDIS_URL',
+        REDIS_VARIABLE,
       ),
     )
     .optionsGroup('Network:')
@@ -93,11 +101,12 @@ export function createProgram(): Command {
     .addHelpText(
       'after',
       `\n${POSTGRES_VARIABLE} is the URL for a --postgres without one, or a run that names nothing.\nWith --http, clients must send ${TOKEN_VARIABLE} as a bearer token, if it is set.`,
-    )
-    .action(async (paths: string[], flags: ServeFlags) => {
-      const { serve } = await import('./serve.ts');
-      await serve(paths, flags, version);
-    });
+    );
+  const typed = recordFlags(serveCommand);
+  serveCommand.action(async (paths: string[], flags: ServeFlags) => {
+    if (flags.printConfig) (await import('./config/print.ts')).printConfig(paths, typed, flags);
+    else await (await import('./serve.ts')).serve(paths, flags, version);
+  });
 
   program
     .command('triggers')
@@ -131,4 +140,15 @@ export function createProgram(): Command {
     });
 
   return program;
+}
+
+/** Gives a list that parsing fills with the flags as they were typed. */
+function recordFlags(command: Command): TypedFlag[] {
+  const typed: TypedFlag[] = [];
+  for (const option of command.options) {
+    command.on(`option:${option.name()}`, (value?: string | null) => {
+      typed.push([`--${option.name()}`, value ?? undefined]);
+    });
+  }
+  return typed;
 }
