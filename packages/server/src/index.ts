@@ -28,6 +28,7 @@ export type {
   PromptResult,
   PromptTurn,
 } from './features/prompts/definition.ts';
+export type { Conversion, Converter, SourceDocument } from './features/resources/converter.ts';
 export type {
   ListContext,
   ListedResource,

@@ -16,6 +16,7 @@ const LAYERS: Record<string, readonly string[]> = {
   'transport-http': ['protocol', 'server'],
   'transport-websocket': ['protocol', 'server'],
   files: ['protocol', 'uri-template', 'server'],
+  documents: ['server'],
   redis: ['server'],
   postgres: ['server'],
   skills: ['server', 'files'],

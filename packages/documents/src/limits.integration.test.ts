@@ -1,0 +1,41 @@
+import { expect, it } from 'vitest';
+import { docx, xlsx } from './documents.fixture.ts';
+import { documents } from './index.ts';
+import { source } from './source.fixture.ts';
+
+const MIB = 1024 * 1024;
+const sheet = (rows) => xlsx({ All: Array.from({ length: rows }, (_, at) => Array(10).fill(at)) });
+
+it('refuses a file that is too large without reading it', async () => {
+  const huge = source('a.pdf', '', { size: 300 * MIB });
+  const { problem } = await documents({ maxFileSize: 256 * MIB }).convert(huge);
+  expect(problem).toBe('It is too large to convert: it has 300 MiB, and the limit is 256 MiB.');
+  expect(huge.read).not.toHaveBeenCalled();
+});
+
+it('converts a sheet of a million cells', async () => {
+  const { text } = await documents().convert(source('a.xlsx', sheet(100_000)));
+  expect(text.split('\n')).toHaveLength(100_002);
+}, 60_000);
+
+it.each([
+  ['JavaScript', 'a.xlsx', () => sheet(100_000)],
+  ['WebAssembly', 'a.docx', () => docx(Array(300_000).fill('Line'))],
+])(
+  'stops %s at the limit of memory, and carries on',
+  async (_, name, make) => {
+    const converter = documents({ maxMemory: 160 * MIB });
+    const [large, small] = [source(name, make()), source('b.docx', docx(['Small']))];
+    const problem = 'It is too complex to convert: that takes more than 160 MiB of memory.';
+    const both = await Promise.all([converter.convert(large), converter.convert(small)]);
+    expect(both).toEqual([{ problem }, { text: 'Small' }]);
+    expect(await converter.convert(source('c.docx', docx(['Next'])))).toEqual({ text: 'Next' });
+  },
+  60_000,
+);
+
+it('refuses a text that is too long', async () => {
+  const cells = [{ cell_type: 'raw', source: 'word '.repeat(6_500_000) }];
+  const { problem } = await documents().convert(source('a.ipynb', JSON.stringify({ cells })));
+  expect(problem).toMatch(/^Its text has \d+ characters, and the limit is 32000000\.$/);
+}, 60_000);
