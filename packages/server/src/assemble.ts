@@ -38,8 +38,8 @@ import { Memo } from './live/memo.ts';
 import { Subscriptions } from './live/subscriptions.ts';
 import { Topics } from './live/topics.ts';
 import { Watches } from './live/watch.ts';
-import { Activity } from './rpc/activity.ts';
 import { Budget } from './rpc/budget.ts';
+import { Activity } from './rpc/core.ts';
 import { type ServerOptions, settingsOf } from './server-options.ts';
 import { SessionDirectory } from './sessions/session-directory.ts';
 

@@ -4,8 +4,7 @@ export type { AccessRule, Auth, Authenticate } from './base/auth.ts';
 export type { Awaitable } from './base/awaitable.ts';
 export type { Block, Blocks } from './base/blocks.ts';
 export { type Bytes, blob, type Content, json, text } from './base/content.ts';
-export { RateLimitError, ResourceError } from './base/errors.ts';
-export { InsufficientScopeError } from './base/insufficient-scope.ts';
+export { InsufficientScopeError, RateLimitError, ResourceError } from './base/errors.ts';
 export type {
   CacheHint,
   Limits,

@@ -7,8 +7,6 @@ import type { Report } from './base/errors.ts';
 import type { Frozen } from './base/json.ts';
 import { mendMetadata } from './base/mend-metadata.ts';
 import {
-  type AllLimits,
-  type AllTimeouts,
   type CacheHint,
   checkCacheHint,
   DEFAULT_LIMITS,
@@ -98,8 +96,8 @@ const OPTION_NAMES: readonly (keyof ServerOptions)[] = [
 /** The options once checked, with their defaults. */
 export interface Settings {
   readonly info: Implementation;
-  readonly limits: AllLimits;
-  readonly timeouts: AllTimeouts;
+  readonly limits: Limits;
+  readonly timeouts: Timeouts;
   readonly pageSize: number;
   readonly report: Report;
 }

@@ -118,7 +118,7 @@ export class Exchange implements StreamChannel, ResponseObserver {
   refuse(problem: Problem, headers?: HeaderMap): void {
     // The server tells its observers only of what has reached it.
     if (this.#state === 'waiting' && !this.#link && this.io.method === 'POST') {
-      this.#host.endpoint.emit?.(eventOf(problem, this.outline, this.caller));
+      this.#host.endpoint.emit(eventOf(problem, this.outline, this.caller));
     }
     this.respond(problem.status, toJson(problem, this.outline?.id), headers);
   }
@@ -188,8 +188,8 @@ export class Exchange implements StreamChannel, ResponseObserver {
 
   #askForScopes(scopes: readonly string[], body: string): void {
     const { gate, path = this.io.path } = this.#host;
-    const denial = gate.refuseScopes?.(this.header('host') ?? '', path, scopes);
-    this.deny({ status: 403, ...denial, body });
+    const denial = gate.refuseScopes(this.header('host') ?? '', path, scopes);
+    this.deny({ ...denial, body });
   }
 
   /** A client that takes only JSON loses progress and logs, but not a question that it must answer. */

@@ -1,1 +1,2 @@
-export { type ServeStdioOptions, type StdioListener, serveStdio } from './serve-stdio.ts';
+export { type StdioListener, serveStdio } from './serve-stdio.ts';
+export type { ServeStdioOptions } from './stream-connection.ts';

@@ -1,17 +1,9 @@
-import type { Readable, Writable } from 'node:stream';
 import type { ResourceServer } from '@mcp-resources/server';
 import { checkOptions } from '@mcp-resources/server/transport';
-import { StreamConnection } from './stream-connection.ts';
+import { type ServeStdioOptions, StreamConnection } from './stream-connection.ts';
 
-/** The options of `serveStdio`. */
-export interface ServeStdioOptions {
-  /** Where the client's messages come from. Default: standard input. */
-  readonly input?: Readable;
-  /** Where the server's messages go. It is closed with the connection. Default: standard output, which is not. */
-  readonly output?: Writable;
-  /** How long `close` waits for requests in flight, and for the client to read. Default: 5 seconds. */
-  readonly closeTimeoutMs?: number;
-}
+/** The official clients' buffer must hold a line, and whatever came in the same read as its end. */
+const MAX_RESPONSE_SIZE = 10 * 1024 * 1024 - 64 * 1024;
 
 /** One client being served over a pair of streams. */
 export interface StdioListener {
@@ -26,8 +18,13 @@ export interface StdioListener {
  * everything else written there, such as `console.log`, goes to standard error.
  */
 export function serveStdio(server: ResourceServer, options: ServeStdioOptions = {}): StdioListener {
-  checkOptions(options, ['input', 'output'], { closeTimeoutMs: 0 });
-  const { input = process.stdin, output = process.stdout, closeTimeoutMs = 5000 } = options;
-  const connection = new StreamConnection(server.endpoint, input, output, closeTimeoutMs);
+  checkOptions(options, ['input', 'output', 'maxResponseSize'], { closeTimeoutMs: 0 });
+  const { input = process.stdin, output = process.stdout } = options;
+  const { closeTimeoutMs = 5000, maxResponseSize = MAX_RESPONSE_SIZE } = options;
+  if (typeof maxResponseSize !== 'number' || !(maxResponseSize >= 1)) {
+    throw new RangeError(`maxResponseSize must be a number of bytes, not ${maxResponseSize}`);
+  }
+  const settings = { input, output, closeTimeoutMs, maxResponseSize };
+  const connection = new StreamConnection(server.endpoint, settings);
   return { closed: connection.closed, close: () => connection.close() };
 }

@@ -5,8 +5,20 @@ import { divertStdout } from './divert-stdout.ts';
 import { LineReader, NOT_UTF8, type OVERSIZED } from './line-reader.ts';
 import { LineWriter } from './line-writer.ts';
 
-/** The official clients close the connection at a longer line. */
-const CLIENT_LINE_LIMIT = 10 * 1024 * 1024;
+/** The options of `serveStdio`. */
+export interface ServeStdioOptions {
+  /** Where the client's messages come from. Default: standard input. */
+  readonly input?: Readable;
+  /** Where the server's messages go. It is closed with the connection. Default: standard output, which is not. */
+  readonly output?: Writable;
+  /** How long `close` waits for requests in flight, and for the client to read. Default: 5 seconds. */
+  readonly closeTimeoutMs?: number;
+  /**
+   * The most bytes that the client takes in one message. A larger answer becomes an error.
+   * Default: just under 10 MiB, past which the official clients hang up.
+   */
+  readonly maxResponseSize?: number;
+}
 
 /** The ways in which a stream says that the other side has gone, which is no fault. */
 const HANG_UPS = new Set(['EPIPE', 'ECONNRESET', 'EOF', 'ERR_STREAM_PREMATURE_CLOSE']);
@@ -28,7 +40,8 @@ export class StreamConnection {
   #inputEnded = false;
   #released = false;
 
-  constructor(endpoint: Endpoint, input: Readable, output: Writable, closeTimeoutMs: number) {
+  constructor(endpoint: Endpoint, options: Required<ServeStdioOptions>) {
+    const { input, output, closeTimeoutMs, maxResponseSize } = options;
     if (outputsInUse.has(output)) {
       throw new Error('A server is already being served on this output stream');
     }
@@ -43,7 +56,7 @@ export class StreamConnection {
       this.#serveLines();
     });
     this.#connection = endpoint.connect({
-      maxResponseSize: CLIENT_LINE_LIMIT,
+      maxResponseSize,
       send: (json) => this.#writer.write(json),
       // A server that is already closed says so at once, before the rest is set up.
       close: () => process.nextTick(() => this.#writer.finish(() => this.#release())),

@@ -1,3 +1,4 @@
+import { InsufficientScopeError } from '@mcp-resources/server';
 import { memoryBackplane } from '@mcp-resources/server/backplane';
 import { describe, expect, test } from 'vitest';
 import { resource } from './live.fixture.ts';
@@ -44,10 +45,10 @@ describe.each(cases)('$transport, $era', ({ transport, era, revision }) => {
   test.each([
     ['refuses', () => undefined],
     ['names someone else', () => authenticate('eve')],
-    ['throws', () => Promise.reject(new Error('Revoked'))],
-  ])('a stream ends when authenticate, asked again, %s', async (name, revoked) => {
+    ['finds too few scopes', () => Promise.reject(new InsufficientScopeError(['read']))],
+  ])('a stream ends when authenticate, asked again, %s', async (_, revoked) => {
     let check = authenticate;
-    const { server, ended, subscribed, takeErrors } = await setUp({
+    const { server, ended, subscribed } = await setUp({
       authenticate: (token) => (token === 'ann' ? check : authenticate)(token),
       timeouts: { reauthenticateMs: 5 },
     });
@@ -57,7 +58,22 @@ describe.each(cases)('$transport, $era', ({ transport, era, revision }) => {
     await server.notifyUpdated('live://a');
     expect([await bob.heardByNow(), ann.heard()]).toEqual([['live://a'], []]);
     await ann.vanish();
-    expect(new Set(takeErrors())).toEqual(new Set(name === 'throws' ? ['Revoked'] : []));
+  });
+
+  test('a stream outlives an outage of authenticate, which is reported once', async () => {
+    let failures = 0;
+    let check = authenticate;
+    const { server, subscribed, takeErrors } = await setUp({
+      authenticate: (token) => check(token),
+      timeouts: { reauthenticateMs: 5 },
+    });
+    const ann = await subscribed('ann');
+    check = () => ++failures && Promise.reject(new Error('Away'));
+    await eventually(() => expect(failures).toBeGreaterThan(3));
+    check = authenticate;
+    await server.notifyUpdated('live://a');
+    expect(await ann.heardByNow()).toEqual(['live://a']);
+    expect(takeErrors()).toEqual(['Away']);
   });
 
   test('an open stream follows scopes that narrow', async () => {

@@ -17,6 +17,7 @@ describe.each(HOSTS)('access through $name', ({ serve }) => {
   test.each([
     [{ host: 'mcp.example' }, 'allowedHosts', ['mcp.example']],
     [{ origin: 'https://app.example' }, 'allowedOrigins', ['https://app.example']],
+    [{ origin: 'http://127.0.0.1:1' }, 'allowedOrigins', ['http://127.0.0.1:*']],
   ])('refuses %o until it is in %s', async (headers, option, list) => {
     const refused = await post((await setUp()).url, whoAmI, headers);
     expect(refused.status).toBe(403);
@@ -26,7 +27,7 @@ describe.each(HOSTS)('access through $name', ({ serve }) => {
   });
 
   test('answers the preflight of an allowed origin without a token', async () => {
-    const { url } = await setUp({}, { authenticate });
+    const { url } = await setUp({ allowedOrigins: ['http://localhost:*'] }, { authenticate });
     const preflight = (origin: string) =>
       send(url, 'OPTIONS', {
         origin,
@@ -44,7 +45,7 @@ describe.each(HOSTS)('access through $name', ({ serve }) => {
   });
 
   test('lets a page read errors and streams too', async () => {
-    const { url } = await setUp({}, { authenticate });
+    const { url } = await setUp({ allowedOrigins: ['http://localhost:*'] }, { authenticate });
     const origin = 'http://localhost:5173';
     for (const headers of [{ origin }, { origin, ...bearer('alice') }]) {
       const response = await post(url, listen('live://1'), headers);

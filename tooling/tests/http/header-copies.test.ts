@@ -9,7 +9,8 @@ const twice = (headers) =>
 
 describe.each(HOSTS)('$name', ({ serve }) => {
   const caller = { authorization: 'Bearer alice', origin: 'http://localhost:8080' };
-  const start = async () => (await serve(testServer({ authenticate }).server)).url;
+  const options = { allowedOrigins: [caller.origin] };
+  const start = async () => (await serve(testServer({ authenticate }).server, options)).url;
 
   test.each(['echo://a', 'echo://a,b', 'echo://a, echo://a'])(
     'takes copies of a header that agree as one, in a read of %s',

@@ -35,9 +35,7 @@ test('on stdio an answer that would close the connection is an error', async () 
   const args = [COMMAND, 'serve', root];
   const client = await connect(new StdioClientTransport({ command: process.execPath, args }));
   for (const uri of URIS) {
-    await expect(client.readResource({ uri })).rejects.toThrow(
-      /about \d{8} bytes.* takes 10485760/,
-    );
+    await expect(client.readResource({ uri })).rejects.toThrow(/\d{8} bytes.* takes 10420224/);
   }
   const { contents } = await client.readResource({ uri: 'file:///plain.txt' });
   expect(contents[0].text).toHaveLength(7_000_000);

@@ -24,6 +24,7 @@ describe('an upgrade', () => {
   test.each([
     [{ host: 'mcp.example' }, 'allowedHosts', ['mcp.example']],
     [{ origin: 'https://app.example' }, 'allowedOrigins', ['https://app.example']],
+    [{ origin: 'http://127.0.0.1:1' }, 'allowedOrigins', ['http://127.0.0.1:*']],
   ])('with %o is refused until that is in %s', async (headers, option, list) => {
     const refused = await refusal((await setUp()).url, ['mcp'], { headers });
     expect(refused).toMatchObject({ status: 403, body: expect.stringContaining(option) });

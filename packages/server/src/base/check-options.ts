@@ -43,7 +43,10 @@ export function withDefaults<T extends object>(
   const chosen = Object.entries(given).filter(
     ([name, value]) => value !== undefined && value !== Reflect.get(defaults, name),
   );
-  for (const [name, value] of chosen) checkCount(`${group}.${name}`, value, 1);
+  for (const [name, value] of chosen) {
+    const isNever = name === 'reauthenticateMs' && (value === false || value === Infinity);
+    if (!isNever) checkCount(`${group}.${name}`, value, 1);
+  }
   return Object.freeze({ ...defaults, ...Object.fromEntries(chosen) });
 }
 

@@ -1,5 +1,4 @@
 import { ErrorCode, MODERN_REVISION, type Revision } from '@mcp-resources/protocol/constants';
-import { InsufficientScopeError } from './insufficient-scope.ts';
 
 /** Hands an error to the server's `onError`. It never throws. */
 export type Report = (error: unknown) => void;
@@ -52,6 +51,32 @@ export class RateLimitError extends ResourceError {
   }
 }
 
+const SCOPE = /^[!#-[\]-~]+$/;
+
+/**
+ * Throw this from `authenticate`, a handler or middleware for a genuine token that grants too
+ * little. Over HTTP the client gets 403, with a challenge that names the scopes.
+ */
+export class InsufficientScopeError extends Error {
+  override readonly name: string = 'InsufficientScopeError';
+  /** All the scopes that a token needs. */
+  readonly scopes: readonly string[];
+
+  constructor(scopes: readonly string[]) {
+    checkScopes(scopes);
+    super(`The token must grant: ${scopes.join(' ')}`);
+    this.scopes = scopes;
+  }
+}
+
+export function checkScopes(scopes: readonly string[]): void {
+  if (!Array.isArray(scopes) || !scopes.every((scope) => SCOPE.test(scope))) {
+    throw new TypeError(
+      `Scopes are an array of ASCII words without spaces or quotes, not ${JSON.stringify(scopes)}`,
+    );
+  }
+}
+
 /** A fault of the request as a whole, which a transport may also signal in its own way. */
 export class RefusedError extends ResourceError {
   readonly refusal: Refusal;
@@ -99,16 +124,10 @@ export function unavailable(message: string): RefusedError {
   return new RefusedError('unavailable', ErrorCode.Unavailable, message);
 }
 
-export function tokenExpired(): RefusedError {
-  return new RefusedError('expired', ErrorCode.Unavailable, 'The access token has expired');
-}
-
-export function accessRevoked(): RefusedError {
-  return new RefusedError(
-    'expired',
-    ErrorCode.Unavailable,
-    'The access token is no longer accepted',
-  );
+/** Ends what a caller has open. A handler finds it as `signal.reason.cause`. */
+export function tokenEnded(reason: 'token-expired' | 'token-revoked'): RefusedError {
+  const message = `The access token ${reason === 'token-expired' ? 'has expired' : 'is no longer accepted'}`;
+  return new RefusedError('expired', ErrorCode.Unavailable, message, { reason });
 }
 
 /** Only the modern revision gives a missing method a status of its own. */

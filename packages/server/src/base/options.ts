@@ -28,19 +28,21 @@ export interface Limits {
   /** HTTP sessions of legacy clients, across all replicas. Default: 10,000. */
   readonly sessions: number;
   /** Bytes in one answer. A larger one becomes an error. Default: no limit. */
-  readonly responseSize?: number;
-  /** Bytes of the answers that are being made or wait to be sent. Past it, requests wait. Default: 64 MiB. */
-  readonly answerBytes?: number;
+  readonly responseSize: number;
+  /** Bytes of the answers that are reserved or wait to be sent. Past it, `reserve` waits. Default: 64 MiB. */
+  readonly answerBytes: number;
   /** The same, for one connection, session or stateless caller. Default: 16 MiB. */
-  readonly clientAnswerBytes?: number;
-  /** The memory of the large requests that wait their turn, all together. Default: 64 MiB. */
-  readonly waitingBytes?: number;
+  readonly clientAnswerBytes: number;
+  /** Bytes of the large answers that wait to be sent. Past it, further ones become errors. Default: 128 MiB. */
+  readonly unsentBytes: number;
+  /** The memory of the large requests that wait in `reserve`, all together. Default: 64 MiB. */
+  readonly waitingBytes: number;
   /** The memory of all subscriptions in this process together. Default: 200 MiB. */
-  readonly subscriptionBytes?: number;
+  readonly subscriptionBytes: number;
   /** The most of `listenRequests` and of `subscriptionBytes` that one subject may take. Default: 100. */
-  readonly subjectPercent?: number;
+  readonly subjectPercent: number;
   /** The memory of all results that `memo` keeps. Default: 64 MiB. */
-  readonly memoBytes?: number;
+  readonly memoBytes: number;
 }
 
 /** How long the server waits. */
@@ -54,9 +56,9 @@ export interface Timeouts {
   /** For a `watch` to start, before its subscribers are accepted anyway. Default: 5 seconds. */
   readonly watchStartMs: number;
   /** For a request's handler, before the client gets an error. Default: for ever. */
-  readonly requestMs?: number;
-  /** Before the token of an open stream or socket is checked again. Default: for ever. */
-  readonly reauthenticateMs?: number;
+  readonly requestMs: number;
+  /** Before the token of an open stream or socket is checked again, or `false` for never. Default: 1 minute. */
+  readonly reauthenticateMs: number | false;
 }
 
 /** One client's subscription to one URI. */
@@ -67,13 +69,9 @@ export interface SubscriptionEvent {
   readonly auth: Auth | undefined;
 }
 
-/** Limits with every default filled in. Where there is none, that is infinity. */
-export type AllLimits = Required<Limits>;
-export type AllTimeouts = Required<Timeouts>;
-
 const MIB = 1024 * 1024;
 
-export const DEFAULT_LIMITS: AllLimits = {
+export const DEFAULT_LIMITS: Limits = {
   messageSize: 4 * MIB,
   uriLength: 16_384,
   nesting: 100,
@@ -85,19 +83,20 @@ export const DEFAULT_LIMITS: AllLimits = {
   responseSize: Number.POSITIVE_INFINITY,
   answerBytes: 64 * MIB,
   clientAnswerBytes: 16 * MIB,
+  unsentBytes: 128 * MIB,
   waitingBytes: 64 * MIB,
   subscriptionBytes: 200 * MIB,
   subjectPercent: 100,
   memoBytes: 64 * MIB,
 };
 
-export const DEFAULT_TIMEOUTS: AllTimeouts = {
+export const DEFAULT_TIMEOUTS: Timeouts = {
   answerMs: 10 * 60_000,
   sessionIdleMs: 30 * 60_000,
   sessionGraceMs: 3000,
   watchStartMs: 5000,
   requestMs: Number.POSITIVE_INFINITY,
-  reauthenticateMs: Number.POSITIVE_INFINITY,
+  reauthenticateMs: 60_000,
 };
 
 export function checkCacheHint(hint: CacheHint = {}): void {

@@ -1,6 +1,5 @@
 import { ErrorCode } from '@mcp-resources/protocol/constants';
-import { ResourceError } from './errors.ts';
-import { InsufficientScopeError } from './insufficient-scope.ts';
+import { InsufficientScopeError, ResourceError } from './errors.ts';
 
 /** How a request ended. */
 export type Outcome =

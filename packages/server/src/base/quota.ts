@@ -1,5 +1,5 @@
 import { limitReached } from './errors.ts';
-import type { AllLimits } from './options.ts';
+import type { Limits } from './options.ts';
 
 const COUNTED = {
   requestsInFlight: 'requests in flight',
@@ -16,10 +16,10 @@ type Counted = keyof typeof COUNTED;
 /** A count that one of the server's limits caps. */
 export class Quota {
   used = 0;
-  readonly #limits: AllLimits;
+  readonly #limits: Limits;
   readonly #name: Counted;
 
-  constructor(limits: AllLimits, name: Counted) {
+  constructor(limits: Limits, name: Counted) {
     this.#limits = limits;
     this.#name = name;
   }
@@ -39,10 +39,10 @@ export class Quota {
 export class SharedQuota {
   readonly #all: Quota;
   readonly #bySubject = new Map<string, number>();
-  readonly #limits: AllLimits;
+  readonly #limits: Limits;
   readonly #name: Counted;
 
-  constructor(limits: AllLimits, name: Counted) {
+  constructor(limits: Limits, name: Counted) {
     this.#all = new Quota(limits, name);
     this.#limits = limits;
     this.#name = name;
@@ -68,7 +68,7 @@ export class SharedQuota {
   }
 }
 
-export function overLimit(limits: Partial<AllLimits>, name: Counted): Error {
+export function overLimit(limits: Partial<Limits>, name: Counted): Error {
   return limitReached(`Too many ${COUNTED[name]}: limits.${name} is ${limits[name]}`);
 }
 

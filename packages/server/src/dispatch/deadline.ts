@@ -56,9 +56,11 @@ export interface Ending {
   readonly code?: number;
 }
 
-/** What the handler's `signal` then gives as its reason. */
-export function abortReason({ message, code }: Ending): DOMException {
-  return new DOMException(message, code === ErrorCode.Timeout ? 'TimeoutError' : 'AbortError');
+/** What the handler's `signal` then gives as its reason. Its `cause` is the error, if there was one. */
+export function abortReason(why: Ending): DOMException {
+  const name = why.code === ErrorCode.Timeout ? 'TimeoutError' : 'AbortError';
+  const cause = why instanceof Error ? why : undefined;
+  return Object.assign(new DOMException(why.message, name), { cause });
 }
 
 export function outcomeOfAbort({ reason }: AbortSignal): Outcome {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { ResourceError } from '../index.ts';
-import { ada, legacy, modern, serve } from '../server.fixture.ts';
+import { ada, legacy, modern, modernMeta, serve } from '../server.fixture.ts';
 
 function withEcho(options = {}) {
   const served = serve(options);

@@ -5,28 +5,27 @@ import { Quota } from '../base/quota.ts';
 import type { WireRequest } from '../eras/codec.ts';
 import type { SessionState } from '../eras/session.ts';
 import { sessionOrigin } from '../eras/session-origin.ts';
-import { Subscriber, type SubscriberParts } from '../live/subscriber.ts';
+import { Subscriber } from '../live/subscriber.ts';
 import type { Caller, Channel, Connection } from '../rpc/channel.ts';
 import { Conversation } from '../rpc/conversation.ts';
-import { Outlet } from '../rpc/outlet.ts';
-import type { Reply } from '../rpc/responder.ts';
-import type { ServeParts } from '../rpc/serve.ts';
+import type { Core } from '../rpc/core.ts';
+import { Outlet, type Reply } from '../rpc/outlet.ts';
 
 const BYTE_ORDER_MARK = 0xfeff;
 
 /** A two-way outlet. It serves modern requests at any time, and legacy ones after `initialize`. */
 export class ConnectionOutlet extends Outlet implements Connection {
-  readonly #parts: ServeParts & SubscriberParts;
+  readonly #core: Core;
   readonly #conversation: Conversation;
   #subscriber: Subscriber | undefined;
   /** What to call once the answers that filled the channel have gone. */
   readonly #unsent: (() => void)[] = [];
 
-  constructor(parts: ServeParts & SubscriberParts, channel: Channel, caller: Caller) {
-    super(parts, channel, caller);
-    this.#parts = parts;
-    this.#conversation = new Conversation(parts, {
-      inFlight: new Quota(parts.limits, 'requestsInFlight'),
+  constructor(core: Core, channel: Channel, caller: Caller) {
+    super(core, channel, caller);
+    this.#core = core;
+    this.#conversation = new Conversation(core, {
+      inFlight: new Quota(core.limits, 'requestsInFlight'),
       beginSession: (state, request) => this.#beginSession(state, request),
     });
     this.keep();
@@ -38,7 +37,7 @@ export class ConnectionOutlet extends Outlet implements Connection {
       this.#subscriber?.close();
       this.#markSent();
     });
-    if (parts.activity.closed) queueMicrotask(() => this.close('shutdown'));
+    if (core.activity.closed) queueMicrotask(() => this.close('shutdown'));
   }
 
   receive(json: string): void {
@@ -79,9 +78,9 @@ export class ConnectionOutlet extends Outlet implements Connection {
 
   /** A second `initialize` starts afresh, as a client that has restarted behind a proxy expects. */
   #beginSession(state: SessionState, request: WireRequest): Awaitable<void> {
-    const origin = sessionOrigin(this, state, this.#conversation, this.#parts);
-    const subscriber = new Subscriber(this.#parts, this.auth, origin);
-    if (this.#subscriber) this.#parts.callers.announce(this, 'ended');
+    const origin = sessionOrigin(this, state, this.#conversation, this.#core);
+    const subscriber = new Subscriber(this.#core, this.auth, origin);
+    if (this.#subscriber) this.#core.callers.announce(this, 'ended');
     this.#subscriber?.close();
     this.#subscriber = subscriber;
     this.#conversation.session = {

@@ -3,7 +3,6 @@ import { attempt } from '../base/awaitable.ts';
 import type { Limits, Timeouts } from '../base/options.ts';
 import { Quota } from '../base/quota.ts';
 import type { ServerEvent } from '../dispatch/observers.ts';
-import type { SubscriberParts } from '../live/subscriber.ts';
 import type {
   Caller,
   Channel,
@@ -13,8 +12,8 @@ import type {
   ReplyChannel,
 } from '../rpc/channel.ts';
 import { Conversation } from '../rpc/conversation.ts';
-import { ReplyOutlet } from '../rpc/reply-outlet.ts';
-import type { ServeParts } from '../rpc/serve.ts';
+import type { Core } from '../rpc/core.ts';
+import { ReplyOutlet } from '../rpc/outlet.ts';
 import type { Sessions } from '../sessions/sessions.ts';
 import { ConnectionOutlet } from './connection-outlet.ts';
 
@@ -25,7 +24,7 @@ export interface Endpoint {
   /** The server's limits. A transport enforces `messageSize`. */
   readonly limits: Limits;
   /** The server's time-outs. */
-  readonly timeouts?: Timeouts;
+  readonly timeouts: Timeouts;
   /** The server's option of that name. `createGate` applies it for a network transport. */
   readonly authenticate: Authenticate | undefined;
   /** Sessions for legacy clients on a transport that has no connections. */
@@ -37,7 +36,7 @@ export interface Endpoint {
   /** Hands an error to the server's `onError`. */
   report(error: unknown): void;
   /** Hands an event to the server's observers. */
-  emit?(event: ServerEvent): void;
+  emit(event: ServerEvent): void;
   /**
    * Calls `listener` when the server closes, and waits for it. If the server is closed already, it
    * is called soon after. Returns the function that undoes this.
@@ -45,7 +44,7 @@ export interface Endpoint {
   onClose(listener: () => unknown): () => void;
 }
 
-export interface EndpointParts extends ServeParts, SubscriberParts {
+interface EndpointParts extends Core {
   readonly authenticate: Authenticate | undefined;
   readonly sessions: Sessions;
   /** What transports want done when the server closes. */

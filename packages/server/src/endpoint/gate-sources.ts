@@ -27,9 +27,15 @@ export function compileHosts(entries: readonly string[] = []): RegExp {
   return anyOf([`(?:${LOOPBACK})${ANY_PORT}`, ...patterns]);
 }
 
-/** Matches the `Origin` headers to admit. A list replaces the default, so that it can be narrower. */
-export function compileOrigins(entries?: readonly string[]): RegExp {
-  if (entries === undefined) return anyOf([`https?://(?:${LOOPBACK})${ANY_PORT}`]);
+/** Whether a page was served from the host and port that the request names, in either scheme. */
+export function isOwnOrigin(origin: string, host: string): boolean {
+  return [`http://${host}`, `https://${host}`].some(
+    (url) => URL.canParse(url) && new URL(url).origin === origin,
+  );
+}
+
+/** Matches the `Origin` headers that a list admits. */
+export function compileOrigins(entries: readonly string[]): RegExp {
   const patterns = asList('allowedOrigins', entries).map((entry) => {
     if (entry === '*') return '[!-~]+';
     const parts = parse(entry);

@@ -44,7 +44,7 @@ describe('hosts', () => {
 
 describe('origins', () => {
   test.each([
-    [undefined, [undefined, 'http://localhost:5173', 'https://127.0.0.1', 'http://[::1]:1'], []],
+    [undefined, [undefined, 'http://localhost'], ['http://localhost:5173', 'http://127.0.0.1']],
     [undefined, [], ['null', '', 'http://localhost.example', 'localhost', 'file://']],
     [[], [undefined], ['http://localhost', '']],
     [['HTTPS://A.example:443/'], ['https://a.example'], ['http://a.example', 'http://localhost']],
@@ -58,6 +58,25 @@ describe('origins', () => {
     const passes = (origin) => !gate.checkSource('localhost', origin);
     expect([...admitted, ...refused].filter(passes)).toEqual(admitted);
   });
+
+  test.each([
+    [[], 'LocalHost:3000', 'http://localhost:3000', true],
+    [[], '[::1]:3000', 'https://[::1]:3000', true],
+    [[], 'localhost:3000', 'http://localhost:3001', false],
+    [[], 'localhost:99999', 'http://localhost:99999', false],
+    [['a.example'], 'a.example:443', 'https://a.example', true],
+    [['a.example'], 'a.example:443', 'http://a.example', false],
+    [['*.example'], 'a.example', 'https://b.example', false],
+    [['*'], 'a.example', 'https://a.example', false],
+    [['*', 'a.example'], 'a.example', 'https://a.example', true],
+  ])(
+    'by default, with the hosts %j, %s admits %s: %s',
+    (allowedHosts, host, origin, isAdmitted) => {
+      expect(gateWith({ allowedHosts }).checkSource(host, origin)).toEqual(
+        isAdmitted ? undefined : { status: 403, body: expect.stringContaining('allowedOrigins') },
+      );
+    },
+  );
 
   test.each(['a.example', 'https://a.example/app', 'null'])('%s is an error', (origin) => {
     expect(() => gateWith({ allowedOrigins: [origin] })).toThrow('allowedOrigins');
@@ -73,7 +92,9 @@ describe('tokens', () => {
   });
 
   test.each(['Bearer t', 'bearer  t'])('are read from "%s"', async (header) => {
-    expect(await identify((token) => token === 't' && alice, header)).toEqual({ auth: alice });
+    expect(await identify((token) => token === 't' && alice, header)).toMatchObject({
+      auth: alice,
+    });
   });
 
   test.each(['', 'Bearer', 'Basic t', 'Bearer a b'])('are missing from "%s"', async (header) => {

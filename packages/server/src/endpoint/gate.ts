@@ -1,6 +1,6 @@
 import { ErrorCode } from '@mcp-resources/protocol/constants';
 import { type Auth, type Authenticate, timeLeft } from '../base/auth.ts';
-import { InsufficientScopeError } from '../base/insufficient-scope.ts';
+import { InsufficientScopeError } from '../base/errors.ts';
 import { rememberToken } from '../base/tokens.ts';
 import type { ServerEvent } from '../dispatch/observers.ts';
 import type { Caller } from '../rpc/channel.ts';
@@ -12,7 +12,7 @@ import {
   metadataAt,
   type ProtectedResource,
 } from './gate-oauth.ts';
-import { compileHosts, compileOrigins } from './gate-sources.ts';
+import { compileHosts, compileOrigins, isOwnOrigin } from './gate-sources.ts';
 
 /** Who may reach a network transport. */
 export interface GateOptions {
@@ -23,7 +23,7 @@ export interface GateOptions {
   readonly allowedHosts?: readonly string[];
   /**
    * The origins of the pages that may call the server: `https://example.com`,
-   * `https://*.example.com`, `http://localhost:*` or `*`. Default: any page on loopback.
+   * `https://*.example.com`, `http://localhost:*` or `*`. Default: only the server's own origin.
    */
   readonly allowedOrigins?: readonly string[];
   /**
@@ -52,7 +52,7 @@ export interface Gate {
   /** The answer for a token that is invalid, or has expired since `identify` took it. */
   refuseToken(host: string, path: string): Denial;
   /** The answer for a token that lacks these scopes. */
-  refuseScopes?(host: string, path: string, scopes: readonly string[]): Denial;
+  refuseScopes(host: string, path: string, scopes: readonly string[]): Denial;
   /** Whether protected-resource metadata belongs at `path`: for `endpointPath`, or for any endpoint. */
   hasMetadata(path: string, endpointPath?: string): boolean;
   /** The metadata as JSON, for paths that `hasMetadata` accepts. */
@@ -64,15 +64,20 @@ const BEARER = /^Bearer +(\S+)$/i;
 /** Builds the host, origin and bearer checks for a transport. Throws on an option that it cannot use. */
 export function createGate(endpoint: Endpoint, options: GateOptions = {}): Gate {
   const hosts = compileHosts(options.allowedHosts);
-  const origins = compileOrigins(options.allowedOrigins);
+  // Under `*`, any site could point a name of its own at the server, and so become its origin.
+  const namedHosts = compileHosts(
+    options.allowedHosts?.filter((entry) => `${entry}`.trim() !== '*'),
+  );
+  const origins =
+    options.allowedOrigins === undefined ? undefined : compileOrigins(options.allowedOrigins);
+  const admitsPage = (origin: string, host: string) =>
+    origins ? origins.test(origin) : namedHosts.test(host) && isOwnOrigin(origin, host);
   const authenticate: (Authenticate & GateOptions) | undefined = endpoint.authenticate;
   if (options.protectedResource && !authenticate) {
     throw new TypeError('protectedResource protects nothing until the server has `authenticate`');
   }
   const described = options.protectedResource ?? authenticate?.protectedResource ?? {};
   checkProtectedResource(described);
-
-  const rechecks = Number.isFinite(endpoint.timeouts?.reauthenticateMs);
 
   /** The last host that was admitted, which is nearly always the next one too. */
   let lastHost: string | undefined;
@@ -88,7 +93,7 @@ export function createGate(endpoint: Endpoint, options: GateOptions = {}): Gate 
     );
 
   const tell = (outcome: (ServerEvent & { type: 'authentication' })['outcome']) =>
-    endpoint.emit?.({ type: 'authentication', outcome });
+    endpoint.emit({ type: 'authentication', outcome });
 
   /** Observers hear of each token that is turned away, on arrival or when it is checked again. */
   const holderOf = async (token: string): Promise<Auth | undefined> => {
@@ -109,7 +114,7 @@ export function createGate(endpoint: Endpoint, options: GateOptions = {}): Gate 
         return deny(403, `The host "${host}" is not allowed. Add it to allowedHosts to serve it.`);
       }
       lastHost = host;
-      if (origin !== undefined && !origins.test(origin)) {
+      if (origin !== undefined && !admitsPage(origin, host)) {
         return deny(
           403,
           `The origin "${origin}" is not allowed. Add it to allowedOrigins to serve it.`,
@@ -128,7 +133,7 @@ export function createGate(endpoint: Endpoint, options: GateOptions = {}): Gate 
       try {
         const auth = await holderOf(token);
         if (!auth) return refuseToken(host, path);
-        return rechecks ? { auth, reauthenticate: () => holderOf(token) } : { auth };
+        return { auth, reauthenticate: () => holderOf(token) };
       } catch (error) {
         if (error instanceof InsufficientScopeError) return refuseScopes(host, path, error.scopes);
         // Not 401: the token may be good, and a client would throw it away.

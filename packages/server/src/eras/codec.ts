@@ -53,8 +53,11 @@ export interface WireRequest extends McpRequest {
   readonly done: boolean;
   /** Runs `action` when the request ends, however it ends. */
   defer(action: () => void): void;
-  /** Runs `action` when its output begins a graceful end, after which the client will not answer. */
-  onEnding(action: () => void): void;
+  /**
+   * Runs `action` when its output begins a graceful end, after which the client will not answer.
+   * It gets the error for which the server is ending it, such as that of a revoked token.
+   */
+  onEnding(action: (why: ResourceError | undefined) => void): void;
   /** Marks a request that stays open by design, and so has no deadline and is not in flight. */
   becomeStream(): void;
   /** Ends it with an error, whatever its handler goes on to do. */

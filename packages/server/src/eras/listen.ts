@@ -82,7 +82,7 @@ async function listen(
   request.defer(() => subscriber.close());
   request.becomeStream();
   const ended = new Promise<void>((resolve) => {
-    request.onEnding(resolve);
+    request.onEnding(() => resolve());
     request.defer(resolve);
   });
 

@@ -23,12 +23,3 @@ export interface Session {
   subscribe(uri: string, auth: Auth | undefined): Promise<unknown>;
   unsubscribe(uri: string): Awaitable<void>;
 }
-
-export function allowsBatches(session: Session | undefined): boolean {
-  return session?.state.revision === '2025-03-26';
-}
-
-/** The id of an error that answers no readable request: JSON-RPC's `null` until MCP left it out. */
-export function unreadableId(session: Session | undefined): null | undefined {
-  return session && session.state.revision < '2025-11-25' ? null : undefined;
-}

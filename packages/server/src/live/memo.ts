@@ -6,7 +6,7 @@ import { type Awaitable, andThen } from '../base/awaitable.ts';
 import { type Contents, sizeOfContents } from '../base/content.ts';
 import { mask, type Report } from '../base/errors.ts';
 import { stringify } from '../base/json.ts';
-import type { AllLimits } from '../base/options.ts';
+import type { Limits } from '../base/options.ts';
 import type { ChangeFeed } from '../dispatch/change-feed.ts';
 import { type McpRequest, throwIfAborted } from '../dispatch/request.ts';
 import type { ResourceEntry, Values } from '../features/resources/entry.ts';
@@ -29,7 +29,7 @@ interface MemoParts {
   readonly feed: ChangeFeed;
   readonly backplane: Pick<Backplane, 'isUp'>;
   readonly tenantOf: TenantOf;
-  readonly limits: AllLimits;
+  readonly limits: Limits;
   readonly report: Report;
 }
 

@@ -3,7 +3,7 @@ import { type Awaitable, andThen, within } from '../base/awaitable.ts';
 import { shuttingDown } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
 import { notification } from '../base/json-rpc.ts';
-import type { AllLimits } from '../base/options.ts';
+import type { Limits } from '../base/options.ts';
 import { overLimit } from '../base/quota.ts';
 import type { ListKind } from '../dispatch/change-feed.ts';
 import type { Observers } from '../dispatch/observers.ts';
@@ -27,7 +27,7 @@ export interface SubscriberParts {
   readonly followers: Followers;
   readonly access: Access;
   readonly observers: Observers;
-  readonly limits: AllLimits;
+  readonly limits: Limits;
 }
 
 /** One receiver of notifications: a listen request, or a legacy session. */

@@ -1,7 +1,7 @@
 import type { Auth, TenantOf } from '../base/auth.ts';
 import { attempt } from '../base/awaitable.ts';
 import { mask, notFound, type Report } from '../base/errors.ts';
-import type { AllLimits, SubscriptionEvent } from '../base/options.ts';
+import type { Limits, SubscriptionEvent } from '../base/options.ts';
 import { SharedQuota, subscriptionSize } from '../base/quota.ts';
 import type { Change, ChangeFeed } from '../dispatch/change-feed.ts';
 import type { Access } from '../features/resources/access.ts';
@@ -20,7 +20,7 @@ interface SubscriptionParts {
   readonly delegated: DelegatedSubscriptions;
   readonly feed: ChangeFeed;
   readonly tenantOf: TenantOf;
-  readonly limits: AllLimits;
+  readonly limits: Limits;
   readonly onSubscribe: Hook;
   readonly onUnsubscribe: Hook;
   readonly report: Report;

@@ -1,43 +1,29 @@
 import type { RequestId } from '@mcp-resources/protocol';
 import { limitReached, type ResourceError } from '../base/errors.ts';
 import { errorResponse } from '../base/json-rpc.ts';
-import type { AllLimits } from '../base/options.ts';
 import { SMALL_ANSWER } from './budget.ts';
 import type { CloseReason } from './channel.ts';
-import type { Responder } from './responder.ts';
-import { sizeError } from './response-size.ts';
-
-/** The characters that the unsent batches of a server hold together. */
-export interface BatchLoad {
-  held: number;
-}
+import type { Core } from './core.ts';
+import type { Outlet, Responder } from './outlet.ts';
 
 /**
  * Gathers the answers to a batch's messages into one. They cannot be sent in turn, so a batch that
- * outgrows the room for answers is refused: its large answers and its open requests become errors.
+ * outgrows the limits on answers is refused: its large answers and its open requests become errors.
  */
 export class Batch {
   /** Set once it is refused. */
   refusal: ResourceError | undefined;
   readonly #answers: { id: RequestId | undefined; json: string }[] = [];
-  readonly #outer: Responder;
-  readonly #limits: AllLimits;
-  readonly #load: BatchLoad;
+  readonly #outer: Outlet;
+  readonly #core: Core;
   readonly #onRefusal: (error: ResourceError) => void;
   #left: number;
   #held = 0;
 
-  constructor(
-    size: number,
-    outer: Responder,
-    limits: AllLimits,
-    load: BatchLoad,
-    onRefusal: (error: ResourceError) => void,
-  ) {
+  constructor(core: Core, size: number, outer: Outlet, onRefusal: (error: ResourceError) => void) {
+    this.#core = core;
     this.#left = size;
     this.#outer = outer;
-    this.#limits = limits;
-    this.#load = load;
     this.#onRefusal = onRefusal;
   }
 
@@ -47,17 +33,18 @@ export class Batch {
         this.#answers.push({ id, json });
         this.#hold(json.length);
         onSent?.();
-        if (!this.refusal) this.#checkRoom();
+        if (!this.refusal) this.#checkSize();
         this.#settle('finished');
       },
       noReply: (reason) => this.#settle(reason),
     };
   }
 
-  #checkRoom(): void {
-    const { clientAnswerBytes, answerBytes } = this.#limits;
+  #checkSize(): void {
+    const { clientAnswerBytes, answerBytes } = this.#core.limits;
     const isTooLarge = this.#held > clientAnswerBytes;
-    if (!isTooLarge && (this.#load.held <= answerBytes || this.#held <= SMALL_ANSWER)) return;
+    if (!isTooLarge && (this.#core.budget.batched <= answerBytes || this.#held <= SMALL_ANSWER))
+      return;
     const limit = isTooLarge
       ? `clientAnswerBytes is ${clientAnswerBytes}`
       : `answerBytes is ${answerBytes}`;
@@ -75,7 +62,7 @@ export class Batch {
 
   #hold(size: number): void {
     this.#held += size;
-    this.#load.held += size;
+    this.#core.budget.batched += size;
   }
 
   #settle(reason: CloseReason): void {
@@ -84,11 +71,11 @@ export class Batch {
     else this.#outer.reply({ json: this.#takeAll(), onSent: () => this.#hold(-this.#held) });
   }
 
-  /** To the client the answers are one message, so `responseSize` holds for them together. */
+  /** To the client the answers are one message, so the limits on size hold for them together. */
   #takeAll(): string {
     const answers = this.#answers.splice(0);
     const whole = `[${answers.map(({ json }) => json).join(',')}]`;
-    const error = sizeError(whole, this.#limits);
+    const error = this.#outer.sizeError(whole);
     return error ? `[${answers.map(({ id }) => errorResponse(id, error)).join(',')}]` : whole;
   }
 }

@@ -1,7 +1,7 @@
 import { setImmediate as settled } from 'node:timers/promises';
 import { MetaKey } from '@mcp-resources/protocol/constants';
 import fc from 'fast-check';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { ResourceError } from '../index.ts';
 import { modern, modernMeta, serve } from '../server.fixture.ts';
 
@@ -74,23 +74,115 @@ function useFakeTimers() {
 
 const times = (count: number, uri: string) => Array.from({ length: count }, () => uri);
 
-test.each(['sized'])(
-  '%s reads wait for a stalled reader, who then gets them all',
-  async (scheme) => {
-    const { server, loaded } = serveSizes();
-    await modern(server)('resources/read', { uri: `${scheme}://200/first` });
-    const stalled = client(server);
-    stalled.stall();
-    stalled.read(...times(200, `${scheme}://200/a`));
-    await settled();
-    expect(loaded).toEqual(['first', 'a', 'a']);
+test('reads that reserve wait for a stalled reader, who then gets them all', async () => {
+  const { server, loaded } = serveSizes();
+  const stalled = client(server);
+  stalled.stall();
+  stalled.read(...times(200, 'sized://200/a'));
+  await settled();
+  expect(loaded).toEqual(['a', 'a']);
 
-    stalled.stall(false);
+  stalled.stall(false);
+  await settled();
+  expect(stalled.received.filter(({ result }) => result)).toHaveLength(200);
+  expect(server.status().requestsInFlight).toBe(0);
+});
+
+describe.each([
+  ['resources/read', { uri: 'x://a' }],
+  ['tools/call', { name: 'a' }],
+  ['prompts/get', { name: 'a' }],
+])('%s', (method, params) => {
+  /** Each request runs until `finish` gives it an answer of so many KB. */
+  function serveWaiting(reserved?: number) {
+    const { server } = serve({ limits: { ...limits, unsentBytes: 2000 * KB } });
+    const running = [];
+    const load = async (_, { reserve }) => {
+      if (reserved) await reserve(reserved * KB);
+      return new Promise((resolve) => running.push(resolve));
+    };
+    server.resource('x://a', { name: 'A', read: load });
+    const reader = client(server.tool('a', { call: load }).prompt('a', { get: load }));
+    const ask = (count) => {
+      for (let asked = 0; asked < count; asked++) reader.send(reader.message(method, params));
+      return settled();
+    };
+    const finish = (kb) => {
+      for (const resolve of running.splice(0)) resolve('x'.repeat(kb * KB));
+      return settled();
+    };
+    return { reader, running, ask, finish };
+  }
+
+  test('starts at once, whatever it gave before', async () => {
+    const { running, ask, finish } = serveWaiting();
+    await ask(1);
+    await finish(900);
+    await ask(500);
+    expect(running).toHaveLength(500);
+  });
+
+  test('can reserve, and holds that while it loads for a cancelled request', async () => {
+    const { reader, running, ask, finish } = serveWaiting(200);
+    await ask(50);
+    for (let id = 1; id < 50; id++) reader.cancel(id);
     await settled();
-    expect(stalled.received.filter(({ result }) => result)).toHaveLength(200);
-    expect(server.status().requestsInFlight).toBe(0);
-  },
-);
+    expect(running).toHaveLength(2);
+    await finish(200);
+    expect(running).toHaveLength(1);
+  });
+
+  test('has its answer dropped past limits.unsentBytes', async () => {
+    const { reader, ask, finish } = serveWaiting();
+    reader.stall();
+    await ask(5);
+    await finish(400);
+    const refusal = {
+      code: -31001,
+      message: expect.stringMatching(
+        method === 'tools/call' ? /^The tool ran, .*unsentBytes/ : /^The answer .*unsentBytes/,
+      ),
+    };
+    const errors = reader.received.map(({ error }) => error);
+    expect(errors).toEqual([undefined, undefined, undefined, refusal, refusal]);
+  });
+});
+
+test('limits.unsentBytes spares an answer that is small, reserved or alone, and other clients', async () => {
+  const { server } = serveSizes({ limits: { unsentBytes: 1000 * KB } });
+  const [greedy, other] = [client(server), client(server)];
+  const outcomes = async (reader, ...uris) => {
+    reader.stall();
+    for (const uri of uris) await settled(reader.read(uri));
+    return reader.received.splice(0).map(({ error }) => error?.code ?? 'ok');
+  };
+  const afterHuge = ['plain://5000/a', 'plain://60/a', 'plain://70/a', 'reserves://a'];
+  server.resource('reserves://a', {
+    name: 'A',
+    read: (_, { reserve }) => Promise.resolve(reserve(80 * KB)).then(() => 'x'.repeat(70 * KB)),
+  });
+  expect(await outcomes(greedy, ...afterHuge)).toEqual(['ok', 'ok', -31001, 'ok']);
+  greedy.stall(false);
+  expect(await outcomes(greedy, 'plain://700/a', 'plain://200/a')).toEqual(['ok', -31001]);
+  expect(await outcomes(other, 'plain://200/a')).toEqual(['ok']);
+});
+
+test("a slow reader is dropped after 30 seconds if it has cost another client's answer", async () => {
+  useFakeTimers();
+  const { server } = serveSizes({ limits: { unsentBytes: 1000 * KB } });
+  const cutOff = vi.fn(() => slow.link.abort());
+  const slow = client(server, undefined, { cutOff });
+  slow.stall();
+  slow.read('plain://900/a', 'plain://900/a');
+  await vi.advanceTimersByTimeAsync(60_000);
+  expect(cutOff).not.toHaveBeenCalled();
+  const other = client(server);
+  for (let reads = 0; reads < 2; reads++) {
+    other.read('plain://900/a');
+    await vi.advanceTimersByTimeAsync(1000);
+  }
+  expect(other.received.map(({ error }) => error?.code)).toEqual([-31001, undefined]);
+});
 
 test("small reads, and other clients' large ones, pass a stalled client's", async () => {
   const { server, loaded } = serveSizes();
@@ -311,7 +403,25 @@ test('an answer over limits.responseSize is an error with both sizes, counted in
   expect(message).toBe(`The answer has ${data.size} bytes, over limits.responseSize of 1500`);
 });
 
-test('so is an error or a question of that size', async () => {
+test("an answer over the channel's limit is an error, and such a log message is dropped", async () => {
+  const { server } = serve();
+  server.tool('a', {
+    call(_, { log }) {
+      for (const data of ['я'.repeat(1000), 'short']) log('error', data);
+      return 'я'.repeat(1000);
+    },
+  });
+  const reader = client(server, '2025-11-25', { maxResponseSize: 1500 });
+  reader.send(reader.message('tools/call', { name: 'a' }));
+  await vi.waitFor(() =>
+    expect(reader.received).toMatchObject([
+      { params: { data: 'short' } },
+      { error: { message: expect.stringContaining('too large'), data: { maxResponseSize: 1500 } } },
+    ]),
+  );
+});
+
+test('an error or a question over limits.responseSize is refused too', async () => {
   const { server } = serve({ limits: { responseSize: 1500 } });
   const message = 'x'.repeat(2000);
   const requestedSchema = { type: 'object', properties: {} };

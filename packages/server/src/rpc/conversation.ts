@@ -1,20 +1,20 @@
 import type { RequestId } from '@mcp-resources/protocol';
 import { invalidRequest, mask, shuttingDown } from '../base/errors.ts';
-import { type JsonObject, nestsDeeperThan } from '../base/json.ts';
+import { isObject, type JsonObject, nestsDeeperThan } from '../base/json.ts';
 import { errorResponse } from '../base/json-rpc.ts';
 import { outcomeOf } from '../base/outcome.ts';
+import { isId } from '../base/params.ts';
 import type { Quota } from '../base/quota.ts';
 import type { ClientState } from '../eras/codec.ts';
-import { allowsBatches, type Session, unreadableId } from '../eras/session.ts';
+import type { Session } from '../eras/session.ts';
 import { Batch } from './batch.ts';
-import { envelopeProblem, idOf, isResponse } from './envelope.ts';
-import type { Outlet, Pending } from './outlet.ts';
-import type { Responder } from './responder.ts';
-import { type ServeParts, serve } from './serve.ts';
+import type { Core } from './core.ts';
+import type { Outlet, Pending, Responder } from './outlet.ts';
+import { serve } from './serve.ts';
 
 /** What differs between a connection, a session and a stateless request. */
 export interface ConversationKind {
-  /** The room for requests in flight. */
+  /** The limit on requests in flight. */
   readonly inFlight: Quota;
   readonly isStateless?: boolean;
   readonly beginSession?: ClientState['beginSession'];
@@ -30,12 +30,12 @@ export class Conversation implements ClientState {
   session: Session | undefined;
   subscriptions: Quota | undefined;
   questions: ClientState['questions'];
-  readonly #parts: ServeParts;
+  readonly #core: Core;
   readonly #forward: ConversationKind['forward'];
   #open: Map<unknown, Pending> | undefined;
 
-  constructor(parts: ServeParts, kind: ConversationKind) {
-    this.#parts = parts;
+  constructor(core: Core, kind: ConversationKind) {
+    this.#core = core;
     this.inFlight = kind.inFlight;
     this.isStateless = kind.isStateless === true;
     this.beginSession = kind.beginSession;
@@ -49,12 +49,12 @@ export class Conversation implements ClientState {
 
   /** Answers a message that no method got, with an error that is the same in every era. */
   refuse(message: unknown, error: unknown, outlet: Outlet, responder: Responder = outlet): void {
-    const { observers, methods, report } = this.#parts;
+    const { observers, methods, report } = this.#core;
     const id = idOf(message);
-    responder.reply({
-      json: errorResponse(id ?? unreadableId(this.session), mask(error, report)),
-      error,
-    });
+    // An id that cannot be read was JSON-RPC's `null`, until MCP left it out.
+    const unreadable =
+      this.session && this.session.state.revision < '2025-11-25' ? null : undefined;
+    responder.reply({ json: errorResponse(id ?? unreadable, mask(error, report)), error });
 
     const { method, params } = Object(message);
     if (typeof method !== 'string') return;
@@ -79,24 +79,25 @@ export class Conversation implements ClientState {
       return waiting !== undefined;
     }
     const request = this.#open?.get((message.params as JsonObject | undefined)?.requestId);
-    request?.cancel('The client cancelled the request');
+    request?.cancel({ message: 'The client cancelled the request' });
     return request !== undefined;
   }
 
   #receiveBatch(messages: unknown[], outlet: Outlet): void {
-    const { limits, activity } = this.#parts;
-    const problem = !allowsBatches(this.session)
-      ? 'Batches belong to revision 2025-03-26 only. Send one message at a time.'
-      : messages.length === 0 || messages.length > limits.requestsInFlight
-        ? `A batch holds from 1 to ${limits.requestsInFlight} messages (limits.requestsInFlight)`
-        : undefined;
+    const { limits } = this.#core;
+    const problem =
+      this.session?.state.revision !== '2025-03-26'
+        ? 'Batches belong to revision 2025-03-26 only. Send one message at a time.'
+        : messages.length === 0 || messages.length > limits.requestsInFlight
+          ? `A batch holds from 1 to ${limits.requestsInFlight} messages (limits.requestsInFlight)`
+          : undefined;
     if (problem) {
       this.refuse(undefined, invalidRequest(problem), outlet);
       return;
     }
 
     const opened: Pending[] = [];
-    const batch = new Batch(messages.length, outlet, limits, activity.batches, (refusal) => {
+    const batch = new Batch(this.#core, messages.length, outlet, (refusal) => {
       for (const request of opened) request.reject(refusal);
     });
     for (const message of messages) {
@@ -125,7 +126,7 @@ export class Conversation implements ClientState {
   #takeRequest(message: JsonObject, outlet: Outlet, responder: Responder): void {
     const id = message.id as RequestId;
     const method = message.method as string;
-    if (this.#parts.activity.closed) throw shuttingDown();
+    if (this.#core.activity.closed) throw shuttingDown();
     if (this.#open?.has(id))
       throw invalidRequest('Invalid request: a request with this id is still in flight');
     if (method === 'initialize' && responder !== outlet) {
@@ -133,18 +134,18 @@ export class Conversation implements ClientState {
     }
     this.inFlight.demand(1);
     const params = (message.params ?? {}) as JsonObject;
-    serve({ id, method, params, conversation: this, outlet, responder }, this.#parts);
+    serve({ id, method, params, conversation: this, outlet, responder }, this.#core);
   }
 
   #takeNote(message: JsonObject, outlet: Outlet, responder: Responder): void {
     if (this.session && message.method === 'notifications/roots/list_changed')
-      this.#parts.callers.announce(this.session.id ?? outlet, 'rootsChanged');
+      this.#core.callers.announce(this.session.id ?? outlet, 'rootsChanged');
     const concernsRequest = isResponse(message) || message.method === 'notifications/cancelled';
     const isForOthers = concernsRequest && !this.settle(message);
     const forwarded =
       isForOthers &&
       this.#forward &&
-      !nestsDeeperThan(message, this.#parts.limits.nesting + 1) &&
+      !nestsDeeperThan(message, this.#core.limits.nesting + 1) &&
       this.#forward(message);
     if (!forwarded) {
       responder.noReply('finished');
@@ -155,4 +156,28 @@ export class Conversation implements ClientState {
       (error) => this.refuse(message, error, outlet, responder),
     );
   }
+}
+
+function isResponse(message: JsonObject): boolean {
+  return (
+    message.method === undefined && (message.result !== undefined || message.error !== undefined)
+  );
+}
+
+function envelopeProblem(message: unknown): string | undefined {
+  if (!isObject(message)) return 'a message must be a JSON object';
+  // Never answered, however odd: two peers could otherwise trade errors for ever.
+  if (isResponse(message)) return undefined;
+  if (message.jsonrpc !== '2.0') return 'jsonrpc must be "2.0"';
+  if (typeof message.method !== 'string') return 'method must be a string';
+  if (message.id !== undefined && !isId(message.id)) return 'id must be a string or a safe integer';
+  // A notification gets no answer, even to say that its parameters are wrong.
+  if (message.id !== undefined && !isObject(message.params ?? {}))
+    return 'params must be an object';
+  return undefined;
+}
+
+/** The id of a request, where the message is one and its id can be read. */
+function idOf(message: unknown): RequestId | undefined {
+  return isObject(message) && !isResponse(message) && isId(message.id) ? message.id : undefined;
 }

@@ -7,31 +7,22 @@ import {
 } from '@mcp-resources/protocol/constants';
 import type { Auth } from '../base/auth.ts';
 import type { Awaitable } from '../base/awaitable.ts';
-import { mask, RefusedError, type ResourceError } from '../base/errors.ts';
+import { limitReached, mask, RefusedError, type ResourceError } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
 import { notification } from '../base/json-rpc.ts';
-import type { AllLimits } from '../base/options.ts';
-import { outcomeOf } from '../base/outcome.ts';
+import { type Outcome, outcomeOf } from '../base/outcome.ts';
 import type { Quota } from '../base/quota.ts';
 import type { Client } from '../dispatch/context.ts';
-import { Deadline } from '../dispatch/deadline.ts';
+import { Deadline, type Ending } from '../dispatch/deadline.ts';
 import type { Answer } from '../dispatch/methods.ts';
-import type { Conclude, Observers } from '../dispatch/observers.ts';
+import type { Conclude } from '../dispatch/observers.ts';
 import type { Carrier, Origin } from '../dispatch/origin.ts';
 import type { Question } from '../dispatch/request.ts';
 import type { ClientState, Codec, Decoded, Incoming, WireRequest } from '../eras/codec.ts';
-import { AnswerRoom } from './answer-room.ts';
-import { type Budget, TINY_ANSWER } from './budget.ts';
-import type { Outlet, OutletParts, Pending } from './outlet.ts';
+import { type Claim, TINY_ANSWER } from './budget.ts';
+import type { Core } from './core.ts';
+import type { Outlet, Pending, Responder } from './outlet.ts';
 import { RequestSignal } from './request-signal.ts';
-import type { Responder } from './responder.ts';
-import { sizeError } from './response-size.ts';
-
-export interface RequestParts extends OutletParts {
-  readonly budget: Budget;
-  readonly observers: Observers;
-  readonly limits: AllLimits;
-}
 
 /** A request, with where it came from and where its answer goes. */
 export interface Arrival extends Incoming {
@@ -57,18 +48,19 @@ export class OpenRequest extends RequestSignal implements WireRequest, Pending {
   isStream = false;
   done = false;
   readonly #codec: Codec;
-  readonly #parts: RequestParts;
+  readonly #core: Core;
   readonly #conclude: Conclude | undefined;
   #deferred: (() => void)[] | undefined;
-  #onEnding: (() => void) | undefined;
+  #onEnding: ((why: ResourceError | undefined) => void) | undefined;
   #isCounted = false;
   #lastProgress = Number.NEGATIVE_INFINITY;
   #deadline: Deadline | undefined;
-  #room: AnswerRoom | undefined;
+  #claim: Claim | undefined;
+  #questions = 0;
   #work: PromiseLike<void> | undefined;
 
-  constructor(incoming: Arrival, decoded: Decoded, codec: Codec, parts: RequestParts) {
-    super(parts.activity);
+  constructor(incoming: Arrival, decoded: Decoded, codec: Codec, core: Core) {
+    super(core.activity);
     this.incoming = incoming;
     this.decoded = decoded;
     this.id = incoming.id;
@@ -76,8 +68,8 @@ export class OpenRequest extends RequestSignal implements WireRequest, Pending {
     this.auth = incoming.outlet.auth;
     this.client = decoded.client;
     this.#codec = codec;
-    this.#parts = parts;
-    this.#conclude = parts.observers.begin(
+    this.#core = core;
+    this.#conclude = core.observers.begin(
       'request',
       incoming.method,
       incoming.params,
@@ -115,48 +107,30 @@ export class OpenRequest extends RequestSignal implements WireRequest, Pending {
     }
   }
 
-  /** Throws for an answer that is too large. */
+  /** Throws for an answer that is too large, or that the budget does not admit. */
   send(json: string, { error, result }: Answer): void {
-    const tooLarge = sizeError(json, this.#parts.limits);
-    if (tooLarge) throw tooLarge;
-    this.#end(json);
+    const refusal = this.#refusalOf(json);
+    if (refusal) throw refusal;
+    const isError = 'isError' in result && result.isError;
+    this.#end(json, error !== undefined ? outcomeOf(error) : isError ? 'error' : 'ok', error);
     this.answered();
-    this.#conclude?.(
-      error !== undefined
-        ? outcomeOf(error)
-        : 'isError' in result && result.isError
-          ? 'error'
-          : 'ok',
-      error,
-    );
   }
 
   reject(error: ResourceError): void {
-    if (this.done) return;
-    this.done = true;
     // Over HTTP the answer closes the outlet, so open questions are withdrawn before it.
-    this.abort(error);
-    this.#end(this.#codec.encodeError(error, this.id), error);
-    this.#conclude?.(outcomeOf(error), error);
+    if (this.#stop(error))
+      this.#end(this.#codec.encodeError(error, this.id), outcomeOf(error), error, true);
   }
 
-  interrupt(why: string, json: string): void {
-    const tooLarge = sizeError(json, this.#parts.limits);
-    if (tooLarge) this.reject(tooLarge);
-    if (this.done) return;
-    this.done = true;
-    this.abort({ message: why });
-    this.#end(json);
-    this.#conclude?.('ok');
+  interrupt(message: string, json: string): void {
+    const refusal = this.#refusalOf(json);
+    if (refusal) this.reject(refusal);
+    else if (this.#stop({ message })) this.#end(json, 'ok');
   }
 
   /** Ends it with no answer. */
-  cancel(why: string): void {
-    if (this.done) return;
-    this.done = true;
-    this.abort({ message: why });
-    this.#end(undefined);
-    this.#conclude?.('cancelled');
+  cancel(why: Ending): void {
+    if (this.#stop(why)) this.#end(undefined, 'cancelled');
   }
 
   defer(action: () => void): void {
@@ -168,13 +142,13 @@ export class OpenRequest extends RequestSignal implements WireRequest, Pending {
     this.#deferred.push(action);
   }
 
-  onEnding(action: () => void): void {
+  onEnding(action: (why: ResourceError | undefined) => void): void {
     this.#onEnding = action;
-    if (this.output.isEnding) action();
+    if (this.output.isEnding) this.windDown();
   }
 
   windDown(): void {
-    this.#onEnding?.();
+    this.#onEnding?.(this.output.haltedBy);
   }
 
   becomeStream(): void {
@@ -206,12 +180,19 @@ export class OpenRequest extends RequestSignal implements WireRequest, Pending {
     });
   }
 
-  ask(key: string, question: Question): Promise<unknown> {
-    let answer = this.#codec.ask(key, question, this);
+  /** While the client is being asked, the clock stands still and nothing is reserved. */
+  async ask(key: string, question: Question): Promise<unknown> {
+    const answer = this.#codec.ask(key, question, this);
     if (this.done) return answer;
+    const claim = this.#claim;
     this.#startClock();
-    answer = this.#deadline?.pausedFor(answer) ?? answer;
-    return this.#room?.vacatedFor(answer, () => this.done) ?? answer;
+    this.#questions++;
+    if (claim) this.#core.budget.release(claim);
+    try {
+      return await (this.#deadline?.pausedFor(answer) ?? answer);
+    } finally {
+      if (--this.#questions === 0 && claim) await this.reserve(claim.bytes);
+    }
   }
 
   limitTime(timeoutMs: number | undefined, option = 'timeoutMs'): void {
@@ -221,11 +202,13 @@ export class OpenRequest extends RequestSignal implements WireRequest, Pending {
   }
 
   reserve(bytes: number): Awaitable<void> {
-    if (this.#needsRoom(bytes)) return this.#openRoom().request(bytes);
+    if (this.done || (bytes <= TINY_ANSWER && !this.#claim)) return;
+    const message = [this.id, this.incoming.params];
+    return this.#core.budget.reserve(this.#openClaim(), Math.ceil(bytes), message);
   }
 
   checkMirroredParam(name: string, value: unknown): void {
-    const problem = this.output.mirroredParamProblem(name, value);
+    const problem = this.output.caller.checkMirroredParam?.(name, value);
     if (problem) throw new RefusedError('bad-request', ErrorCode.HeaderMismatch, problem);
   }
 
@@ -241,7 +224,7 @@ export class OpenRequest extends RequestSignal implements WireRequest, Pending {
 
   /** An era's own methods run no handler, and have no deadline. */
   #startClock(): void {
-    const { requestMs } = this.#parts.timeouts;
+    const { requestMs } = this.#core.timeouts;
     if (this.#deadline || requestMs === Number.POSITIVE_INFINITY || this.decoded.method.era) return;
     this.limitTime(requestMs, 'timeouts.requestMs');
   }
@@ -250,50 +233,72 @@ export class OpenRequest extends RequestSignal implements WireRequest, Pending {
     // What a handler throws after its abort is most likely the abort itself, in some wrapping.
     if (this.done) return;
     this.done = true;
-    const error = mask(thrown, this.#parts.report);
+    const error = mask(thrown, this.#core.report);
     this.answered(error);
     const json = this.#codec.encodeError(error, this.id);
-    const tooLarge = sizeError(json, this.#parts.limits);
-    this.#end(tooLarge ? this.#codec.encodeError(tooLarge, this.id) : json, thrown);
-    this.#conclude?.(outcomeOf(thrown), thrown);
+    const tooLarge = this.output.sizeError(json);
+    const sent = tooLarge ? this.#codec.encodeError(tooLarge, this.id) : json;
+    this.#end(sent, outcomeOf(thrown), thrown, true);
   }
 
-  #end(json: string | undefined, error?: unknown): void {
+  /** Aborts its handler, unless it has ended already. Tells whether it did. */
+  #stop(why: Ending): boolean {
+    if (this.done) return false;
+    this.done = true;
+    this.abort(why);
+    return true;
+  }
+
+  #refusalOf(json: string): ResourceError | undefined {
+    const { budget, limits } = this.#core;
+    if (json.length <= TINY_ANSWER || budget.admits(this.#openClaim(), json.length))
+      return this.output.sizeError(json);
+    const what = this.incoming.method === 'tools/call' ? 'The tool ran, but its' : 'The';
+    return limitReached(
+      `${what} answer was dropped, as too many large ones wait to be sent: limits.unsentBytes is ${limits.unsentBytes}`,
+    );
+  }
+
+  /** With `isFailure`, the answer is `error`, and the transport may take a status from that. */
+  #end(json: string | undefined, outcome: Outcome, error?: unknown, isFailure = false): void {
     const { responder } = this.incoming;
     this.done = true;
     this.#deadline?.cancel();
-    const onSent =
-      json && json.length > TINY_ANSWER
-        ? this.#openRoom().fill(json.length, this.output)
-        : undefined;
-    if (!onSent) this.#room?.releaseAfter(this.isAborted ? this.#work : undefined);
+    const onSent = this.#settleClaim(json?.length ?? 0);
     if (json === undefined) responder.noReply('cancelled');
-    else responder.reply({ json, error, onSent });
+    else responder.reply({ json, error: isFailure ? error : undefined, onSent });
     this.#count(false);
     if (this.#deferred) for (const action of this.#deferred.splice(0)) action();
+    this.#conclude?.(outcome, error);
+  }
+
+  /** Counts the answer in place of what was reserved. Gives the function to call once it is sent. */
+  #settleClaim(size: number): (() => void) | undefined {
+    const { budget } = this.#core;
+    if (size > TINY_ANSWER) return budget.hold(this.#openClaim(), size, this.output);
+    const claim = this.#claim;
+    if (claim?.state === 'large' && this.isAborted && this.#work)
+      budget.releaseAfter(claim, this.#work);
+    else if (claim) budget.release(claim);
+    return undefined;
   }
 
   #notify(method: string, params: JsonObject): void {
     if (!this.done) this.output.offer(notification(method, params));
   }
 
-  #needsRoom(size: number): boolean {
-    return !this.done && (this.#room !== undefined || size > TINY_ANSWER);
-  }
-
-  #openRoom(): AnswerRoom {
+  #openClaim(): Claim {
     const { conversation } = this.incoming;
-    const client = conversation.isStateless
-      ? (this.auth?.subject ?? this.client.name)
-      : conversation;
-    this.#room ??= new AnswerRoom(this.#parts.budget, client, [this.id, this.incoming.params]);
-    return this.#room;
+    const { auth, client } = this;
+    const name = auth?.subject ?? client.name;
+    this.#claim ??= { client: conversation.isStateless ? name : conversation, bytes: 0 };
+    return this.#claim;
   }
 
   #count(isInFlight: boolean): void {
     const change = Number(isInFlight) - Number(this.#isCounted);
     this.incoming.conversation.inFlight.add(change);
-    this.#parts.activity.requestsInFlight += change;
+    this.#core.activity.requestsInFlight += change;
     this.#isCounted = isInFlight;
   }
 }

@@ -1,13 +1,16 @@
 import type { Auth } from '../base/auth.ts';
 import type { Awaitable } from '../base/awaitable.ts';
-import type { Report, ResourceError } from '../base/errors.ts';
-import type { AllTimeouts } from '../base/options.ts';
+import { detailOf, ResourceError, refusalOf } from '../base/errors.ts';
+import { withOutcome } from '../base/outcome.ts';
 import { checkHolds, isWorkerd, keepCheckingHolds } from '../base/workerd.ts';
+import type { Ending } from '../dispatch/deadline.ts';
 import type { Output } from '../live/output.ts';
-import type { Activity, Haltable } from './activity.ts';
-import type { Caller, Channel, CloseReason, Link } from './channel.ts';
-import type { Reply, Responder } from './responder.ts';
+import { SMALL_ANSWER } from './budget.ts';
+import type { Channel, CloseReason, ExchangeOptions, Link, ReplyChannel } from './channel.ts';
+import type { Core, Haltable } from './core.ts';
 import { watchToken } from './token-watch.ts';
+
+const DISCONNECTED: Ending = { message: 'The client disconnected' };
 
 /** Logs and progress are dropped once this many characters wait for a reader that has stalled. */
 const MOST_BACKLOG = 1024 * 1024;
@@ -15,17 +18,27 @@ const MOST_BACKLOG = 1024 * 1024;
 /** How long middleware may hold up the last word of a listen request. */
 const HALT_MS = 1000;
 
-export interface OutletParts {
-  readonly activity: Activity;
-  readonly timeouts: AllTimeouts;
-  readonly report: Report;
+/** An answer on its way out. */
+export interface Reply {
+  readonly json: string;
+  /** What was thrown, from which a transport may take a status. */
+  readonly error?: unknown;
+  /** Runs once the answer has left the process, or never will. */
+  readonly onSent?: (() => void) | undefined;
+}
+
+/** Where the answer to one message goes. Exactly one of its methods is called. */
+export interface Responder {
+  reply(reply: Reply): void;
+  /** Says that there will be no answer. */
+  noReply(reason: CloseReason): void;
 }
 
 /** An open request, as its outlet knows it. */
 export interface Pending {
   readonly isStream: boolean;
   defer(action: () => void): void;
-  cancel(why: string): void;
+  cancel(why: Ending): void;
   reject(error: ResourceError): void;
   windDown(): void;
 }
@@ -35,12 +48,15 @@ export interface Pending {
  * It stops in one of three ways: `end` lets requests finish, `halt` fails them, and `close` is at once.
  */
 export abstract class Outlet implements Link, Output, Responder, Haltable {
+  readonly caller: ExchangeOptions;
+  readonly maxResponseSize: number | undefined;
   auth: Auth | undefined;
   full = false;
   closed = false;
-  readonly #parts: OutletParts;
+  /** Why the server is ending it: a shutdown, or a token that has expired or was revoked. */
+  haltedBy: ResourceError | undefined;
+  readonly #core: Core;
   readonly #channel: Channel;
-  readonly #reauthenticate: Caller['reauthenticate'];
   /** Set once it is ending, to the reason that the channel will be given. */
   #ending: CloseReason | undefined;
   /** How many things beside its requests must finish before it may close. */
@@ -51,11 +67,12 @@ export abstract class Outlet implements Link, Output, Responder, Haltable {
   #onEnding: (() => Awaitable<void>)[] | undefined;
   #onClosed: (() => void)[] | undefined;
 
-  constructor(parts: OutletParts, channel: Channel, { auth, reauthenticate }: Caller) {
-    this.#parts = parts;
+  constructor(core: Core, channel: Channel, caller: ExchangeOptions) {
+    this.#core = core;
     this.#channel = channel;
-    this.auth = auth;
-    this.#reauthenticate = reauthenticate;
+    this.caller = caller;
+    this.auth = caller.auth;
+    this.maxResponseSize = channel.maxResponseSize;
     checkHolds();
   }
 
@@ -66,15 +83,6 @@ export abstract class Outlet implements Link, Output, Responder, Haltable {
     return this.#ending !== undefined;
   }
 
-  get maxResponseSize(): number | undefined {
-    return this.#channel.maxResponseSize;
-  }
-
-  /** What is wrong with the transport's copy of a tool argument, where it has one. */
-  mirroredParamProblem(_name: string, _value: unknown): string | undefined {
-    return undefined;
-  }
-
   send(json: string): void {
     if (this.closed) return;
     if (this.full) this.#backlog += json.length;
@@ -83,7 +91,23 @@ export abstract class Outlet implements Link, Output, Responder, Haltable {
 
   /** Sends a message that the client can do without. */
   offer(json: string): void {
-    if (this.#backlog < MOST_BACKLOG) this.send(json);
+    if (this.#backlog < MOST_BACKLOG && !this.sizeError(json)) this.send(json);
+  }
+
+  /** The error to send in place of a message that is over the server's limit, or the channel's. */
+  sizeError(json: string): ResourceError | undefined {
+    const { responseSize } = this.#core.limits;
+    const { maxResponseSize = responseSize } = this;
+    const most = Math.min(responseSize, maxResponseSize);
+    // A UTF-16 unit takes three bytes at most, so most messages need no counting.
+    const size = json.length * 3 <= most ? 0 : new TextEncoder().encode(json).length;
+    if (size <= most) return undefined;
+    const [message, data] =
+      most === responseSize
+        ? [`over limits.responseSize of ${most}`, { size, responseSize }]
+        : [`too large for this client, which takes ${most}`, { size, maxResponseSize }];
+    const error = new ResourceError(`The answer has ${size} bytes, ${message}`, { data });
+    return withOutcome('refused', error);
   }
 
   waitForRoom(waiter: { flush(): void }): void {
@@ -108,17 +132,16 @@ export abstract class Outlet implements Link, Output, Responder, Haltable {
 
   /** Marks an outlet that outlasts this tick, so that shutdown and the end of its token find it. */
   keep(): void {
-    const { activity, timeouts, report } = this.#parts;
+    const { activity } = this.#core;
     if (this.closed || activity.outlets.has(this)) return;
     activity.outlets.add(this);
     if (isWorkerd) this.onClosed(keepCheckingHolds());
-    if (this.auth)
-      this.onClosed(watchToken(this, this.#reauthenticate, timeouts.reauthenticateMs, report));
+    if (this.auth) this.onClosed(watchToken(this, this.caller.reauthenticate, this.#core));
   }
 
   track(request: Pending): void {
     if (this.closed) {
-      request.cancel('The client disconnected');
+      request.cancel(DISCONNECTED);
       return;
     }
     this.keep();
@@ -161,6 +184,7 @@ export abstract class Outlet implements Link, Output, Responder, Haltable {
 
   halt(reason: CloseReason, error: ResourceError): void {
     if (this.closed) return;
+    this.haltedBy = error;
     this.#beginEnding(reason);
     this.#ending = reason;
     for (const request of this.#requests ?? []) if (!request.isStream) request.reject(error);
@@ -176,9 +200,9 @@ export abstract class Outlet implements Link, Output, Responder, Haltable {
     this.closed = true;
     if (typeof farewell === 'string') this.#channel.close(farewell);
     else farewell?.();
-    this.#parts.activity.outlets.delete(this);
+    this.#core.activity.outlets.delete(this);
     if (this.#requests)
-      for (const request of this.#requests) request.cancel('The client disconnected');
+      for (const request of this.#requests) request.cancel(this.haltedBy ?? DISCONNECTED);
     if (this.#onClosed) for (const action of this.#onClosed) action();
   }
 
@@ -204,5 +228,27 @@ export abstract class Outlet implements Link, Output, Responder, Haltable {
 
   #closeIfDrained(): void {
     if (this.#ending && !this.#requests?.size && this.#owed === 0) this.close(this.#ending);
+  }
+}
+
+/** An outlet for one message, which its answer closes. */
+export class ReplyOutlet extends Outlet {
+  readonly #channel: ReplyChannel;
+
+  constructor(core: Core, channel: ReplyChannel, options: ExchangeOptions) {
+    super(core, channel, options);
+    this.#channel = channel;
+  }
+
+  reply({ json, error, onSent }: Reply): void {
+    const channel = this.#channel;
+    if (onSent && channel.onSent && !this.closed && json.length > SMALL_ANSWER)
+      channel.onSent(onSent);
+    else onSent?.();
+    this.close(() => channel.reply(json, refusalOf(error), detailOf(error)));
+  }
+
+  noReply(reason: CloseReason): void {
+    this.close(reason);
   }
 }

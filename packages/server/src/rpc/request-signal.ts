@@ -1,6 +1,6 @@
 import { shuttingDown } from '../base/errors.ts';
 import { abortReason, type Ending } from '../dispatch/deadline.ts';
-import type { Activity } from './activity.ts';
+import type { Activity } from './core.ts';
 
 /**
  * The `signal` of a request's handlers. Middleware may answer while one is still running: after an

@@ -1,34 +1,40 @@
+import { MetaKey } from '@mcp-resources/protocol/constants';
 import { andThen } from '../base/awaitable.ts';
-import type { Dispatcher } from '../dispatch/dispatcher.ts';
-import type { MethodTable } from '../dispatch/methods.ts';
-import { type Codec, eraOf } from '../eras/codec.ts';
+import type { JsonObject } from '../base/json.ts';
+import { eraOf } from '../eras/codec.ts';
 import { mendResult } from '../eras/mend.ts';
-import type { Callers } from '../live/delegation/callers.ts';
-import { dropCommonNulls } from './nulls.ts';
-import { type Arrival, OpenRequest, type RequestParts } from './open-request.ts';
-
-export interface ServeParts extends RequestParts {
-  readonly codecs: Readonly<Record<'legacy' | 'modern', Codec>>;
-  readonly methods: MethodTable;
-  readonly dispatcher: Dispatcher;
-  readonly callers: Callers;
-}
+import type { Core } from './core.ts';
+import { type Arrival, OpenRequest } from './open-request.ts';
 
 /** A request's whole way: decode, dispatch, encode, send. Throws for one that cannot be decoded. */
-export function serve(incoming: Arrival, parts: ServeParts): void {
+export function serve(incoming: Arrival, core: Core): void {
   dropCommonNulls(incoming.params);
-  const codec = parts.codecs[eraOf(incoming)];
+  const codec = core.codecs[eraOf(incoming)];
   const decoded = codec.decode(incoming);
-  const request = new OpenRequest(incoming, decoded, codec, parts);
+  const request = new OpenRequest(incoming, decoded, codec, core);
 
   const dispatch = () =>
-    parts.dispatcher.dispatch(incoming.method, decoded.method, incoming.params, request);
+    core.dispatcher.dispatch(incoming.method, decoded.method, incoming.params, request);
   request.run(() =>
     andThen(andThen(decoded.resume?.(request), dispatch), (answer) => {
       if (request.done) return;
-      const result = mendResult(incoming.method, incoming.params, answer.result, parts.report);
+      const result = mendResult(incoming.method, incoming.params, answer.result, core.report);
       const mended = result === answer.result ? answer : { ...answer, result };
       request.send(codec.encode(mended, request), answer);
     }),
   );
+}
+
+/**
+ * Many clients write an absent field as `null`. This drops those that any request may have;
+ * a method's own are dropped as they are checked.
+ */
+function dropCommonNulls(params: JsonObject): void {
+  if (params._meta === null) delete params._meta;
+  if (params.inputResponses === null) delete params.inputResponses;
+  if (params.requestState === null) delete params.requestState;
+  const meta = params._meta as JsonObject | undefined;
+  if (meta?.progressToken === null) delete meta.progressToken;
+  if (meta?.[MetaKey.ClientInfo] === null) delete meta[MetaKey.ClientInfo];
+  if (meta?.[MetaKey.LogLevel] === null) delete meta[MetaKey.LogLevel];
 }

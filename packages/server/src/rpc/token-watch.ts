@@ -1,49 +1,60 @@
 import { setAlarm } from '../base/alarm.ts';
 import { type Auth, timeLeft } from '../base/auth.ts';
 import { within } from '../base/awaitable.ts';
-import { accessRevoked, type Report, type ResourceError, tokenExpired } from '../base/errors.ts';
-import type { Caller, CloseReason } from './channel.ts';
+import { InsufficientScopeError, tokenEnded } from '../base/errors.ts';
+import type { Caller } from './channel.ts';
+import type { Core, Haltable } from './core.ts';
 
 /** How long `authenticate` may take to confirm a token. */
 const CONFIRM_MS = 30_000;
 
-interface TokenHolder {
-  auth: Auth | undefined;
-  halt(reason: CloseReason, error: ResourceError): void;
-}
+/** How long a token is trusted while it cannot be checked, so that a provider's outage does not drop everyone. */
+const OUTAGE_MS = 5 * 60_000;
 
 /**
- * Ends an outlet when its token expires, or is no longer accepted when it is checked again. A check
- * that fails counts as a refusal, since many verifiers refuse by throwing. Gives the function that stops this.
+ * Ends an outlet when its token expires, or is no longer accepted when it is checked again.
+ * Gives the function that stops this.
  */
 export function watchToken(
-  outlet: TokenHolder,
+  outlet: Haltable,
   reauthenticate: Caller['reauthenticate'],
-  everyMs: number,
-  report: Report,
+  { timeouts: { reauthenticateMs }, report }: Core,
 ): () => void {
   let cancel: (() => void) | undefined;
   let isStopped = false;
+  let failingSince: number | undefined;
 
   const schedule = () => {
-    const left = timeLeft(outlet.auth);
-    if (reauthenticate && everyMs < left)
-      cancel = setAlarm(everyMs, () => void recheck(reauthenticate));
+    if (reauthenticate && reauthenticateMs && reauthenticateMs < timeLeft(outlet.auth))
+      cancel = setAlarm(reauthenticateMs, () => void recheck(reauthenticate));
     else awaitExpiry();
   };
   const awaitExpiry = () => {
     const left = timeLeft(outlet.auth);
     if (left !== Number.POSITIVE_INFINITY)
-      cancel = setAlarm(left, () => outlet.halt('expired', tokenExpired()));
+      cancel = setAlarm(left, () => outlet.halt('expired', tokenEnded('token-expired')));
+  };
+  const holderNow = async (checking: Promise<Auth | undefined>) => {
+    try {
+      if (!(await within(CONFIRM_MS, checking)))
+        throw new Error(`authenticate did not answer within ${CONFIRM_MS} ms`);
+      const auth = await checking;
+      failingSince = undefined;
+      return auth;
+    } catch (error) {
+      if (error instanceof InsufficientScopeError) return undefined;
+      if (failingSince === undefined) report(error);
+      failingSince ??= Date.now();
+      return Date.now() - failingSince < OUTAGE_MS ? outlet.auth : undefined;
+    }
   };
   const recheck = async (check: () => Promise<Auth | undefined>) => {
     awaitExpiry();
-    const checking = check().catch((error) => void report(error));
-    const auth = (await within(CONFIRM_MS, checking)) ? await checking : undefined;
+    const auth = await holderNow(check());
     if (isStopped) return;
     cancel?.();
     if (!auth || auth.subject !== outlet.auth?.subject)
-      return outlet.halt('expired', accessRevoked());
+      return outlet.halt('expired', tokenEnded('token-revoked'));
     outlet.auth = auth;
     schedule();
   };

@@ -1,10 +1,9 @@
 import type { SessionPolicy, SessionStore } from '../backplane/backplane.ts';
 import type { Bus } from '../backplane/bus.ts';
-import type { SubscriberParts } from '../live/subscriber.ts';
-import type { ServeParts } from '../rpc/serve.ts';
+import type { Core } from '../rpc/core.ts';
 
 /** What sessions need of the server. */
-export interface SessionParts extends ServeParts, SubscriberParts {
+export interface SessionParts extends Core {
   readonly store: SessionStore;
   readonly bus: Bus;
 }

@@ -7,7 +7,7 @@ import type { McpRequest } from '../dispatch/request.ts';
 import type { SessionState } from '../eras/session.ts';
 import type { Caller, Link, ReplyChannel, StreamChannel } from '../rpc/channel.ts';
 import { Conversation } from '../rpc/conversation.ts';
-import { ReplyOutlet } from '../rpc/reply-outlet.ts';
+import { ReplyOutlet } from '../rpc/outlet.ts';
 import { HeldStreams } from './held-streams.ts';
 import { HostedSession } from './hosted-session.ts';
 import { isStreaming, Lease } from './lease.ts';

@@ -1,11 +1,29 @@
 import type { Auth } from '../base/auth.ts';
-import { accessRevoked, type ResourceError, shuttingDown } from '../base/errors.ts';
-import type { BatchLoad } from './batch.ts';
+import { type Report, type ResourceError, shuttingDown, tokenEnded } from '../base/errors.ts';
+import type { Timeouts } from '../base/options.ts';
+import type { Dispatcher } from '../dispatch/dispatcher.ts';
+import type { MethodTable } from '../dispatch/methods.ts';
+import type { Codec } from '../eras/codec.ts';
+import type { Callers } from '../live/delegation/callers.ts';
+import type { SubscriberParts } from '../live/subscriber.ts';
+import type { Budget } from './budget.ts';
 import type { CloseReason } from './channel.ts';
+
+/** What all of a server's connections, sessions and requests share. */
+export interface Core extends SubscriberParts {
+  readonly codecs: Readonly<Record<'legacy' | 'modern', Codec>>;
+  readonly methods: MethodTable;
+  readonly dispatcher: Dispatcher;
+  readonly callers: Callers;
+  readonly activity: Activity;
+  readonly budget: Budget;
+  readonly timeouts: Timeouts;
+  readonly report: Report;
+}
 
 /** Something that closing or `disconnect` must be able to end. */
 export interface Haltable {
-  readonly auth: Auth | undefined;
+  auth: Auth | undefined;
   halt(reason: CloseReason, error: ResourceError): void;
   onClosed(action: () => void): void;
 }
@@ -16,14 +34,13 @@ export class Activity {
   readonly outlets = new Set<Haltable>();
   /** Requests that middleware has answered, and whose handlers are still running. */
   readonly stragglers = new Set<{ abort(error: ResourceError): void }>();
-  readonly batches: BatchLoad = { held: 0 };
   requestsInFlight = 0;
   closed = false;
 
   /** Ends all that a subject has open. */
   disconnect(subject: string): Promise<unknown> {
     const outlets = [...this.outlets].filter(({ auth }) => auth?.subject === subject);
-    return haltAll(outlets, 'expired', accessRevoked());
+    return haltAll(outlets, 'expired', tokenEnded('token-revoked'));
   }
 
   close(): Promise<unknown> {
