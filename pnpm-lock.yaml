@@ -719,6 +719,9 @@ importers:
       '@arethetypeswrong/cli':
         specifier: ^0.18.5
         version: 0.18.5
+      '@mcp-resources/database':
+        specifier: workspace:^
+        version: link:../../packages/database
       '@mcp-resources/documents':
         specifier: workspace:^
         version: link:../../packages/documents
