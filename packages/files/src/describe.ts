@@ -1,6 +1,9 @@
+import { createHash } from 'node:crypto';
+import { lstatSync } from 'node:fs';
 import { lstat } from 'node:fs/promises';
 import { skipUnreachable } from './faults.ts';
 import { FOLDER_TYPE, mediaTypeOf } from './media-types.ts';
+import { identity } from './stamps.ts';
 import type { Entry, Tree } from './tree.ts';
 
 /** What clients are told of an entry. A folder's path ends in `/`, and it has no size or time. */
@@ -18,11 +21,11 @@ const AT_ONCE = 128;
 export async function describeAll(
   tree: Tree,
   entries: readonly Entry[],
-  signal: AbortSignal,
+  signal?: AbortSignal,
 ): Promise<Description[]> {
   const descriptions: Description[] = [];
   for (let start = 0; start < entries.length; start += AT_ONCE) {
-    signal.throwIfAborted();
+    signal?.throwIfAborted();
     const batch = entries.slice(start, start + AT_ONCE).map((entry) => describe(tree, entry));
     descriptions.push(...(await Promise.all(batch)).filter((found) => found !== undefined));
   }
@@ -38,4 +41,28 @@ async function describe(tree: Tree, entry: Entry): Promise<Description | undefin
   const year = stats.mtime.getUTCFullYear();
   const lastModified = year >= 0 && year <= 9999 ? stats.mtime.toISOString() : undefined;
   return { path, mimeType: mediaTypeOf(path), size: stats.size, lastModified };
+}
+
+/** Text that changes with what an entry reads as, and the number of paths that it took to make. */
+export interface Fingerprint {
+  readonly text: string;
+  readonly paths: number;
+}
+
+const MOST_FINGERPRINTED = 1000;
+
+/** A folder's covers its first entries. Its own times would also tell of what is hidden in it. */
+export async function fingerprintOf(tree: Tree, entry: Entry): Promise<Fingerprint | undefined> {
+  try {
+    if (!entry.isFolder) return { text: identity(lstatSync(tree.hostPath(entry))), paths: 1 };
+    const entries: Entry[] = [];
+    for await (const child of tree.children(entry)) {
+      if (entries.push(child) === MOST_FINGERPRINTED) break;
+    }
+    const described = JSON.stringify(await describeAll(tree, entries));
+    const text = createHash('sha256').update(described).digest('base64');
+    return { text, paths: 1 + entries.length };
+  } catch (error) {
+    return skipUnreachable(error);
+  }
 }

@@ -3,12 +3,12 @@ import { dirname, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { asOrdinaryUser, makeFolder, NOT_FOUND, serveDefinition } from './folder.fixture.ts';
-import { directory } from './index.ts';
+import { directory, idleExclusions } from './index.ts';
 
-test('a root that is no folder is an error at once', () => {
+test('a root that is missing is an error at once', () => {
   const { at } = makeFolder({ file: '' });
-  expect(() => directory(at('missing'))).toThrow(/missing": there is no such folder$/);
-  expect(() => directory(at('file'))).toThrow(/file": it is not a folder$/);
+  expect(() => directory(at('missing'))).toThrow(/missing": there is no such folder or file$/);
+  expect(() => directory(at('file/a'))).toThrow(/a": it is not a folder or a file$/);
   expect(() => directory('')).toThrow('Name the folder to serve');
   expect(() => directory(undefined)).toThrow('Name the folder to serve');
 });
@@ -51,6 +51,12 @@ test.each([
   [{ dotfiles: 'false' }, 'dotfiles must be true or false'],
   [{ maxFileSize: '1MB' }, 'maxFileSize must be a whole number of bytes, not 1MB'],
   [{ maxFileSize: -1 }, 'maxFileSize must be a whole number of bytes, not -1'],
+  [{ exclude: ['.key'] }, 'For files that end so, write "*.key"'],
+  [{ include: ['.md'] }, 'For files that end so, write "*.md"'],
+  [{ reveal: ['.github,.vscode'] }, 'If you mean ".github" and ".vscode"'],
+  [{ poll: '1s' }, 'poll must be true, false or a number of milliseconds, not 1s'],
+  [{ encoding: ['latin1'] }, 'encoding must be a label, or labels by glob'],
+  [{ encoding: { '*.csv': 'klingon' } }, '"klingon" encoding is not supported'],
   [{ encoding: 'klingon' }, '"klingon" encoding is not supported'],
 ])('the options %j are refused', (options, message) => {
   expect(() => directory(makeFolder().root, options)).toThrow(message);
@@ -98,4 +104,11 @@ test('an access rule that is spread onto it holds everywhere', async () => {
     'open',
   ]);
   await expect(read('closed')).rejects.toMatchObject(NOT_FOUND);
+});
+
+test('the exclusions that match nothing can be named', async () => {
+  const { root } = makeFolder({ 'a/drafts/b.tmp': '', '.venv/': '', private: '' });
+  const exclude = ['drafts', '*.tmp', '.venv', 'draft', './drafts', 'private/', '**/.key'];
+  expect(await idleExclusions(root, { exclude })).toEqual(exclude.slice(3));
+  expect(await idleExclusions(root, {})).toEqual([]);
 });

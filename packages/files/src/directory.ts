@@ -5,7 +5,6 @@ import { type DirectoryOptions, settle } from './options.ts';
 import { readPath, readPathRange } from './read.ts';
 import { realValuesAt } from './rules.ts';
 import { partsOf } from './shared-parts.ts';
-import { checkTemplate } from './template-check.ts';
 
 type Source = SourceDefinition<'{+path}', Record<never, never>>;
 
@@ -19,7 +18,7 @@ export type DirectoryDefinition = Required<
 
 /**
  * A folder as resources that can be listed, read, completed and subscribed to. Nothing outside it
- * is served. Throws if `root` is not a folder, or an option is wrong.
+ * is served. A `root` that is a file is served alone. Throws if it is neither, or an option is wrong.
  *
  * @example
  * server.resource('file:///{+path}', directory('./docs', { exclude: ['drafts'] }));
@@ -40,9 +39,20 @@ export function directory(root: string | URL, options: DirectoryOptions = {}): D
     complete: { path: (typed, context) => completePath(newTree(), typed, context) },
     watch: async ({ path }, context) => (await live()).watch(path, context),
     watchList: async (context) => (await live()).watchList(context),
-    checkTemplate: (template, match, report?: (error: unknown) => void) => {
-      checkTemplate(template, match);
-      if (report) settings.warnings.sendTo(report);
-    },
+    checkTemplate,
   });
 }
+
+/** Throws unless any path, with no other value, makes a URI that leads back to it. */
+const checkTemplate: DirectoryDefinition['checkTemplate'] = (template, match) => {
+  const uri = template.expand({ path: 'a/b' });
+  const fits =
+    match === 'prefix'
+      ? /^[^{]*\{\+?path\}$/.test(String(template))
+      : uri.includes('a/b') && template.match(uri)?.path === 'a/b';
+  if (!fits || template.variables.some(({ maxLength }) => maxLength !== undefined)) {
+    throw new TypeError(
+      `directory() cannot serve ${template}. It needs a variable "path" that can span "/", and no other that is required, as in file:///{+path}`,
+    );
+  }
+};

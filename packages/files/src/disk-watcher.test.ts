@@ -163,10 +163,8 @@ test('one recursive watch does it all on macOS and Windows', async () => {
   await after(() => [remove('d/e/b'), send('rename', null)], 'd/e/b', LIST);
 });
 
-test('CHOKIDAR_USEPOLLING needs no events, and so hears a write through a hard link', async () => {
-  vi.stubEnv('CHOKIDAR_USEPOLLING', '1').stubEnv('CHOKIDAR_INTERVAL', '20');
-  onTestFinished(() => vi.unstubAllEnvs());
-  const { root, at, server, write } = serve({ 'd/a': 'old', b: '' });
+test('poll needs no events', async () => {
+  const { root, at, server, write } = serve({ 'd/a': 'old', b: '' }, { poll: 20 });
   fs.linkSync(at('d/a'), at('../alias'));
   const watched = trackWatches(root);
   const { after } = await listen(server, ['d/a', 'b']);

@@ -1,12 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Burst } from './burst.ts';
 import { codeOf, isAbsent, isDenied } from './faults.ts';
 import { type Changes, FolderIndex } from './folder-index.ts';
 import { FolderWatches } from './folder-watches.ts';
-import type { Settings } from './options.ts';
+import { POLL_MS, type Settings } from './options.ts';
 import { parentOf } from './paths.ts';
-import { pollingIntervalMs } from './polling.ts';
-import { Turns } from './turns.ts';
+import { Burst, sweep, Turns } from './scheduling.ts';
 
 const FIRST_FOLDERS = 10;
 
@@ -40,7 +38,7 @@ export class DiskWatcher {
 
   constructor(settings: Settings, events: DiskEvents) {
     this.#events = events;
-    this.#watches = new FolderWatches(settings.root, {
+    this.#watches = new FolderWatches(settings, {
       stirred: (path, type) => {
         // Windows says that a folder changed whenever one of its entries does.
         if (type === 'rename' || !this.#index.has(path)) this.#stir(path);
@@ -50,7 +48,8 @@ export class DiskWatcher {
     this.#index = new FolderIndex(settings, this.#watches, events);
     this.ready = this.#scanDue(FIRST_FOLDERS);
     this.ready.then(() => this.#scanDue());
-    this.#keepPolling();
+    this.#keepPolling(settings.pollMs ?? POLL_MS);
+    if (settings.pollMs === undefined) this.#keepSweeping();
   }
 
   /** Settles once a folder is watched, ahead of the scan if need be. Reach its parent first. */
@@ -99,9 +98,8 @@ export class DiskWatcher {
   }
 
   /** Looks where no event would point: around the root, and in the folders without a watch. */
-  async #keepPolling(): Promise<void> {
+  async #keepPolling(intervalMs: number): Promise<void> {
     const { signal } = this.#closing;
-    const intervalMs = pollingIntervalMs();
     while (!signal.aborted) {
       const start = performance.now();
       await this.#inTurn('', () => this.#index.checkSurroundings());
@@ -116,6 +114,15 @@ export class DiskWatcher {
       // However large the tree, polling takes at most half of the time.
       await sleep(Math.max(intervalMs, performance.now() - start), 0, { signal }).catch(() => {});
     }
+  }
+
+  /** A network share takes a watch and then sends nothing, so the watched folders get a slow look too. */
+  #keepSweeping(): Promise<void> {
+    const look = async (folder: string) => {
+      await this.#inTurn(folder, () => this.#index.compareIfChanged(folder));
+      return 1;
+    };
+    return sweep(() => this.#index.folders(), look, this.#closing.signal);
   }
 
   async #inTurn(folder: string, look: () => unknown): Promise<void> {

@@ -3,8 +3,7 @@ import { join } from 'node:path';
 import type { FolderWatches } from './folder-watches.ts';
 import type { Settings } from './options.ts';
 import { childOf, nameOf, parentOf } from './paths.ts';
-import { GIT } from './repository.ts';
-import { GITIGNORE } from './rule-files.ts';
+import { GIT, GITIGNORE } from './repository.ts';
 import { isListedAlike, type Stamp, stampOf, stampsIn, statFolder } from './stamps.ts';
 import { Visibility } from './visibility.ts';
 
@@ -30,6 +29,8 @@ export class FolderIndex {
   readonly #changes: Changes;
   readonly #visibility: Visibility;
   readonly #folders = new Map<string, Map<string, Stamp>>();
+  /** By folder: its time of change when all its entries were last looked at. */
+  readonly #comparedAt = new Map<string, number | undefined>();
   readonly #startedAt = Date.now();
   /** What was at the root's path when it was last scanned. */
   #rootIdentity: string | undefined;
@@ -43,6 +44,10 @@ export class FolderIndex {
 
   has(folder: string): boolean {
     return this.#folders.has(folder) || this.due.has(folder);
+  }
+
+  folders(): Iterable<string> {
+    return this.#folders.keys();
   }
 
   unwatchedFolders(): string[] {
@@ -67,9 +72,9 @@ export class FolderIndex {
     const hostPath = this.#hostPath(folder);
     const isWatched = this.#watches.covers(folder);
     const isPolled = (name: string) => !isWatched && this.#matters(childOf(folder, name));
-    const now = statFolder(hostPath)
-      ? await stampsIn(hostPath, isPolled)
-      : new Map<string, Stamp>();
+    const stats = statFolder(hostPath);
+    const now = stats ? await stampsIn(hostPath, isPolled) : new Map<string, Stamp>();
+    this.#comparedAt.set(folder, stats?.ctimeMs);
     const before = this.#folders.get(folder);
     if (before) {
       for (const name of before.keys()) if (!now.has(name)) this.#record(childOf(folder, name));
@@ -82,6 +87,13 @@ export class FolderIndex {
       const changedAt = statFolder(hostPath)?.ctimeMs ?? 0;
       if (Math.floor(changedAt) > this.#startedAt) this.#changes.listChanged();
     }
+  }
+
+  /** The same, if the folder's own time says that an entry came or went. */
+  async compareIfChanged(folder: string): Promise<void> {
+    if (!this.#folders.has(folder)) return;
+    const changedAt = statFolder(this.#hostPath(folder))?.ctimeMs;
+    if (changedAt !== this.#comparedAt.get(folder)) await this.compare(folder);
   }
 
   /** Looks at one path that an event named. */
@@ -130,6 +142,7 @@ export class FolderIndex {
       if (stamp === 'folder') this.#drop(childOf(folder, name));
     }
     this.#folders.delete(folder);
+    this.#comparedAt.delete(folder);
     this.due.delete(folder);
     this.#watches.close(folder);
     this.#visibility.forget(folder);

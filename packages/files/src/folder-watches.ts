@@ -1,7 +1,7 @@
 import { type FSWatcher, type WatchEventType, watch } from 'node:fs';
 import { basename, join, sep } from 'node:path';
+import type { Settings } from './options.ts';
 import { childOf, parentOf } from './paths.ts';
-import { isPollingForced } from './polling.ts';
 
 /** What `FolderWatches` tells of. It only says where to look. */
 export interface WatchEvents {
@@ -30,9 +30,10 @@ export class FolderWatches {
   readonly #events: WatchEvents;
   readonly #isRecursive = process.platform === 'darwin' || process.platform === 'win32';
   readonly #watchers = new Map<string, FSWatcher>();
-  #isOff = isPollingForced();
+  #isOff: boolean;
 
-  constructor(root: string, events: WatchEvents) {
+  constructor({ root, pollMs }: Settings, events: WatchEvents) {
+    this.#isOff = pollMs !== undefined;
     this.#root = root;
     this.#events = events;
     if (!this.#isOff) inUse.add(events);

@@ -1,4 +1,46 @@
-import { IgnorePatterns } from './ignore-patterns.ts';
+import ignore, { type Ignore } from 'ignore';
+
+// Git's own default on each platform's usual file system.
+const OPTIONS = { ignorecase: process.platform === 'darwin' || process.platform === 'win32' };
+const TEXTS_KEPT = 1000;
+const ANSWERS_KEPT = 1000;
+
+/** The patterns of one `.gitignore`, for paths that are relative to it. */
+class IgnorePatterns {
+  static readonly #byText = new Map<string, IgnorePatterns>();
+  #ignore: Ignore;
+  #answers = 0;
+
+  private constructor(patterns: Ignore) {
+    this.#ignore = patterns;
+  }
+
+  /** Compiling costs far more than a read, so requests share what was compiled. */
+  static parse(text: string): IgnorePatterns {
+    const known = IgnorePatterns.#byText.get(text);
+    if (known) return known;
+    // A lone CR ends lines only where nothing else does: `Icon\r` is a real name on macOS.
+    const lines = text.includes('\n') ? text : text.replaceAll('\r', '\n');
+    const patterns = new IgnorePatterns(ignore(OPTIONS).add(lines.normalize()));
+    if (IgnorePatterns.#byText.size === TEXTS_KEPT) IgnorePatterns.#byText.clear();
+    IgnorePatterns.#byText.set(text, patterns);
+    return patterns;
+  }
+
+  test(path: string): ReturnType<Ignore['test']> {
+    // `ignore` remembers every answer for ever. A copy shares the patterns, and starts afresh.
+    if (++this.#answers % ANSWERS_KEPT === 0) this.#ignore = this.#copy();
+    return this.#ignore.test(path);
+  }
+
+  followedBy(line: string): IgnorePatterns {
+    return new IgnorePatterns(this.#copy().add(line));
+  }
+
+  #copy(): Ignore {
+    return ignore(OPTIONS).add(this.#ignore);
+  }
+}
 
 /** One file of rules. A path is relative to it with `offset` characters cut and `prefix` put first. */
 interface Layer {
@@ -10,13 +52,17 @@ interface Layer {
 /** The files of rules that hold in a folder. An earlier one overrules a later one. */
 export type IgnoreRules = readonly Layer[];
 
-/** Whether the rules of a folder ignore one of its entries. */
-export function isIgnored(rules: IgnoreRules, path: string, isFolder: boolean): boolean {
+/** The rule by which a folder's rules ignore one of its entries, if they do. */
+export function ignoringRule(
+  rules: IgnoreRules,
+  path: string,
+  isFolder: boolean,
+): string | undefined {
   for (const layer of rules) {
-    const { ignored, unignored } = layer.patterns.test(relativeTo(layer, path, isFolder));
-    if (ignored || unignored) return ignored;
+    const { ignored, unignored, rule } = layer.patterns.test(relativeTo(layer, path, isFolder));
+    if (ignored || unignored) return ignored ? rule?.pattern : undefined;
   }
-  return false;
+  return undefined;
 }
 
 /**

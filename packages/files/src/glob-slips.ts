@@ -25,11 +25,6 @@ export function likelyMeaning(pattern: string): string[] | undefined {
   return globs.length === 0 || globs[0] === pattern ? undefined : globs;
 }
 
-/** Whether nobody would mean the pattern as it stands: `*.key;*.pem`, but not `Smith, J*`. */
-export function isEvident(meaning: readonly string[]): boolean {
-  return meaning.every((glob) => glob.includes('*') && /[\p{L}\p{N}]/u.test(glob));
-}
-
 function split(list: string): string[] {
   const token = new RegExp(`${ESCAPED_OR_BRACKETED.source}|(${SEPARATOR.source})`, 'gi');
   return list.replace(token, (text, separator) => (separator ? '\0' : text)).split('\0');

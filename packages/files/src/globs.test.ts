@@ -11,7 +11,7 @@ test.each([
   ['*.pem', 'line\nbreak/line\nbreak.pem'],
   ['*.{js,ts}', 'a.ts'],
   [' *.{ js, ts } ', 'a.ts'],
-  ['{a b,c} d', 'a b d'],
+  ['{a b,c}d', 'a bd'],
   ['a//b/./c', 'a/b/c'],
   ['a\\[', 'a['],
   ['*(1).pdf', 'a (1).pdf'],
@@ -23,7 +23,7 @@ test.each([
   ['a/**/*.md', 'a/c.md'],
   ['report (1).pdf', 'report (1).pdf'],
   ['app/(auth)/**', 'app/(auth)/page.tsx'],
-  ['c++/a|b', 'c++/a|b'],
+  ['c++/a[|]b', 'c++/a|b'],
   ['"a" $b^', '"a" $b^'],
   ['[id].tsx', '[id].tsx'],
   ['v[0-9]', 'v1'],
@@ -48,8 +48,8 @@ test.each([
 
 test('a backslash separates on Windows and escapes elsewhere', () => {
   expect(globs('.\\a\\*.md', win32).covers('a/b.md', false)).toBe(true);
-  expect(globs('a\\*.md').covers('a*.md', false)).toBe(true);
-  expect(globs('a\\*.md').covers('ab.md', false)).toBe(false);
+  expect(globs('a\\?.md').covers('a?.md', false)).toBe(true);
+  expect(globs('a\\?.md').covers('ab.md', false)).toBe(false);
 });
 
 test.each([
@@ -74,42 +74,30 @@ test.each(['*.{pem', '[a', '[z-a]', '*.@(pem|key)'])('%j is malformed', (pattern
 });
 
 test.each([
-  ['*.{key}', 'a.key'],
-  ['*.key *.pem', 'a.pem'],
-  ['*.key;*.pem', 'a.key'],
-  ['*.key|*.pem', 'a.pem'],
-  ['*.key, *.{pem,crt}', 'a.crt'],
-  ['*.key\r\n*.pem', 'a.pem'],
-  ['*.(key|pem)', 'a.pem'],
-  ['*.{key|pem}', 'a.pem'],
-  ['*.[key,pem]', 'a.pem'],
-  ['x/**.log', 'x/y/z/a.log'],
-  ['secret\\*', 'secret/a'],
-  ['.\\secret\\*.pem', 'secret/a.pem'],
-  ["'*.key'", 'a.key'],
-  ['.*\\.key$', 'a.key'],
-])('the mistyped %j hides %j, but does not serve it, and is reported', (pattern, path) => {
-  const [exclude, include] = [globs(pattern), new Globs('include', [pattern], posix)];
-  expect([exclude.covers(path, false), include.covers(path, false)]).toEqual([true, false]);
-  expect(exclude.warnings).toEqual([expect.stringContaining('It is also taken as')]);
-  expect(include.warnings).toEqual([expect.stringContaining('If you mean')]);
-});
-
-test.each([
-  ['Smith, J*', '"Smith" and "J*"', 'Jones'],
-  ['.env *.pem', '".env" and "*.pem"', 'a.pem'],
-  ['secret/ private/', '"secret/" and "private/"', 'secret/a'],
-  ['secret\\keys', '"secret/keys"', 'secret/keys'],
-  ['{id}', '"id"', 'id'],
-  ['*;*', '"*" and "*"', 'a'],
-  ['..\\*.key', '"../*.key"', 'a.key'],
-])('the doubtful %j is only reported', (pattern, meaning, path) => {
-  expect(globs(pattern).warnings).toEqual([expect.stringContaining(`If you mean ${meaning},`)]);
-  expect(globs(pattern).covers(path, false)).toBe(false);
+  ['*.{key}', '"*.key"'],
+  ['*.key *.pem', '"*.key" and "*.pem"'],
+  ['*.key;*.pem', '"*.key" and "*.pem"'],
+  ['*.key|*.pem', '"*.key" and "*.pem"'],
+  ['*.key, *.{pem,crt}', '"*.key" and "*.{pem,crt}"'],
+  ['*.key\r\n*.pem', '"*.key" and "*.pem"'],
+  ['*.(key|pem)', '"*.{key,pem}"'],
+  ['*.{key|pem}', '"*.{key,pem}"'],
+  ['*.[key,pem]', '"*.{key,pem}"'],
+  ['x/**.log', '"x/**/*.log"'],
+  ['secret\\*', '"secret/*"'],
+  ["'*.key'", '"*.key"'],
+  ['.*\\.key$', '"*.key"'],
+  ['secret,x', '"secret" and "x"'],
+  ['.env *.pem', '".env" and "*.pem"'],
+  ['secret/ private/', '"secret/" and "private/"'],
+  ['secret\\keys', '"secret/keys"'],
+  ['{id}', '"id"'],
+])('the mistyped %j throws, with what was meant', (pattern, meaning) => {
+  expect(() => globs(pattern)).toThrow(`If you mean ${meaning},`);
 });
 
 test.each([
   ...['*.{js, ts}', '*.{a,{b,c},d}', 'v{1..3}', '*.[ch]', 'a/**/*.md', 'a/**', '**.log', 'a\\['],
   ...['My Documents/', 'Screenshot *.png', 'v1.2 notes', '* copy*', 'Smith[,] J*', 'a\\,b', 'a[*]'],
   '{{cookiecutter.name}}',
-])('%j is not reported', (pattern) => expect(globs(pattern).warnings).toEqual([]));
+])('%j is taken', (pattern) => expect(() => globs(pattern)).not.toThrow());

@@ -1,6 +1,6 @@
 import nativePath, { type PlatformPath, posix } from 'node:path';
 import picomatch from 'picomatch';
-import { isEvident, likelyMeaning } from './glob-slips.ts';
+import { likelyMeaning } from './glob-slips.ts';
 
 const NOT_INSIDE = /^!|^(?:[a-z]:|~)\/|(?:^|\/)\.\.(?:\/|$)/i;
 const EXTENDED_GLOB = /[@+?*!]\([^)]*\|/;
@@ -17,13 +17,13 @@ const SYNTAX = {
 interface Matcher {
   readonly whole: RegExp;
   readonly foldersOnly: boolean;
+  readonly takesAnyName: boolean;
+  /** The names before its first wildcard, as a prefix. */
   readonly base: string;
 }
 
 /** The patterns of one option. They disregard letter case and Unicode form. */
 export class Globs {
-  /** One for each pattern that looks mistyped. */
-  readonly warnings: string[] = [];
   readonly #matchers: Matcher[] = [];
 
   constructor(option: string, patterns: readonly string[], platform: PlatformPath = nativePath) {
@@ -40,21 +40,15 @@ export class Globs {
           `${option} takes globs made of *, **, ?, [a-z] and {a,b}, not "${pattern}"`,
         );
       }
-      this.#matchers.push(matcher);
       const meaning = likelyMeaning(written);
-      if (meaning) this.#noteSlip(option, pattern, meaning);
+      if (meaning) {
+        const globs = meaning.map((glob) => `"${glob}"`).join(' and ');
+        throw new TypeError(
+          `The glob "${pattern}" in ${option} looks mistyped. If you mean ${globs}, write that. A mark that is part of a name goes in brackets, as in [,].`,
+        );
+      }
+      this.#matchers.push(matcher);
     }
-  }
-
-  /** A guess may hide more, but never serves more. */
-  #noteSlip(option: string, pattern: string, meaning: string[]): void {
-    const isHeeded = option === 'exclude' && isEvident(meaning) && meaning.every(isInside);
-    if (isHeeded) this.#matchers.push(...meaning.flatMap((glob) => toMatcher(glob) ?? []));
-    const globs = meaning.map((glob) => `"${glob}"`).join(' and ');
-    const advice = isHeeded
-      ? `It is also taken as ${globs}: write that instead.`
-      : `If you mean ${globs}, write that. A mark that is part of a name goes in brackets, as in [,].`;
-    this.warnings.push(`The glob "${pattern}" in ${option} looks mistyped. ${advice}`);
   }
 
   get isEmpty(): boolean {
@@ -73,6 +67,25 @@ export class Globs {
     });
   }
 
+  /** Whether a pattern names this very path. With `byName`, one that ends in stars alone, as `docs/*`, does not count. */
+  names(path: string, isFolder: boolean, byName: boolean): boolean {
+    return this.#matchers.some(
+      ({ whole, foldersOnly, takesAnyName }) =>
+        (isFolder || !foldersOnly) && !(byName && takesAnyName) && whole.test(path.normalize()),
+    );
+  }
+
+  /** Whether a pattern spells out this folder on its way, as `.github/*.yml` does `.github`. */
+  passesThrough(folder: string): boolean {
+    return this.#matchers.some(({ base }) => base.startsWith(asPrefix(folder.normalize())));
+  }
+
+  /** Whether this folder lies under one that a pattern spells out. */
+  startsAbove(folder: string): boolean {
+    const prefix = asPrefix(folder.normalize());
+    return this.#matchers.some(({ base }) => base !== '' && prefix.startsWith(base));
+  }
+
   /** Whether a pattern could name something inside this folder. */
   reachesInto(folder: string): boolean {
     const prefix = asPrefix(folder.normalize());
@@ -89,7 +102,12 @@ function toMatcher(pattern: string): Matcher | undefined {
   const whole = compile(glob);
   if (!whole) return undefined;
   const base = asPrefix(picomatch.scan(glob, { unescape: true }).base);
-  return { whole, foldersOnly: pattern.endsWith('/'), base };
+  return {
+    whole,
+    foldersOnly: pattern.endsWith('/'),
+    takesAnyName: /(?:^|\/)\*+$/.test(glob),
+    base,
+  };
 }
 
 /** Spaces around a pattern or its alternatives, as in `*.{js, ts}`, are no part of a name. */

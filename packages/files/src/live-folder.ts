@@ -1,13 +1,13 @@
 import { setImmediate } from 'node:timers/promises';
 import type { WatchContext } from '@mcp-resources/server';
-import { Burst } from './burst.ts';
+import { type Fingerprint, fingerprintOf } from './describe.ts';
 import { DiskWatcher } from './disk-watcher.ts';
 import { FolderReader } from './folder-reader.ts';
-import type { Settings } from './options.ts';
+import { POLL_MS, type Settings } from './options.ts';
 import { parentOf } from './paths.ts';
+import { Burst, sweep, Turns } from './scheduling.ts';
 import { type Trail, trailOf } from './trail.ts';
 import type { Tree } from './tree.ts';
-import { Turns } from './turns.ts';
 
 interface Subscription {
   /** As the client spelt it, but without a last `/`. */
@@ -17,6 +17,8 @@ interface Subscription {
   readonly report: WatchContext['report'];
   /** The real path of what it named when last looked up, if anything. */
   target: string | undefined;
+  /** What that was like then. */
+  fingerprint: Fingerprint | undefined;
   /** The places where a change could matter to it, each as `anySpelling` gives it. */
   trail: readonly string[];
 }
@@ -44,7 +46,7 @@ class Pending {
 
 /** Turns changes on disk into notifications. All listeners share one watcher, while there are any. */
 export class LiveFolder {
-  readonly #settings: Settings;
+  readonly #currentSettings: () => Settings;
   readonly #newTree: () => Tree;
   readonly #subscriptions = new Set<Subscription>();
   readonly #listListeners = new Set<WatchContext>();
@@ -58,9 +60,13 @@ export class LiveFolder {
   #lookUps = 0;
   #pending = new Pending();
   #watcher: DiskWatcher | undefined;
+  /** The settings that the watcher was given. */
+  #watched: Settings;
+  #stopping = new AbortController();
 
-  constructor(settings: Settings, newTree: () => Tree) {
-    this.#settings = settings;
+  constructor(currentSettings: () => Settings, newTree: () => Tree) {
+    this.#currentSettings = currentSettings;
+    this.#watched = currentSettings();
     this.#newTree = newTree;
   }
 
@@ -71,6 +77,7 @@ export class LiveFolder {
       notify: context.notify,
       report: context.report,
       target: undefined,
+      fingerprint: undefined,
       trail: [],
     };
     this.#join(this.#subscriptions, subscription, context);
@@ -95,11 +102,39 @@ export class LiveFolder {
       const groups = [this.#subscriptions, this.#listListeners, this.#allListeners];
       if (groups.every(({ size }) => size === 0)) this.#stop();
     });
-    if (group.has(listener)) this.#watcher ??= this.#start();
+    if (group.has(listener) && !this.#watcher) this.#start();
   }
 
-  #start(): DiskWatcher {
-    return new DiskWatcher(this.#settings, {
+  #start(): void {
+    const settings = this.#currentSettings();
+    this.#watchRoot(settings);
+    this.#stopping = new AbortController();
+    const { signal } = this.#stopping;
+    const following = setInterval(() => this.#followRoot(), POLL_MS);
+    signal.addEventListener('abort', () => clearInterval(following));
+    if (settings.pollMs !== undefined) return;
+    sweep(
+      () => this.#subscriptions,
+      (subscription) => this.#lookAgain(subscription),
+      signal,
+    );
+  }
+
+  /** When a link on the way to the root leads elsewhere, anything may have changed. */
+  #followRoot(): void {
+    const settings = this.#currentSettings();
+    if (settings === this.#watched) return;
+    this.#watchRoot(settings);
+    this.#watcher?.reachAll().then(() => this.#allChanges.trigger());
+    this.#pending.touch('');
+    this.#updates.trigger();
+    this.#listChanges.trigger();
+  }
+
+  #watchRoot(settings: Settings): void {
+    this.#watched = settings;
+    this.#watcher?.close();
+    this.#watcher = new DiskWatcher(settings, {
       touched: (path) => {
         this.#pending.touch(path);
         this.#updates.trigger();
@@ -117,6 +152,7 @@ export class LiveFolder {
   }
 
   #stop(): void {
+    this.#stopping.abort();
     this.#updates.cancel();
     this.#listChanges.cancel();
     this.#allChanges.cancel();
@@ -135,33 +171,48 @@ export class LiveFolder {
     this.#pending = new Pending();
     const tree = this.#newTree();
     for (const subscription of [...this.#subscriptions]) {
-      const { target, trail, notify, report } = subscription;
-      if (pending.crosses(trail)) await this.#lookUp(subscription, tree).catch(report);
-      const isChanged =
-        target !== undefined && (pending.folders.has(target) || pending.covers(target));
-      if (isChanged || subscription.target !== target) notify();
+      const { target, trail, report } = subscription;
+      const hasNewEntries = target !== undefined && pending.folders.has(target);
+      const differs =
+        (hasNewEntries || pending.crosses(trail)) &&
+        (await this.#lookUp(subscription, tree).catch(report));
+      const isTouched = target !== undefined && pending.covers(target);
+      if (differs || hasNewEntries || isTouched) subscription.notify();
     }
   }
 
-  async #lookUp(subscription: Subscription, tree: Tree): Promise<void> {
+  /** A write on a network share, or through another hard link, sends no event. */
+  async #lookAgain(subscription: Subscription): Promise<number> {
+    const look = () => this.#lookUp(subscription, this.#newTree());
+    // A failing disk would be reported on every round, and any read tells of it.
+    if (await this.#turns.take(look).catch(() => false)) subscription.notify();
+    return subscription.fingerprint?.paths ?? 1;
+  }
+
+  /** Brings a subscription up to date, and says whether what it names differs from the last time. */
+  async #lookUp(subscription: Subscription, tree: Tree): Promise<boolean> {
     const { path } = subscription;
-    if (!this.#subscriptions.has(subscription)) return;
+    if (!this.#subscriptions.has(subscription)) return false;
     // A look-up may need no I/O, and a run of thousands must not hold up the reads.
     if (++this.#lookUps % 100 === 0) await setImmediate();
     const { places, isBroken } = await this.#follow(path);
-    const target = isBroken ? undefined : (await tree.find(path))?.realPath;
+    const entry = isBroken ? undefined : await tree.find(path);
+    const target = entry?.realPath;
     // On some disks the real path differs with no link on the way, as in its case.
     if (target !== undefined && target !== places.at(-1)) {
       places.push(...(await this.#follow(target)).places);
     }
-    subscription.target = target;
-    subscription.trail = places.map(anySpelling);
+    const fingerprint = entry && (await fingerprintOf(tree, entry));
+    const differs =
+      target !== subscription.target || fingerprint?.text !== subscription.fingerprint?.text;
+    Object.assign(subscription, { target, fingerprint, trail: places.map(anySpelling) });
+    return differs;
   }
 
   /** Each folder on the way is watched before it is looked in, so no later change is missed. */
   #follow(path: string): Promise<Trail> {
     const reach = async (folder: string) => this.#watcher?.reach(folder);
-    return trailOf(this.#settings.root, path, this.#folders, reach);
+    return trailOf(this.#watched.root, path, this.#folders, reach);
   }
 
   #report(error: unknown): void {

@@ -56,3 +56,8 @@ export function mediaTypeOf(path: string, isText?: boolean): string {
   const type = sourceType ?? mime.getType(extension) ?? ANY_BYTES;
   return type === ANY_BYTES && (isText ?? extension === '') ? 'text/plain' : type;
 }
+
+/** Whether a text such as `.pem` is an extension in the registry, and so hardly a whole name. */
+export function isKnownExtension(text: string): boolean {
+  return /^\.\w+$/.test(text) && (mime.getType(text) ?? ANY_BYTES) !== ANY_BYTES;
+}

@@ -1,6 +1,7 @@
-import { fstatSync, readlinkSync, realpathSync } from 'node:fs';
+import { fstatSync, readlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Handle } from './opener.ts';
+import { realPathOfSync } from './real-path.ts';
 import type { Entry, Tree } from './tree.ts';
 
 export interface OpenFile {
@@ -32,7 +33,7 @@ function placeOf({ fd }: Handle, hostPath: string): string {
   try {
     return readlinkSync(`/proc/self/fd/${fd}`);
   } catch {
-    return realpathSync.native(hostPath);
+    return realPathOfSync(hostPath);
   }
 }
 

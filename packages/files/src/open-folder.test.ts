@@ -3,7 +3,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { link, makeFolder } from './folder.fixture.ts';
 import { openFolder } from './index.ts';
 
-const context = { uri: 'x://a' };
+const context = { uri: 'x://a', reserve: async () => {} };
 
 test('an entry leads only to what directory() would serve', async () => {
   const { root } = makeFolder({ 'a/b.md': '', '.env': '', '../out': '', out: link('../out') });

@@ -1,7 +1,7 @@
-import { basename, resolve } from 'node:path';
+import { basename } from 'node:path';
 import type { SearchContext, SearchHit, SearchQuery, WatchContext } from '@mcp-resources/server';
 import { entryIn, type FolderEntry } from './folder-entry.ts';
-import { type DirectoryOptions, settle, toPath } from './options.ts';
+import { type DirectoryOptions, settle } from './options.ts';
 import { partsOf } from './shared-parts.ts';
 import { ROOT } from './tree.ts';
 
@@ -21,8 +21,6 @@ export interface Folder {
   watch(path: string, context: WatchContext): Promise<void>;
   /** Tells of any change to what is served, edits too. It settles once all of it is watched. */
   watchAll(context: WatchContext): Promise<void>;
-  /** Takes the warnings about its options, those so far and later ones. */
-  warnTo(report: (warning: unknown) => void): void;
 }
 
 /**
@@ -31,17 +29,20 @@ export interface Folder {
  */
 export function openFolder(
   root: string | URL,
-  options: Pick<DirectoryOptions, 'include' | 'exclude' | 'dotfiles' | 'gitignore'> = {},
+  options: Pick<
+    DirectoryOptions,
+    'include' | 'exclude' | 'reveal' | 'dotfiles' | 'gitignore' | 'poll'
+  > = {},
 ): Folder {
   const settings = { ...settle(root, options), maxFileSize: Infinity, keepsMark: true };
+  if (settings.only !== undefined) throw new Error(`Cannot serve "${root}": it is not a folder`);
   const { newTree, live, search } = partsOf(settings);
   return {
     path: settings.root,
-    name: basename(resolve(toPath(root))),
+    name: basename(settings.given),
     top: () => entryIn(newTree(), ROOT, settings),
     search,
     watch: async (path, context) => (await live()).watch(path, context),
     watchAll: async (context) => (await live()).watchAll(context),
-    warnTo: (report) => settings.warnings.sendTo(report),
   };
 }

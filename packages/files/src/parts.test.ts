@@ -26,11 +26,12 @@ describe.each([[{}], [true]])('with resourceTools: %j', (resourceTools) => {
       text,
     );
   });
+});
 
-  test('a size that the user set holds', async () => {
-    const { part } = serveTools({ a: '123456' }, { maxFileSize: 5 }, { resourceTools });
-    expect(await part('a')).toContain('it has 6 bytes, and the limit is 5');
-  });
+test('maxFileSize bounds only a whole read', async () => {
+  const { part, read } = serveTools({ a: '123456' }, { maxFileSize: 5 });
+  expect(await part('a')).toBe('123456');
+  await expect(read('a')).rejects.toThrow('it has 6 bytes, and the limit is 5');
 });
 
 test('the start and the end of a file far over the default size can be read', async () => {
@@ -76,3 +77,31 @@ test.each(['a.dot', 'id.pub', 'a.mmd', 'phpunit.xml.dist', 'a.dump'])(
     expect((await read(name)).mimeType).toMatch(/^text\//);
   },
 );
+
+test('each file is read in the encoding of the first glob that fits', async () => {
+  const { read, part } = serveTools(
+    { 'a.csv': Buffer.from('café', 'latin1'), 'jp/b.csv': Buffer.from([0x93, 0xfa]), 'c.md': 'é' },
+    { encoding: { 'jp/': 'shift_jis', '*.csv': 'latin1' } },
+  );
+  for (const [path, text] of Object.entries({ 'a.csv': 'café', 'jp/b.csv': '日', 'c.md': 'é' })) {
+    expect([(await read(path)).text, await part(path)]).toEqual([text, text]);
+  }
+});
+
+test.each([
+  ['a.PDF', 'application/pdf'],
+  ['a.docx', 'application/vnd.openxmlformats-officedocument.wordprocessingml.document'],
+  ['a.pptx', 'application/vnd.openxmlformats-officedocument.presentationml.presentation'],
+  ['a.xlsx', 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet'],
+  ['a.xls', 'application/vnd.ms-excel'],
+  ['a.odt', 'application/vnd.oasis.opendocument.text'],
+  ['a.ods', 'application/vnd.oasis.opendocument.spreadsheet'],
+  ['a.odp', 'application/vnd.oasis.opendocument.presentation'],
+  ['a.epub', 'application/epub+zip'],
+  ['a.htm', 'text/html'],
+  ['a.ipynb', 'application/x-ipynb+json'],
+  ['a.zip', 'application/zip'],
+])('%s is listed and read as %s', async (name, mimeType) => {
+  const { list, read } = serveDefinition(directory(makeFolder({ [name]: 'text' }).root));
+  expect([...(await list()), await read(name)]).toMatchObject([{ mimeType }, { mimeType }]);
+});

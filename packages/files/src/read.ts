@@ -48,7 +48,7 @@ export async function readEntry(
   return content;
 }
 
-/** Some of a file's bytes. The default `maxFileSize` is there to bound an answer, so it spares these. */
+/** Some of a file's bytes. `maxFileSize` is there to bound an answer, so it spares these. */
 export async function readPathRange(
   tree: Tree,
   path: string,
@@ -58,10 +58,10 @@ export async function readPathRange(
   const entry = await findAllowed(tree, path, context);
   if (!entry || entry.isFolder) return undefined;
   return withFile(tree, entry, async (file) => {
-    if (settings.isMaxFileSizeSet) checkFileSize(entry, file.size, settings);
+    const encoding = settings.encodingOf(entry.realPath);
     const bytes = await readBytes(file, context.start, context.end);
-    const mimeType = mediaTypeOf(entry.path, looksLikeText(bytes, settings.encoding));
-    return { bytes, size: file.size, mimeType, encoding: settings.encoding };
+    const mimeType = mediaTypeOf(entry.path, looksLikeText(bytes, encoding));
+    return { bytes, size: file.size, mimeType, encoding };
   }).catch((cause) => explain(cause, context));
 }
 
@@ -101,7 +101,7 @@ async function readFile(
   return withFile(tree, entry, async (file) => {
     checkFileSize(entry, file.size, settings);
     const bytes = await readBytes(file);
-    const decoded = decode(bytes, settings.encoding, settings.keepsMark);
+    const decoded = decode(bytes, settings.encodingOf(entry.realPath), settings.keepsMark);
     return decoded === undefined
       ? blob(bytes.toString('base64'), mediaTypeOf(path, false))
       : text(decoded, mediaTypeOf(path, true));
@@ -123,7 +123,8 @@ function checkAnswerSize(content: Content, settings: Settings, context: Context)
   const growth = isText ? 1 : BASE64_GROWTH;
   if (!maxResponseSize) return;
   // Whoever raised `maxFileSize` past that size has a client that takes more.
-  if (settings.isMaxFileSizeSet && settings.maxFileSize * growth > maxResponseSize) return;
+  if (Number.isFinite(settings.maxFileSize) && settings.maxFileSize * growth > maxResponseSize)
+    return;
   const body = String(isText ? content.text : content.blob);
   const rest = Buffer.byteLength(uri) + ENVELOPE_BYTES;
   if (body.length * MOST_JSON_GROWTH + rest <= maxResponseSize) return;

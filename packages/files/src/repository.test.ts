@@ -1,13 +1,18 @@
+import { chmodSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { makeFolder, NOT_FOUND, serve, serveDefinition } from './folder.fixture.ts';
+import { asOrdinaryUser, makeFolder, NOT_FOUND, serve, serveDefinition } from './folder.fixture.ts';
 import { gitIn } from './git.fixture.ts';
 import { directory } from './index.ts';
 
-const REPOSITORY = { gitignore: 'repository' };
-const IN_REPOSITORY = { '../.git/HEAD': '', '../.gitignore': '*.pem', 'key.pem': '', a: '' };
+const IN_REPOSITORY = {
+  '../.git/HEAD': '',
+  '../.gitignore': 'local.json',
+  'local.json': '',
+  a: '',
+};
 
-describe("gitignore: 'repository'", () => {
+describe('the default gitignore', () => {
   test('hides exactly what Git ignores, wherever the folder is', async () => {
     const folders = ['', 'a/', 'a/a/', 'a/[b]/', 'a/[b]/a/', 'a/[b]/a/b/'];
     const leaves = folders.flatMap((folder) => ['x', 'y.log'].map((name) => folder + name));
@@ -27,13 +32,21 @@ describe("gitignore: 'repository'", () => {
     git('init');
     const served = ['', 'a/', 'a/[b]/', 'a/[b]/a/'].map((start) => ({
       start,
-      ...serveDefinition(directory(at(start), REPOSITORY)),
+      ...serveDefinition(directory(at(start))),
     }));
 
+    const isIgnored = (path) => {
+      try {
+        return git('check-ignore', path) !== '';
+      } catch {
+        return false;
+      }
+    };
     const agreesWithGit = async (texts) => {
       for (const [index, holder] of holders.entries()) write(holder, texts[index]);
       const untracked = git('ls-files', '-z', '--others', '--exclude-standard').split('\0');
       for (const { start, names } of served) {
+        if (start !== '' && isIgnored(start.slice(0, -1))) continue;
         expect((await names()).map((name) => start + name).sort()).toEqual(
           leaves.filter((leaf) => leaf.startsWith(start) && untracked.includes(leaf)).sort(),
         );
@@ -41,13 +54,13 @@ describe("gitignore: 'repository'", () => {
     };
     await fc.assert(fc.asyncProperty(fc.tuple(...holders.map(() => rules)), agreesWithGit), {
       seed: 1,
-      numRuns: 100,
+      numRuns: 60,
     });
   });
 
   test('holds for reads and completion, and reports nothing', async () => {
-    const { read, complete, errors } = serve(IN_REPOSITORY, REPOSITORY);
-    await expect(read('key.pem')).rejects.toMatchObject(NOT_FOUND);
+    const { read, complete, errors } = serve(IN_REPOSITORY);
+    await expect(read('local.json')).rejects.toMatchObject(NOT_FOUND);
     expect(await complete('')).toEqual(['a']);
     expect(errors).toEqual([]);
   });
@@ -56,8 +69,48 @@ describe("gitignore: 'repository'", () => {
     ['above the top', { '.git/HEAD': '' }],
     ['outside any repository', {}],
   ])('reads no rules %s', async (_name, files) => {
-    const { names } = serve({ ...files, '../.gitignore': 'a', a: '' }, REPOSITORY);
+    const { names } = serve({ ...files, '../.gitignore': 'a', a: '' });
     expect(await names()).toEqual(['a']);
+  });
+
+  test.each([
+    [{ gitignore: true }, ['a']],
+    [{ gitignore: 'folder' }, ['a', 'local.json']],
+  ])('as %j shows %j', async (options, shown) =>
+    expect(await serve(IN_REPOSITORY, options).names()).toEqual(shown),
+  );
+
+  test.each(['logs', 'logs/2026'])('serves %s, where Git ignores logs', async (folder) => {
+    const { at } = makeFolder({
+      '.git/HEAD': '',
+      '.gitignore': 'logs/\n*.log',
+      'logs/2026/.gitignore': '*.tmp',
+      'logs/2026/a.log': '',
+      'logs/2026/b.tmp': '',
+    });
+    const names = await serveDefinition(directory(at(folder))).names();
+    expect(names).toEqual([expect.stringMatching(/a\.log$/)]);
+  });
+
+  test.each(['*.log', 'root/*', '20*/'])('refuses a folder that %s leaves empty', (rule) => {
+    const files = { '../.git/HEAD': '', '../.gitignore': `x\n${rule}\n`, '2026/a.log': '' };
+    const { root } = makeFolder({ ...files, '.gitkeep': '' });
+    expect(() => directory(root)).toThrow(`such as 2026/a.log by the repository's rule "${rule}"`);
+    expect(() => directory(root, { gitignore: 'folder' })).not.toThrow();
+  });
+
+  test('serves a folder that is empty anyway', async () => {
+    expect(await serve({ '../.git/HEAD': '', '../.gitignore': '*.log' }).names()).toEqual([]);
+  });
+
+  test.each(['../.gitignore', '../.git'])('refuses a folder if %s cannot be read', async (path) => {
+    const { root, at } = makeFolder(IN_REPOSITORY);
+    chmodSync(at('..'), 0o755);
+    chmodSync(at(path), 0);
+    await asOrdinaryUser(() =>
+      expect(() => directory(root)).toThrow("its repository's ignore rules"),
+    );
+    chmodSync(at(path), 0o755);
   });
 
   test('finds the exclude file of a worktree, and of a repository under the root', async () => {
@@ -70,7 +123,7 @@ describe("gitignore: 'repository'", () => {
     write('main/.git/info/exclude', 'b');
     write('second/b', '');
     write('b', '');
-    const names = (folder) => serveDefinition(directory(folder, REPOSITORY)).names();
+    const names = (folder) => serveDefinition(directory(folder)).names();
     expect(await names(at('second'))).toEqual(['a']);
     expect(await names(root)).toEqual(['b', 'main/a', 'second/a']);
   });

@@ -1,10 +1,22 @@
-import { existsSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { type IgnoreRules, isIgnored, rulesInside, seenFrom } from './gitignore.ts';
+import { markedEncoding } from './encodings.ts';
+import { isAbsent, isDenied } from './faults.ts';
+import { type IgnoreRules, ignoringRule, rulesInside, seenFrom } from './gitignore.ts';
 import { childOf } from './paths.ts';
-import { readGitignore, readRules } from './rule-files.ts';
 
 export const GIT = '.git';
+export const GITIGNORE = '.gitignore';
+
+/** Stands for rules that cannot be read, since they might hide anything. */
+const UNREADABLE = '# unreadable\n*';
+
+const FILES_KEPT = 1000;
+// A second change within one tick of the file system's clock leaves the same stamp. FAT's takes 2 s.
+const COARSEST_TICK_MS = 2000;
+
+/** Every request needs the rules, so a file is read again only when it has changed. */
+const kept = new Map<string, { stamp: string; text: string }>();
 
 /** What a repository says about a folder, apart from the `.gitignore` files in and under it. */
 export interface Repository {
@@ -37,19 +49,57 @@ export function readExclude(hostPath: string): string | undefined {
   // In a submodule or a worktree, `.git` is a file that says where the real one is.
   const pointer = readRules(dotGit)?.match(/^gitdir: (.+)/)?.[1];
   const own = resolve(hostPath, pointer ?? GIT);
-  const shared = resolve(own, readRules(join(own, 'commondir'))?.trim() ?? '');
+  const common = readRules(join(own, 'commondir'));
+  if (common === UNREADABLE) return UNREADABLE;
+  const shared = resolve(own, common?.trim() ?? '');
   return readRules(join(shared, 'info', 'exclude')) ?? '';
 }
 
-/** The rules that a folder inherits from its repository; `undefined` if they ignore all of it. */
-export function rulesFrom(repository: Repository | undefined): IgnoreRules | undefined {
+export function isUnreadable({ exclude, parents }: Repository): boolean {
+  return exclude === UNREADABLE || parents.some(({ gitignore }) => gitignore === UNREADABLE);
+}
+
+/** The rules that a folder inherits. Whoever serves an ignored folder wants its files, so it has none. */
+export function rulesFrom(repository: Repository | undefined): IgnoreRules {
   if (!repository) return [];
+  if (isUnreadable(repository)) return rulesInside('', [], UNREADABLE);
   let folder = '';
   let rules = rulesInside(folder, [], undefined, repository.exclude);
   for (const { gitignore, next } of repository.parents) {
     rules = rulesInside(folder, rules, gitignore);
     folder = childOf(folder, next);
-    if (isIgnored(rules, folder, true)) return undefined;
+    if (ignoringRule(rules, folder, true)) return [];
   }
   return seenFrom(folder, rulesInside(folder, rules));
+}
+
+/** Like Git, this follows no link: it could lead outside. */
+export function readGitignore(root: string, folder: string): string | undefined {
+  return readRules(join(root, folder, GITIGNORE), lstatSync);
+}
+
+/** The text of one of Git's small files, or `undefined` if there is none. */
+function readRules(file: string, stat = statSync): string | undefined {
+  try {
+    const stats = stat(file, { throwIfNoEntry: false });
+    return stats?.isFile() ? textOf(file, stats) : undefined;
+  } catch (error) {
+    if (isAbsent(error)) return undefined;
+    if (isDenied(error)) return UNREADABLE;
+    throw error;
+  }
+}
+
+function textOf(file: string, { ino, size, mtimeMs, ctimeMs }: Stats): string {
+  const stamp = `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+  const known = kept.get(file);
+  if (known?.stamp === stamp) return known.text;
+
+  const isSettled = Date.now() - ctimeMs > COARSEST_TICK_MS;
+  const bytes = readFileSync(file);
+  // Windows PowerShell's `>` writes UTF-16.
+  const text = new TextDecoder(markedEncoding(bytes)).decode(bytes);
+  if (kept.size === FILES_KEPT) kept.clear();
+  if (isSettled) kept.set(file, { stamp, text });
+  return text;
 }

@@ -3,25 +3,29 @@ import { FolderReader } from './folder-reader.ts';
 import type { LiveFolder } from './live-folder.ts';
 import { Opener } from './opener.ts';
 import type { Settings } from './options.ts';
+import { followingRoot } from './root.ts';
+import { checkNotAllIgnored } from './survey.ts';
 import { Tree } from './tree.ts';
 
 /** What all requests for one folder share. Watching and searching load on first use, which keeps start-up quick. */
 export function partsOf(settings: Settings) {
+  checkNotAllIgnored(settings);
   const folders = new FolderReader();
   const opener = new Opener();
-  const newTree = () => new Tree(settings, folders, opener);
+  const current = followingRoot(settings);
+  const newTree = () => new Tree(current(), folders, opener);
 
   let liveFolder: Promise<LiveFolder> | undefined;
   function live(): Promise<LiveFolder> {
     liveFolder ??= import('./live-folder.ts').then(
-      ({ LiveFolder }) => new LiveFolder(settings, newTree),
+      ({ LiveFolder }) => new LiveFolder(current, newTree),
     );
     return liveFolder;
   }
 
   async function* search(query: SearchQuery, context: SearchContext<{ path: string }>) {
     const { searchFiles } = await import('./search/search.ts');
-    yield* searchFiles(newTree, settings, query, context);
+    yield* searchFiles(newTree, current(), query, context);
   }
 
   return { newTree, live, search };

@@ -1,7 +1,8 @@
-import { type Dirent, lstatSync, realpathSync, type Stats } from 'node:fs';
+import { type Dirent, lstatSync, type Stats } from 'node:fs';
 import { lstat, readdir, readlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { skipUnreachable } from './faults.ts';
+import { realPathOfSync } from './real-path.ts';
 
 /** As much about an entry as it takes to see that it changed. Pipes and the like have none. */
 export type Stamp = 'folder' | 'file' | `file ${string}` | `link ${string}`;
@@ -40,7 +41,7 @@ export function statFolder(hostPath: string): Stats | undefined {
   // Synchronous, because trips to the thread pool would be most of the cost of a scan.
   try {
     const stats = lstatSync(hostPath);
-    return stats.isDirectory() && realpathSync.native(hostPath) === hostPath ? stats : undefined;
+    return stats.isDirectory() && realPathOfSync(hostPath) === hostPath ? stats : undefined;
   } catch (error) {
     return skipUnreachable(error);
   }
@@ -61,7 +62,8 @@ export function settledVersion(stats: Stats): string | undefined {
   return isSettled(stats) ? identity(stats) : undefined;
 }
 
-function identity({ ino, size, mtimeMs, ctimeMs }: Stats): string {
+/** Text that changes with a file, unless it is written twice in one tick of the disk's clock. */
+export function identity({ ino, size, mtimeMs, ctimeMs }: Stats): string {
   return [ino, size, mtimeMs, ctimeMs].join();
 }
 

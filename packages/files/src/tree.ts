@@ -1,11 +1,11 @@
-import { type Dirent, lstatSync, realpathSync } from 'node:fs';
-import { realpath } from 'node:fs/promises';
+import { type Dirent, lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { skipUnreachable } from './faults.ts';
 import { type FolderReader, positionOf } from './folder-reader.ts';
 import type { Opener } from './opener.ts';
 import type { Settings } from './options.ts';
 import { childOf, isPlainName, namesOf, pathWithin } from './paths.ts';
+import { realPathOf, realPathOfSync } from './real-path.ts';
 import { Visibility } from './visibility.ts';
 
 /** A file or folder that is served. */
@@ -75,7 +75,7 @@ export class Tree {
   async *children(folder: Entry, from = ''): AsyncGenerator<Entry> {
     const hostPath = this.hostPath(folder);
     // It may have been replaced by a link since it was found.
-    if ((await realpath(hostPath)) !== hostPath) return;
+    if ((await realPathOf(hostPath)) !== hostPath) return;
     const dirents = await this.#folders.read(hostPath);
     for (let index = positionOf(dirents, from); index < dirents.length; index++) {
       const dirent = dirents[index] as Dirent;
@@ -96,7 +96,7 @@ export class Tree {
     if (path === '') return undefined;
     const hostPath = join(this.#root, path);
     try {
-      if (realpathSync.native(hostPath) !== hostPath) return undefined;
+      if (realPathOfSync(hostPath) !== hostPath) return undefined;
       const stats = lstatSync(hostPath);
       const isFolder = stats.isDirectory();
       const isServed = (isFolder || stats.isFile()) && this.shows(path, isFolder);
@@ -132,10 +132,10 @@ export class Tree {
   /** The real path also undoes another letter case, and a short name on Windows. */
   async #follow(folder: Entry, name: string): Promise<Entry | undefined> {
     try {
-      const target = await realpath(join(this.hostPath(folder), name));
+      const target = await realPathOf(join(this.hostPath(folder), name));
       const realPath = pathWithin(this.#root, target);
       if (realPath === undefined) return undefined;
-      // `realpath` has just waited for the disk, so this does not.
+      // Resolving it has just waited for the disk, so this does not.
       const stats = lstatSync(target);
       const entry = this.#admit(folder, name, realPath, stats);
       return entry && { ...entry, size: stats.size };

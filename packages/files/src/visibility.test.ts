@@ -70,13 +70,13 @@ test('a glob also holds for a path through a link', async () => {
 
 test.each([
   [{}, ['a.md', 'd/b.md', 'd/c.txt']],
-  [{ dotfiles: true }, ['.env', '.gitignore', 'a.md', 'd/b.md', 'd/c.txt']],
+  [{ dotfiles: true }, ['.cfg', '.gitignore', 'a.md', 'd/b.md', 'd/c.txt']],
   [{ gitignore: false }, ['a.md', 'd/b.md', 'd/c.txt', 'out.md']],
-  [{ dotfiles: true, gitignore: false, include: ['.*'] }, ['.env', '.git/config', '.gitignore']],
-  [{ include: ['*.md', '.env'] }, ['a.md', 'd/b.md']],
+  [{ dotfiles: true, gitignore: false, include: ['.*'] }, ['.cfg', '.git/config', '.gitignore']],
+  [{ include: ['*.md', '.cfg'] }, ['a.md', 'd/b.md']],
   [{ include: ['d'], exclude: ['*.md'] }, ['d/c.txt']],
 ])('the options %j show %j', async (options, expected) => {
-  const files = empty('.env', '.git/config', 'a.md', 'd/b.md', 'd/c.txt', 'out.md');
+  const files = empty('.cfg', '.env', '.git/config', 'a.md', 'd/b.md', 'd/c.txt', 'out.md');
   expect(await serve({ ...files, '.gitignore': 'out.md' }, options).names()).toEqual(expected);
 });
 

@@ -1,19 +1,26 @@
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { type IgnoreRules, isIgnored, rulesInside } from './gitignore.ts';
+import { holdsCredentials } from './credentials.ts';
+import { type IgnoreRules, ignoringRule, rulesInside } from './gitignore.ts';
 import type { Settings } from './options.ts';
 import { isPlainName, nameOf, parentOf } from './paths.ts';
-import { readExclude, readRepository, rulesFrom } from './repository.ts';
-import { readGitignore } from './rule-files.ts';
+import { GIT, readExclude, readGitignore, readRepository, rulesFrom } from './repository.ts';
+
+/** What holds for the entries of a folder that is shown. */
+interface Inside {
+  readonly rules: IgnoreRules;
+  /** The folder is hidden, and shown only as the way to something that `reveal` names. */
+  readonly isPassage: boolean;
+}
 
 /**
- * Decides what is hidden, for reading, listing, completing and watching alike. It reads each
+ * Decides what is hidden, for reading, listing, searching and watching alike. It reads each
  * `.gitignore` once, so a new one is needed to see a change in them.
  */
 export class Visibility {
   readonly #settings: Settings;
   /** By folder. A hidden folder has `undefined`. */
-  readonly #rules = new Map<string, IgnoreRules | undefined>();
+  readonly #folders = new Map<string, Inside | undefined>();
   /** By folder: whether the rules that came from its repository are still as they were read. */
   readonly #repositoryChecks = new Map<string, () => boolean>();
 
@@ -24,35 +31,45 @@ export class Visibility {
   /** Whether a path with no link among its folders is served. */
   shows(path: string, isFolder: boolean): boolean {
     if (path === '') return true;
-    const rules = this.#rulesIn(parentOf(path));
-    if (!rules || !this.allowsSpelling(path, isFolder) || isIgnored(rules, path, isFolder)) {
-      return false;
-    }
-    if (!isFolder) this.#warnIfGitIgnores(path);
-    return true;
+    const parent = this.#inside(parentOf(path));
+    if (!parent || !this.allowsSpelling(path, isFolder)) return false;
+    const { reveal } = this.#settings;
+    if (!parent.isPassage && !ignoringRule(parent.rules, path, isFolder)) return true;
+    if (this.#isRevealed(path, isFolder)) return true;
+    return (
+      isFolder && (reveal.passesThrough(path) || (parent.isPassage && reveal.startsAbove(path)))
+    );
   }
 
   /** The part of `shows` that needs no disk, and so also holds for a path through a link. */
   allowsSpelling(path: string, isFolder: boolean): boolean {
-    const { dotfiles, gitignore, include, exclude } = this.#settings;
+    const { only, dotfiles, gitignore, include, exclude, reveal } = this.#settings;
     const name = nameOf(path);
-    if (!isPlainName(name)) return false;
-    if (name.startsWith('.') && (!dotfiles || (gitignore && name.toLowerCase() === '.git'))) {
-      return false;
+    if (!isPlainName(name) || exclude.covers(path, isFolder)) return false;
+    if (only !== undefined) {
+      if (isFolder || path !== only) return false;
+    } else if (name.toLowerCase() === GIT) {
+      if (gitignore || !dotfiles) return false;
+    } else if (this.#hasHiddenName(path, isFolder) && !this.#isRevealed(path, isFolder)) {
+      if (!(isFolder && reveal.passesThrough(path))) return false;
     }
-    if (exclude.covers(path, isFolder)) return false;
     return include.isEmpty || (isFolder ? include.reachesInto(path) : include.covers(path, false));
+  }
+
+  /** The rule by which Git ignores an entry of a folder that is shown, if it does. */
+  gitRuleFor(path: string, isFolder: boolean): string | undefined {
+    return ignoringRule(this.#inside(parentOf(path))?.rules ?? [], path, isFolder);
   }
 
   /** Reads a folder's rules anew. The folders under it keep the old ones until their turn. */
   refresh(folder: string): void {
     this.forget(folder);
-    this.#rulesIn(folder);
+    this.#inside(folder);
   }
 
   /** Frees what is kept about a folder that is gone. */
   forget(folder: string): void {
-    this.#rules.delete(folder);
+    this.#folders.delete(folder);
     this.#repositoryChecks.delete(folder);
   }
 
@@ -61,20 +78,43 @@ export class Visibility {
     return [...this.#repositoryChecks].flatMap(([folder, isSame]) => (isSame() ? [] : [folder]));
   }
 
-  #rulesIn(folder: string): IgnoreRules | undefined {
-    if (!this.#rules.has(folder)) this.#rules.set(folder, this.#loadRules(folder));
-    return this.#rules.get(folder);
+  #hasHiddenName(path: string, isFolder: boolean): boolean {
+    const name = nameOf(path);
+    return (name.startsWith('.') && !this.#settings.dotfiles) || holdsCredentials(name, isFolder);
   }
 
-  #loadRules(folder: string): IgnoreRules | undefined {
+  /** `test/*` brings back what Git ignores there, but a key takes a glob such as `test/*.pem`. */
+  #isRevealed(path: string, isFolder: boolean): boolean {
+    const { reveal } = this.#settings;
+    return !reveal.isEmpty && reveal.names(path, isFolder, this.#hasHiddenName(path, isFolder));
+  }
+
+  #inside(folder: string): Inside | undefined {
+    if (!this.#folders.has(folder)) this.#folders.set(folder, this.#enter(folder));
+    return this.#folders.get(folder);
+  }
+
+  #enter(folder: string): Inside | undefined {
+    if (folder === '')
+      return { rules: this.#rulesIn('', this.#rulesAboveRoot()), isPassage: false };
+    const parent = this.#inside(parentOf(folder));
+    if (!parent || !this.shows(folder, true)) return undefined;
+    // Shown though ignored, it was asked for by name. Like an ignored root, it sheds the rules above.
+    const isIgnored = !this.#settings.reveal.isEmpty && !!this.gitRuleFor(folder, true);
+    const isHidden = isIgnored || parent.isPassage || this.#hasHiddenName(folder, true);
+    return {
+      rules: this.#rulesIn(folder, isIgnored ? [] : parent.rules),
+      isPassage: isHidden && !this.#isRevealed(folder, true),
+    };
+  }
+
+  #rulesIn(folder: string, outer: IgnoreRules): IgnoreRules {
     const { root, gitignore } = this.#settings;
-    if (!this.shows(folder, true)) return undefined;
     if (!gitignore) return [];
-    const outer = folder === '' ? this.#rulesAboveRoot() : this.#rulesIn(parentOf(folder));
-    return outer && rulesInside(folder, outer, readGitignore(root, folder), this.#exclude(folder));
+    return rulesInside(folder, outer, readGitignore(root, folder), this.#exclude(folder));
   }
 
-  #rulesAboveRoot(): IgnoreRules | undefined {
+  #rulesAboveRoot(): IgnoreRules {
     const { root, gitignore } = this.#settings;
     if (gitignore !== 'repository') return [];
     const repository = readRepository(root);
@@ -90,12 +130,5 @@ export class Visibility {
     const exclude = read();
     if (exclude !== undefined) this.#repositoryChecks.set(folder, () => read() === exclude);
     return exclude;
-  }
-
-  #warnIfGitIgnores(path: string): void {
-    const { gitWarning } = this.#settings;
-    if (!gitWarning?.suspects(path)) return;
-    const asGit = { ...this.#settings, gitignore: 'repository', gitWarning: undefined } as const;
-    if (!new Visibility(asGit).shows(path, false)) gitWarning.give(path);
   }
 }

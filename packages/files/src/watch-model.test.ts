@@ -1,7 +1,7 @@
 import { appendFileSync, cpSync, renameSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { link, makeFolder, serveDefinition } from './folder.fixture.ts';
 import { directory } from './index.ts';
 import { LIST, listen, until } from './listener.fixture.ts';
@@ -39,9 +39,9 @@ function actionsOn({ at, write }) {
 }
 
 /** A client that reads again whenever it is told to, and only then, must end up with the truth. */
-async function followsTheDisk(steps) {
+async function followsTheDisk(steps, options) {
   const folder = makeFolder({ 'a/a/a': '', 'a/a/b': '', 'a/b': '', 'b/a/a': '' });
-  const { server, read, names, errors } = serveDefinition(directory(folder.root));
+  const { server, read, names, errors } = serveDefinition(directory(folder.root, options));
   const look = (path) =>
     path === LIST
       ? names()
@@ -88,15 +88,13 @@ async function followsTheDisk(steps) {
 }
 
 test.each([
-  ['events', '0', 12],
-  ['polling', '1', 4],
+  ['events', false, 12],
+  ['polling', 10, 4],
 ])(
   'with %s, subscribers hear of random changes, and of every later edit',
-  async (_, isPolled, runs) => {
-    vi.stubEnv('CHOKIDAR_USEPOLLING', isPolled).stubEnv('CHOKIDAR_INTERVAL', '10');
-    onTestFinished(() => vi.unstubAllEnvs());
+  async (_, poll, runs) => {
     const steps = fc.array(step, { minLength: 5, maxLength: 25, size: 'max' });
-    await fc.assert(fc.asyncProperty(steps, followsTheDisk), {
+    await fc.assert(fc.asyncProperty(steps, fc.constant({ poll }), followsTheDisk), {
       seed: 1,
       numRuns: runs,
       endOnFailure: true,

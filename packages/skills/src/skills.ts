@@ -45,7 +45,6 @@ export async function skills(
       }),
     });
     scope.extension(EXTENSION_ID, skillsExtension(catalogFor, cache));
-    for (const folder of roots.folders) folder.warnTo(scope.report);
     return roots.problems.sendTo(scope.report);
   };
 }

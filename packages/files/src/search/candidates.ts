@@ -36,7 +36,7 @@ export async function findCandidates(
 
   // Ripgrep's own idea of what to ignore is off, as it differs from ours.
   const walk = ['--no-ignore', '--hidden', ...skipped.map((glob) => `--glob=!${glob}`)];
-  if (!settings.dotfiles) walk.push('--glob=!.*');
+  if (settings.hidesAllDotNames) walk.push('--glob=!.*');
   const eachPath = async (args: readonly string[], take: (path: string) => unknown) => {
     let rest = '';
     const run = { signal, cwd: tree.hostPath(folder) };
@@ -46,8 +46,7 @@ export async function findCandidates(
       for (const path of paths) take(childOf(folder.path, path.slice('./'.length)));
     }
   };
-  const limit = settings.isMaxFileSizeSet ? [`--max-filesize=${settings.maxFileSize}`] : [];
-  const inContents = ['--files-with-matches', ...limit, ...argumentsFor(query, settings.encoding)];
+  const inContents = ['--files-with-matches', ...argumentsFor(query, settings.encoding)];
   await Promise.all([
     eachPath(inContents, (path) => byContent.add(path)),
     eachPath(['--files', '--threads=1'], (path) => query.matches(path) && byName.add(path)),

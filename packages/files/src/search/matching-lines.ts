@@ -38,7 +38,6 @@ export async function* matchingLines(
       const opened = await openFile(tree, file).catch(skipUnreachable);
       if (!opened) continue;
       const descriptor = 2 + handles.push(opened.handle);
-      if (settings.isMaxFileSizeSet && opened.size > settings.maxFileSize) continue;
       byArgument.set(HAS_DESCRIPTOR_PATHS ? `/dev/fd/${descriptor}` : tree.hostPath(file), file);
     }
     if (byArgument.size === 0) return;
