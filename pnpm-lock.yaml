@@ -422,6 +422,9 @@ importers:
       '@mcp-resources/server':
         specifier: workspace:^
         version: link:../server
+      '@opentelemetry/core':
+        specifier: ^2.2.0
+        version: 2.12.2(@opentelemetry/api@1.9.1)
     devDependencies:
       '@opentelemetry/api':
         specifier: ^1.9.0

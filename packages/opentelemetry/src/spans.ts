@@ -3,6 +3,7 @@ import {
   type Attributes,
   type Context,
   context,
+  defaultTextMapGetter,
   propagation,
   type Span,
   SpanKind,
@@ -10,6 +11,7 @@ import {
   type Tracer,
   trace,
 } from '@opentelemetry/api';
+import { W3CTraceContextPropagator } from '@opentelemetry/core';
 import {
   endingAttributes,
   type Operation,
@@ -28,6 +30,9 @@ interface Open {
   readonly context: Context;
   isToolError?: boolean;
 }
+
+/** The protocol fixes this format, so it is read whichever propagator is global, if any. */
+const W3C = new W3CTraceContextPropagator();
 
 const textOf = (value: unknown) => (typeof value === 'string' ? value : undefined);
 
@@ -88,7 +93,12 @@ export class Spans {
     // A request that was refused before its body was read has no method.
     const method = start.method || '_OTHER';
     const ambient = context.active();
-    const parent = propagation.extract(ambient, start.trace ?? {});
+    const carrier = start.trace ?? {};
+    const parent = W3C.extract(
+      propagation.extract(ambient, carrier),
+      carrier,
+      defaultTextMapGetter,
+    );
     // Where the client names a parent, the span of the HTTP request is linked in its place.
     const transport = trace.getSpanContext(ambient);
     const links = transport && transport !== trace.getSpanContext(parent) ? [transport] : [];

@@ -1,6 +1,7 @@
 import { type Auth, InsufficientScopeError } from '@mcp-resources/server';
 import { checkOptions, type ProtectedResource } from '@mcp-resources/server/transport';
-import { createRemoteJWKSet, errors, type JWTPayload, jwtVerify } from 'jose';
+import { errors, type JWTPayload, jwtVerify } from 'jose';
+import { IssuerKeys } from './issuer-keys.ts';
 
 /** The options of `jwtAuthenticator`. */
 export interface JwtOptions {
@@ -42,19 +43,17 @@ export function jwtAuthenticator(options: JwtOptions): JwtAuthenticator {
   if (!Number.isFinite(clockToleranceMs) || clockToleranceMs < 0) {
     throw new RangeError(`clockToleranceMs must be a number, 0 or more, not ${clockToleranceMs}`);
   }
-  const keys = createRemoteJWKSet(trustedUrl(String(options.jwksUrl)), {
-    cooldownDuration: REFETCH_MS,
-  });
+  const keys = new IssuerKeys(trustedUrl(String(options.jwksUrl)));
   const checks = {
     issuer,
-    audience,
+    audience: spellingsOf(audience),
     requiredClaims: ['exp'],
     clockTolerance: clockToleranceMs / 1000,
   };
 
   const verifyOnce = async (token: string): Promise<JWTPayload | undefined | typeof NO_KEY> => {
     try {
-      return (await jwtVerify(token, keys, checks)).payload;
+      return (await jwtVerify(token, keys.find, checks)).payload;
     } catch (error) {
       if (error instanceof errors.JWKSMultipleMatchingKeys) {
         for await (const key of error) {
@@ -73,9 +72,7 @@ export function jwtAuthenticator(options: JwtOptions): JwtAuthenticator {
   const verify = async (token: string): Promise<JWTPayload | undefined> => {
     let claims = await verifyOnce(token);
     if (claims !== NO_KEY) return claims;
-    // The margin is for timers that fire a little early.
-    if (keys.coolingDown) await new Promise((resolve) => setTimeout(resolve, REFETCH_MS + 10));
-    if (!keys.coolingDown) await keys.reload();
+    await keys.renew();
     claims = await verifyOnce(token);
     return claims === NO_KEY ? undefined : claims;
   };
@@ -111,9 +108,6 @@ export function claimsOf<Claims extends object = Record<string, unknown>>(
 
 const LAST_DATE = 8.64e15;
 
-/** The least time between fetches of the keys, so that forged tokens cannot flood the issuer. */
-const REFETCH_MS = 1000;
-
 const NO_KEY = Symbol('no key fits');
 
 function blamesKeys(error: unknown): boolean {
@@ -139,6 +133,13 @@ function scopesOf(claims: JWTPayload): string[] {
   const granted = claims.scope ?? claims.scp;
   const scopes: unknown = typeof granted === 'string' ? granted.split(' ') : granted;
   return Array.isArray(scopes) ? scopes.filter((scope) => scope && typeof scope === 'string') : [];
+}
+
+/** A bare origin is the same URL with a slash, which some clients add when they ask for a token. */
+function spellingsOf(audience: string): string[] {
+  if (!isWebUrl(audience)) return [audience];
+  const { origin, href } = new URL(audience);
+  return href === `${origin}/` ? [audience, origin, href] : [audience];
 }
 
 function isWebUrl(text: string): boolean {

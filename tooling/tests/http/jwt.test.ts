@@ -8,7 +8,7 @@ import {
   StreamableHTTPClientTransport,
 } from '@modelcontextprotocol/client';
 import { exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from 'jose';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { post } from './client.fixture.ts';
 import { listening } from './hosts.fixture.ts';
 import { read, textOf } from './messages.fixture.ts';
@@ -164,6 +164,47 @@ describe('jwtAuthenticator', () => {
     expect([(await call(await sign())).status, errors.length]).toEqual([500, 1]);
     state.down = false;
     expect((await call(await sign())).status).toBe(200);
+  });
+
+  test('keeps the last keys for a day of outage, and asks for them with back-off', async () => {
+    const { keys, state, sign, authenticate } = await setUp();
+    const token = await sign({ exp: now() + 7 * 86_400 });
+    await authenticate(token);
+    vi.useFakeTimers({ toFake: ['Date'] });
+    onTestFinished(() => void vi.useRealTimers());
+    const pass = (minutes) => vi.setSystemTime(Date.now() + minutes * 60_000);
+    const forged = await sign({}, stranger.privateKey, { kid: 'unknown' });
+
+    state.down = true;
+    pass(11);
+    expect(await authenticate(token)).toHaveProperty('subject');
+    pass(1);
+    await expect(authenticate(forged)).rejects.toThrow();
+    const { fetches } = state;
+    for (let calls = 0; calls < 20; calls++) {
+      expect(await authenticate(token)).toHaveProperty('subject');
+      await expect(authenticate(forged)).rejects.toThrow();
+    }
+    expect(state.fetches).toBe(fetches);
+
+    pass(24 * 60);
+    await expect(authenticate(token)).rejects.toThrow();
+    state.down = false;
+    pass(1);
+    expect(await authenticate(token)).toHaveProperty('subject');
+    keys.shift();
+    pass(11);
+    expect(await authenticate(token)).toBeUndefined();
+  });
+
+  test.each([
+    ['https://api.example', 'https://api.example/', true],
+    ['https://api.example/', 'https://api.example', true],
+    ['https://api.example', 'https://api.example/other', false],
+    ['https://api.example/mcp', 'https://api.example', false],
+  ])('the audience %s takes a token for %s: %s', async (audience, aud, isTaken) => {
+    const { sign, authenticate } = await setUp({ audience });
+    expect(Boolean(await authenticate(await sign({ aud })))).toBe(isTaken);
   });
 
   test.each([
