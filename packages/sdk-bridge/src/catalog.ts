@@ -1,7 +1,5 @@
-import { type Delegate, ErrorCode, ResourceError } from '@mcp-resources/server';
+import { ErrorCode, type ListName, ResourceError } from '@mcp-resources/server';
 import { type Call, type Fields, isUnhandled } from './link.ts';
-
-export type ListName = Parameters<Delegate['find']>[0];
 
 /** The method of each list, and the field that names an item in it. */
 export const LISTS = {

@@ -1,6 +1,6 @@
 import { LEGACY_REVISIONS, MODERN_REVISION } from '@mcp-resources/protocol/constants';
-import type { Delegate, DelegateCaller } from '@mcp-resources/server';
-import { LISTS, type ListName } from './catalog.ts';
+import type { Delegate, DelegateCaller, ListName } from '@mcp-resources/server';
+import { LISTS } from './catalog.ts';
 import { Instance } from './instance.ts';
 import { prefixIn } from './prefix.ts';
 import type { SdkFactory } from './sdk-server.ts';
@@ -10,6 +10,7 @@ const refuse = () => Promise.reject(new Error('There is no client to ask'));
 const NOBODY: Omit<DelegateCaller, 'revision'> = {
   id: '',
   auth: undefined,
+  hasConnection: false,
   client: { name: '@mcp-resources/sdk-bridge', version: '1', capabilities: {} },
   notify() {},
   listen: () => () => {},

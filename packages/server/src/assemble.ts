@@ -30,9 +30,7 @@ import { feedFromReplicas } from './features/resources/notifier.ts';
 import { ResourceRegistry } from './features/resources/registry.ts';
 import type { ToolEntry } from './features/tools/entry.ts';
 import { addTools } from './features/tools/methods.ts';
-import { Callers } from './live/delegation/callers.ts';
-import { DelegatedSubscriptions } from './live/delegation/delegated-subscriptions.ts';
-import { Followers } from './live/delegation/followers.ts';
+import { Callers } from './live/callers.ts';
 import { ListChanges } from './live/list-changes.ts';
 import { Memo } from './live/memo.ts';
 import { Subscriptions } from './live/subscriptions.ts';
@@ -104,15 +102,16 @@ export function assemble(options: ServerOptions): Assembly {
   const mentions = createMentions(registry, access, dispatcher, delegates);
 
   // The readers of the feed, in the order in which they must hear of a change
-  const watches = new Watches(report);
-  const topics = new Topics({ registry, feed, watches, timeouts, report });
+  const watches = new Watches(timeouts, report);
+  const topics = new Topics(registry, feed, watches);
   const memo = new Memo({ registry, topics, feed, backplane, tenantOf, limits, report });
   const { onSubscribe, onUnsubscribe } = options;
   const subscriptions = new Subscriptions({
     registry,
     access,
     topics,
-    delegated: new DelegatedSubscriptions({ delegates, feed, tenantOf, timeouts, report }),
+    delegates,
+    watches,
     feed,
     tenantOf,
     limits,
@@ -120,18 +119,8 @@ export function assemble(options: ServerOptions): Assembly {
     onUnsubscribe,
     report,
   });
-  const listChanges = new ListChanges({ registry, feed, watches, tenantOf, report });
-  const followers = new Followers({ delegates, callers, feed, report });
-  const live = {
-    subscriptions,
-    listChanges,
-    followers,
-    callers,
-    access,
-    observers,
-    limits,
-    report,
-  };
+  const listChanges = new ListChanges({ registry, delegates, feed, watches, tenantOf });
+  const live = { subscriptions, listChanges, callers, access, observers, limits, report };
 
   // The methods
   const { cache, instructions } = options;

@@ -17,7 +17,14 @@ export type { Middleware, MiddlewareRequest } from './dispatch/middleware.ts';
 export type { ServerEvent } from './dispatch/observers.ts';
 export type { CompleteContext, Completer } from './features/completion/completer.ts';
 export { definePrompt, defineSource, defineTool } from './features/define.ts';
-export type { Delegate, DelegateCaller } from './features/delegation/delegate.ts';
+export type {
+  CallerContext,
+  Delegate,
+  DelegateCaller,
+  DelegateContext,
+  DelegateRequest,
+  ListName,
+} from './features/delegation/delegate.ts';
 export type { ExtensionDefinition } from './features/extensions/definition.ts';
 export type { Module, Scope } from './features/modules/module.ts';
 export type {

@@ -10,8 +10,9 @@ type Snapshot = Map<string, { readonly digest: string; readonly guards: readonly
 export async function watchManifests(
   roots: Roots,
   accessFor: AccessFor | undefined,
-  { notify, forCallers, report, signal }: WatchContext,
+  context: WatchContext,
 ): Promise<void> {
+  const { notify, forCallers, report, signal } = context;
   let before: Snapshot | undefined;
   let isDue = false;
   let turn: Promise<void>;
@@ -22,7 +23,7 @@ export async function watchManifests(
     const changes = before ? [...changedIn(before, now), ...changedIn(now, before)] : [];
     before = now;
     if (changes.length === 0) return;
-    if (!accessFor || !forCallers) return notify();
+    if (!accessFor) return notify();
     forCallers(async ({ auth }) => {
       const access = accessFor(auth);
       for (const guards of changes) if (await access.passes(guards)) return true;
@@ -38,7 +39,7 @@ export async function watchManifests(
   }
 
   const watching = Promise.all(
-    roots.folders.map((folder) => folder.watchAll({ notify: stir, report, signal })),
+    roots.folders.map((folder) => folder.watchAll({ ...context, notify: stir })),
   );
   turn = watching.then(() => {});
   stir();

@@ -92,7 +92,25 @@ everywhere((setting) => {
     expect([await ann.heard(), await bob.heard()]).toEqual([['live://a'], ['live://a']]);
   });
 
-  test('one that fails after the wait is reported, and the next subscriber tries again', async () => {
+  test('one that fails after the wait is tried again, with one report for all URIs', async () => {
+    const failed = gate();
+    const { watch, running } = recordedWatch();
+    const tries = { a: 0, b: 0 };
+    const fail = () => failed.opened.then(() => Promise.reject(new Error('Pool full')));
+    const { ann, takeErrors } = await setUp(
+      { watch: (params, context) => (++tries[params.id] < 3 ? fail() : watch(params, context)) },
+      { timeouts: { watchStartMs: 1 } },
+    );
+    await ann.subscribe('live://a', 'live://b');
+    failed.open();
+    await eventually(() => expect(running.size).toBe(2));
+    expect((await ann.heard()).sort()).toEqual(['live://a', 'live://b']);
+    expect(takeErrors()).toEqual([expect.stringContaining('timeouts.watchStartMs'), 'Pool full']);
+    running.get('live://a').notify();
+    expect(await ann.heard()).toEqual(['live://a']);
+  });
+
+  test('a new subscriber does not wait for the next try', async () => {
     const failed = gate();
     const { watch, log } = recordedWatch();
     const watches = [() => failed.opened.then(() => Promise.reject(new Error('Late'))), watch];
@@ -102,7 +120,7 @@ everywhere((setting) => {
     );
     await ann.subscribe('live://a');
     failed.open();
-    expect(await ann.heard()).toEqual([]);
+    await ann.heard();
     await bob.subscribe('live://a');
 
     expect(takeErrors()).toEqual([expect.stringContaining('timeouts.watchStartMs'), 'Late']);

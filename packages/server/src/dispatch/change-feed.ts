@@ -8,28 +8,30 @@ export const LIST_KINDS = ['resources', 'tools', 'prompts'] as const;
 
 export type ListKind = (typeof LIST_KINDS)[number];
 
-/** What has changed. With a `tenant`, only that tenant's subscribers are told. */
-export type Change = { readonly tenant?: string | undefined } & (
-  | { readonly type: 'uri'; readonly uri: string }
-  /** The instances of a template that have these values, or with `orUnset` no others. */
-  | {
-      readonly type: 'values';
-      readonly template: string;
-      readonly terms: readonly string[];
-      readonly orUnset: boolean;
-    }
-  /** The instance that a watch follows. */
-  | { readonly type: 'instance'; readonly template: string; readonly key: string }
-  /** A list, for those who may see the entry concerned. Changes in a burst are announced together. */
-  | {
-      readonly type: 'list';
-      readonly kind: ListKind;
-      readonly visibleTo?: Visibility | undefined;
-      readonly inBurst?: boolean;
-    }
-  /** Messages between replicas were lost, so anything may have changed. */
-  | { readonly type: 'gap' }
-);
+/** Who may know of a change. With neither field, everyone who subscribes. */
+export interface Audience {
+  readonly tenant?: string | undefined;
+  readonly visibleTo?: Visibility | undefined;
+}
+
+/** What has changed. */
+export type Change = Audience &
+  (
+    | { readonly type: 'uri'; readonly uri: string }
+    /** The instances of a template that have these values, or with `orUnset` no others. */
+    | {
+        readonly type: 'values';
+        readonly template: string;
+        readonly terms: readonly string[];
+        readonly orUnset: boolean;
+      }
+    /** The instance that a watch follows. */
+    | { readonly type: 'instance'; readonly template: string; readonly key: string }
+    /** A list. Changes in a burst are announced together. */
+    | { readonly type: 'list'; readonly kind: ListKind; readonly inBurst?: boolean }
+    /** Messages between replicas were lost, so anything may have changed. */
+    | { readonly type: 'gap' }
+  );
 
 /** Every change that this process learns of: from its own code, a watch, or another replica. */
 export class ChangeFeed {

@@ -1,6 +1,6 @@
 import type { Limits, Timeouts } from '../base/options.ts';
 import type { Origin } from '../dispatch/origin.ts';
-import type { SubscriberOrigin } from '../live/delegation/follower.ts';
+import type { SubscriberOrigin } from '../live/recipient.ts';
 import type { ClientState } from './codec.ts';
 import { askLegacy } from './legacy-codec.ts';
 import type { SessionState } from './session.ts';

@@ -236,7 +236,7 @@ describe('a result is dropped', () => {
         server.resource('m://a', other).removeResource('m://a'),
     }),
   )('by %s, and no other is', async (_, change) => {
-    const { server, read } = setUp();
+    const { server, read } = setUp({}, { backplane: memoryBackplane() });
     await read(ada, 'm://a');
     await read(ada, 'm://b');
     await change(server);
@@ -349,4 +349,29 @@ describe('while the backplane has yet to take a change', () => {
     here.server.notifyUpdated('m://a');
     await eventually(() => expect(isTold()).toBe(true));
   });
+});
+
+test('notifyUpdated drops the results that differ only in the query, and tells only its own subscribers', async () => {
+  const { server } = serve();
+  let version = 1;
+  server.resource('db://orders/{id}{?limit}', {
+    name: 'Order',
+    memo: { ttlMs: 60_000 },
+    read: () => String(version),
+  });
+  const { request, received } = await legacy(server);
+  const uris = ['db://orders/42', 'db://orders/%342?limit=5', 'db://orders/43?limit=5'];
+  const readAll = () =>
+    Promise.all(
+      uris.map(async (uri) => (await request('resources/read', { uri })).contents[0].text),
+    );
+  await request('resources/subscribe', { uri: 'db://orders/42?limit=5' });
+  await readAll();
+  version = 2;
+  await server.notifyUpdated('db://orders/42');
+  expect(await readAll()).toEqual(['2', '2', '1']);
+  version = 3;
+  await server.notifyUpdated('db://orders/42?limit=9');
+  expect(await readAll()).toEqual(['3', '3', '1']);
+  expect(received.filter(({ method }) => method?.endsWith('/updated'))).toEqual([]);
 });

@@ -12,10 +12,11 @@ import { type McpRequest, throwIfAborted } from '../dispatch/request.ts';
 import type { ResourceEntry, Values } from '../features/resources/entry.ts';
 import type { Keeper, Loaded } from '../features/resources/read.ts';
 import type { RegistryFollower, ResourceRegistry, Route } from '../features/resources/registry.ts';
+import { uriKey } from '../features/resources/uri-key.ts';
 import { callerKey } from './caller-key.ts';
+import { Groups } from './groups.ts';
 import { SharedRead } from './shared-read.ts';
-import type { Topic } from './topic-index.ts';
-import type { Topics } from './topics.ts';
+import type { Topic, Topics } from './topics.ts';
 
 /** What an entry costs beside its text: its key, its topic and its watch. */
 const OVERHEAD = 2048;
@@ -55,6 +56,8 @@ type Load = (request: McpRequest) => Awaitable<Loaded>;
 export class Memo implements Keeper, RegistryFollower {
   readonly #parts: MemoParts;
   readonly #running = new Map<string, Kept>();
+  /** All that is running or kept, by its URI without the query. */
+  readonly #byPath = new Groups<Kept>();
   #cache: LRUCache<string, Kept> | undefined;
   #hasReportedCaller = false;
   #isUsed = false;
@@ -65,7 +68,10 @@ export class Memo implements Keeper, RegistryFollower {
     parts.feed.outdateWith((change) => {
       if (!this.#isUsed) return false;
       const topics = parts.topics.affectedBy(change);
-      for (const kept of keptIn(topics)) if (kept.hasBegun) this.#drop(kept);
+      // Another query of the same path shows the same data, such as its first five rows.
+      const variants =
+        change.type === 'uri' ? this.#byPath.get(pathOf(parts.registry.spelling(change.uri))) : [];
+      for (const kept of [...keptIn(topics), ...variants]) if (kept.hasBegun) this.#drop(kept);
       return parts.backplane.isUp !== false && topics.some(({ route }) => route.entry.memo);
     });
   }
@@ -86,11 +92,11 @@ export class Memo implements Keeper, RegistryFollower {
     if (entry.memo) this.#isUsed = true;
     if (!this.#cache?.size && this.#running.size === 0) return;
     if (entry.visibleTo || entry.isTemplate || entry.isPrefix) this.clear();
-    else this.#dropAll(this.#parts.topics.affectedBy({ type: 'uri', uri: entry.key }));
+    else this.#dropAll(this.#parts.topics.at(entry.key));
   }
 
   removed(entry: ResourceEntry): void {
-    this.#dropAll(this.#parts.topics.index.matching(entry));
+    this.#dropAll(this.#parts.topics.of(entry));
   }
 
   clear(): void {
@@ -144,6 +150,7 @@ export class Memo implements Keeper, RegistryFollower {
     if (former) this.#drop(former);
     kept.run = run;
     this.#running.set(key, kept);
+    this.#byPath.add(pathOf(kept.topic.route.uri), kept);
     run.signal.addEventListener('abort', () => kept.loaded || this.#drop(kept));
 
     const loading = run.lead(async () => {
@@ -164,14 +171,9 @@ export class Memo implements Keeper, RegistryFollower {
 
   /** Without a watch that started before the read, nothing would say when its result goes stale. */
   async #awaitWatch(kept: Kept): Promise<void> {
-    const { topics, report } = this.#parts;
-    try {
-      await topics.watch(kept.topic);
-      if (kept.topic.watch?.starting) this.#drop(kept);
-    } catch (error) {
-      mask(error, report);
-      this.#drop(kept);
-    }
+    const { watch } = kept.topic;
+    await watch?.start()?.catch((error) => mask(error, this.#parts.report));
+    if (watch && !watch.isRunning) this.#drop(kept);
   }
 
   #keep(kept: Kept, loaded: Loaded, cache: LRUCache<string, Kept>): void {
@@ -197,7 +199,7 @@ export class Memo implements Keeper, RegistryFollower {
       ttlAutopurge: true,
       // Otherwise its clock runs on a timer, which on workerd may never fire.
       ttlResolution: 0,
-      disposeAfter: (kept) => this.#parts.topics.release(kept.topic, kept),
+      disposeAfter: (kept) => this.#release(kept),
     });
     return this.#cache;
   }
@@ -209,8 +211,17 @@ export class Memo implements Keeper, RegistryFollower {
   #drop(kept: Kept): void {
     if (this.#running.get(kept.key) === kept) this.#running.delete(kept.key);
     if (this.#cache?.peek(kept.key, { allowStale: true }) === kept) this.#cache.delete(kept.key);
+    this.#release(kept);
+  }
+
+  #release(kept: Kept): void {
+    this.#byPath.delete(pathOf(kept.topic.route.uri), kept);
     this.#parts.topics.release(kept.topic, kept);
   }
+}
+
+function pathOf(uri: string): string {
+  return uriKey(uri.replace(/[?#].*/s, ''));
 }
 
 function* keptIn(topics: readonly Topic[]): Generator<Kept> {

@@ -1,5 +1,5 @@
 import type { Auth } from '../base/auth.ts';
-import { type Awaitable, andThen, within } from '../base/awaitable.ts';
+import { type Awaitable, within } from '../base/awaitable.ts';
 import { shuttingDown } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
 import { notification } from '../base/json-rpc.ts';
@@ -9,10 +9,10 @@ import type { ListKind } from '../dispatch/change-feed.ts';
 import type { Observers } from '../dispatch/observers.ts';
 import type { Access } from '../features/resources/access.ts';
 import { uriKey } from '../features/resources/uri-key.ts';
-import type { SubscriberOrigin } from './delegation/follower.ts';
-import type { Followers } from './delegation/followers.ts';
-import type { ListChanges, ListFollower } from './list-changes.ts';
+import type { Callers } from './callers.ts';
+import type { ListChanges } from './list-changes.ts';
 import type { Output } from './output.ts';
+import { Recipient, type SubscriberOrigin } from './recipient.ts';
 import type { Receiver, Subscription } from './subscription.ts';
 import type { Subscriptions } from './subscriptions.ts';
 
@@ -24,18 +24,17 @@ const UPDATED = 'notifications/resources/updated';
 export interface SubscriberParts {
   readonly subscriptions: Subscriptions;
   readonly listChanges: ListChanges;
-  readonly followers: Followers;
+  readonly callers: Callers;
   readonly access: Access;
   readonly observers: Observers;
   readonly limits: Limits;
 }
 
 /** One receiver of notifications: a listen request, or a legacy session. */
-export class Subscriber implements Receiver, ListFollower {
+export class Subscriber implements Receiver {
   /** By `uriKey`, so that subscribing twice is subscribing once. */
   readonly subscriptions = new Map<string, Subscription>();
   readonly origin: SubscriberOrigin;
-  /** The lists that it follows. */
   lists: readonly ListKind[] = [];
   readonly #parts: SubscriberParts;
   readonly #meta: JsonObject | undefined;
@@ -45,8 +44,9 @@ export class Subscriber implements Receiver, ListFollower {
   #pending: Set<Subscription | ListKind> | undefined;
   /** The access rules' answers that changes are waiting for. */
   #verdicts: Set<PromiseLike<void>> | undefined;
-  /** The subscriptions that are served under another spelling, by the key of that one, and back. */
-  #respelt: { byKey: Map<string, Subscription>; keys: WeakMap<Subscription, string> } | undefined;
+  /** The subscriptions that are served under another spelling, by the key of that one. */
+  #respelt: Map<string, Subscription> | undefined;
+  #recipient: Recipient | undefined;
   #closed = false;
 
   /** Notifications are held until `attach`. Each carries `meta`. */
@@ -79,8 +79,12 @@ export class Subscriber implements Receiver, ListFollower {
   follow(lists: readonly ListKind[]): Awaitable<void> {
     if (this.#closed) return;
     this.lists = lists;
-    const own = this.#parts.listChanges.join(this, lists);
-    return andThen(this.#parts.followers.join(this), () => own);
+    return this.#parts.listChanges.join(this);
+  }
+
+  async becomeReachable(): Promise<unknown> {
+    if (!this.#closed) this.#recipient ??= new Recipient(this, this.#parts.callers);
+    return this.#recipient?.address;
   }
 
   /** Rejects if the URI has no route, is denied, or its watch fails. */
@@ -147,7 +151,7 @@ export class Subscriber implements Receiver, ListFollower {
     this.#auth = this.auth;
     this.#output?.stopWaiting(this);
     this.#output = output;
-    this.#parts.followers.attached(this);
+    this.#recipient?.attached();
     this.flush();
   }
 
@@ -176,8 +180,8 @@ export class Subscriber implements Receiver, ListFollower {
     this.#closed = true;
     this.#pending = undefined;
     this.attach(undefined);
-    this.#parts.listChanges.leave(this, this.lists);
-    this.#parts.followers.leave(this);
+    this.#parts.listChanges.leave(this);
+    this.#recipient?.close();
     for (const subscription of this.subscriptions.values()) this.#remove(subscription);
   }
 
@@ -186,7 +190,7 @@ export class Subscriber implements Receiver, ListFollower {
     const own = this.subscriptions.get(uriKey(uri));
     if (own) return own;
     const key = this.#servedKey(uri);
-    const other = this.subscriptions.get(key) ?? this.#respelt?.byKey.get(key);
+    const other = this.subscriptions.get(key) ?? this.#respelt?.get(key);
     // A resource of its own may have been registered for the other spelling since.
     return other && this.#servedKey(other.uri) === key ? other : undefined;
   }
@@ -201,9 +205,8 @@ export class Subscriber implements Receiver, ListFollower {
     this.subscriptions.set(uriKey(uri), subscription);
     const served = this.#parts.subscriptions.spelling(uri);
     if (served !== uri) {
-      this.#respelt ??= { byKey: new Map(), keys: new WeakMap() };
-      this.#respelt.byKey.set(uriKey(served), subscription);
-      this.#respelt.keys.set(subscription, uriKey(served));
+      subscription.servedKey = uriKey(served);
+      this.#respelt = (this.#respelt ?? new Map()).set(subscription.servedKey, subscription);
     }
     return subscription;
   }
@@ -211,7 +214,7 @@ export class Subscriber implements Receiver, ListFollower {
   #remove(subscription: Subscription): void {
     if (subscription.state === 'ended') return;
     this.subscriptions.delete(uriKey(subscription.uri));
-    this.#respelt?.byKey.delete(this.#respelt.keys.get(subscription) ?? '');
+    this.#respelt?.delete(subscription.servedKey ?? '');
     this.#pending?.delete(subscription);
     this.#parts.subscriptions.end(subscription);
   }

@@ -1,17 +1,23 @@
 import type { Auth } from '../base/auth.ts';
-import { isPending } from '../base/awaitable.ts';
+import { type Awaitable, isPending } from '../base/awaitable.ts';
+import type { ListKind } from '../dispatch/change-feed.ts';
 import type { Origin } from '../dispatch/origin.ts';
 import type { Mounted } from '../features/delegation/delegates.ts';
 import type { Access } from '../features/resources/access.ts';
 import type { Route } from '../features/resources/registry.ts';
-import type { Topic } from './topic-index.ts';
+import type { Topic } from './topics.ts';
+import type { Watch } from './watch.ts';
 
-/** Whoever a subscription tells of its changes. */
+/** A subscriber, as those who tell it of changes know it. */
 export interface Receiver {
   readonly auth: Auth | undefined;
   readonly origin: Origin;
+  /** The lists that it follows. */
+  readonly lists: readonly ListKind[];
   /** Tells of a change now, or as soon as there is room. */
-  changed(subscription: Subscription): void;
+  changed(subject: Subscription | ListKind): void;
+  /** Settles once it gets what delegates send to its caller. */
+  becomeReachable(): Promise<unknown>;
 }
 
 /**
@@ -31,11 +37,15 @@ export class Subscription {
   state: 'starting' | 'active' | 'ended' = 'starting';
   /** While it is starting: settles when it is active or refused. */
   started: Promise<void> | undefined;
-  /** Both are absent while no resource serves the URI. */
+  /** Both are absent while no entry serves the URI. */
   route: Route | undefined;
   topic: Topic | undefined;
   /** The delegate that serves the URI instead. */
   delegated: Mounted | undefined;
+  /** Its topic's watch, or the one that it has of its own with the delegates. */
+  watch: Watch | undefined;
+  /** The key of the spelling under which it was first served, where that is not its own. */
+  servedKey: string | undefined;
   /** Its notification, which is the same every time. */
   json: string | undefined;
   #clearance: 'none' | 'asking' | 'granted' = 'none';
@@ -63,6 +73,13 @@ export class Subscription {
     this.subscriber.changed(this);
   }
 
+  /** Whether the rules of what serves it let its subscriber hear of a change. */
+  isAllowed(access: Access): Awaitable<boolean> {
+    const { route, topic, delegated, subscriber } = this;
+    if (route && topic) return access.allowsUpdates(route, subscriber.auth, topic.params);
+    return delegated?.allows(subscriber.auth) ?? false;
+  }
+
   /**
    * Whether a change may be sent now. The rules are asked each time, since permission can be withdrawn.
    * Where they take time, this gives the wait, and an allowed change comes back through `grant`.
@@ -74,11 +91,7 @@ export class Subscription {
     this.#clearance = 'none';
     if (clearance === 'granted') return true;
 
-    const { auth } = this.subscriber;
-    const verdict =
-      this.route && this.topic
-        ? access.allowsUpdates(this.route, auth, this.topic.params)
-        : (this.delegated?.allows(auth) ?? false);
+    const verdict = this.isAllowed(access);
     if (!isPending(verdict)) return verdict;
     this.#clearance = 'asking';
     return verdict.then((allowed) => {

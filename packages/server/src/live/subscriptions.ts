@@ -1,23 +1,26 @@
 import type { Auth, TenantOf } from '../base/auth.ts';
-import { attempt } from '../base/awaitable.ts';
+import { andThen, attempt } from '../base/awaitable.ts';
 import { mask, notFound, type Report } from '../base/errors.ts';
 import type { Limits, SubscriptionEvent } from '../base/options.ts';
 import { SharedQuota, subscriptionSize } from '../base/quota.ts';
 import type { Change, ChangeFeed } from '../dispatch/change-feed.ts';
+import type { Delegates } from '../features/delegation/delegates.ts';
 import type { Access } from '../features/resources/access.ts';
 import type { ResourceEntry, Values } from '../features/resources/entry.ts';
 import type { RegistryFollower, ResourceRegistry, Route } from '../features/resources/registry.ts';
+import { uriKey } from '../features/resources/uri-key.ts';
 import { validate } from '../features/resources/validate.ts';
-import type { DelegatedSubscriptions } from './delegation/delegated-subscriptions.ts';
+import { Groups } from './groups.ts';
 import { type Receiver, Subscription } from './subscription.ts';
-import type { Topic } from './topic-index.ts';
-import type { Topics } from './topics.ts';
+import type { Topic, Topics } from './topics.ts';
+import { Watch, type Watches } from './watch.ts';
 
 interface SubscriptionParts {
   readonly registry: ResourceRegistry;
   readonly access: Access;
   readonly topics: Topics;
-  readonly delegated: DelegatedSubscriptions;
+  readonly delegates: Delegates;
+  readonly watches: Watches;
   readonly feed: ChangeFeed;
   readonly tenantOf: TenantOf;
   readonly limits: Limits;
@@ -28,22 +31,28 @@ interface SubscriptionParts {
 
 type Hook = ((subscription: SubscriptionEvent) => unknown) | undefined;
 
-/** This process's subscriptions: which topic each belongs to, as resources come and go. */
+/** This process's subscriptions, each with what serves its URI: an entry, or else a delegate. */
 export class Subscriptions implements RegistryFollower {
   /** How many are active. */
   count = 0;
   readonly #parts: SubscriptionParts;
   readonly #bytes: SharedQuota;
-  /** Subscriptions to URIs that no entry serves at present. */
-  readonly #unrouted = new Set<Subscription>();
-  /** Subscriptions whose route may have changed in this tick. */
-  #stale: Set<Subscription> | 'all' | undefined;
+  /** Subscriptions that are in no topic, by `uriKey`. */
+  readonly #unrouted = new Groups<Subscription>();
+  /** Topics whose URIs may have got another owner in this tick. */
+  #stale: Set<Topic> | 'all' | undefined;
 
   constructor(parts: SubscriptionParts) {
     this.#parts = parts;
     this.#bytes = new SharedQuota(parts.limits, 'subscriptionBytes');
     parts.registry.follow(this);
     parts.feed.read((change) => this.#announce(change));
+    parts.delegates.onChange(() => {
+      for (const subscription of this.#unrouted.all()) {
+        const { route, delegated } = subscription;
+        if (!route && (!delegated || delegated.isOver)) this.#move(subscription);
+      }
+    });
   }
 
   /** The spelling under which a URI is served. */
@@ -54,7 +63,7 @@ export class Subscriptions implements RegistryFollower {
   /** The route and values of a URI that the caller may subscribe to. Nothing, where that is for a delegate to say. */
   async authorize(uri: string, auth: Auth | undefined): Promise<[Route, Values] | undefined> {
     const route = this.#parts.registry.route(uri);
-    if (!route && this.#parts.delegated.mayServe(uri)) return undefined;
+    if (!route && this.#parts.delegates.mayServe('resources', uri)) return undefined;
     if (!route) throw notFound(uri);
     return [route, await this.#parts.access.authorizeUpdates(route, auth)];
   }
@@ -88,28 +97,23 @@ export class Subscriptions implements RegistryFollower {
     if (subscription.state === 'ended') return;
     if (this.#parts.registry.route(uri)?.entry !== allowed?.[0].entry)
       return this.begin(subscription);
-    if (allowed) {
-      await this.#join(subscription, ...allowed);
-    } else {
-      this.#unrouted.add(subscription);
-      await this.#parts.delegated.begin(subscription);
-    }
+    if (allowed) this.#join(subscription, ...allowed);
+    else this.#delegate(subscription);
+    await subscription.watch?.start();
     this.#activate(subscription);
   }
 
   /** Starts a subscription that was accepted earlier, and so cannot be refused. */
   async resume(subscription: Subscription): Promise<void> {
-    this.#unrouted.add(subscription);
-    await this.#settle(subscription, this.#parts.registry.route(subscription.uri));
+    await this.#settle(subscription);
     this.#activate(subscription);
   }
 
   end(subscription: Subscription): void {
     const wasActive = subscription.state === 'active';
-    const starting = subscription.topic?.watch?.starting;
+    const starting = subscription.watch?.starting;
     subscription.state = 'ended';
     this.#leave(subscription);
-    this.#unrouted.delete(subscription);
     const free = () =>
       this.#bytes.add(-subscriptionSize(subscription.uri), subscription.subscriber.auth?.subject);
     // Or a client that subscribes and leaves, over and over, would pile up watches that are slow to start.
@@ -122,101 +126,128 @@ export class Subscriptions implements RegistryFollower {
 
   willAdd(entry: ResourceEntry): void {
     const { topics } = this.#parts;
-    if (topics.index.isEmpty && this.#unrouted.size === 0) return;
-    this.#reconsider(
-      entry.isTemplate || entry.isPrefix ? 'all' : subscriptionsOf(topics.at(entry.key)),
-    );
+    if (topics.isEmpty && this.#unrouted.isEmpty) return;
+    this.#reconsider(entry.isTemplate || entry.isPrefix ? 'all' : topics.at(entry.key));
   }
 
   removed(entry: ResourceEntry): void {
-    for (const topic of this.#parts.topics.index.matching(entry)) {
-      topic.watch?.stop();
-      this.#reconsider(subscriptionsOf(topic));
-    }
+    const topics = this.#parts.topics.of(entry);
+    for (const { watch } of topics) watch?.stop();
+    this.#reconsider(topics);
   }
 
   /** Tells the subscribers whom a change concerns. */
   #announce(change: Change): void {
     const { topics, tenantOf } = this.#parts;
-    const { tenant } = change;
-    for (const topic of topics.affectedBy(change)) {
-      for (const holder of topic.holders) {
-        if (!(holder instanceof Subscription)) continue;
-        const { subscriber } = holder;
-        if (tenant === undefined || tenantOf(subscriber.auth) === tenant)
-          subscriber.changed(holder);
-      }
-    }
+    const { tenant, visibleTo } = change;
+    const tell = (holder: object) => {
+      if (!(holder instanceof Subscription)) return;
+      const { subscriber } = holder;
+      if (tenant !== undefined && tenantOf(subscriber.auth) !== tenant) return;
+      if (!visibleTo) subscriber.changed(holder);
+      else andThen(visibleTo(subscriber.auth), (isTold) => isTold && subscriber.changed(holder));
+    };
+    for (const { holders } of topics.affectedBy(change)) holders.forEach(tell);
+    if (this.#unrouted.isEmpty) return;
+    if (change.type === 'uri') this.#unrouted.get(uriKey(change.uri)).forEach(tell);
+    if (change.type === 'gap') this.#unrouted.all().forEach(tell);
   }
 
   /** Routes subscriptions again at the end of the tick, once for any number of registrations. */
-  #reconsider(subscriptions: Iterable<Subscription> | 'all'): void {
+  #reconsider(topics: readonly Topic[] | 'all'): void {
     if (!this.#stale) queueMicrotask(() => this.#reroute());
-    this.#stale = subscriptions === 'all' ? 'all' : (this.#stale ?? new Set());
-    if (this.#stale === 'all' || subscriptions === 'all') return;
-    for (const subscription of subscriptions) this.#stale.add(subscription);
+    this.#stale ??= new Set();
+    if (topics === 'all') this.#stale = 'all';
+    else if (this.#stale !== 'all') for (const topic of topics) this.#stale.add(topic);
   }
 
   #reroute(): void {
-    const routed =
-      this.#stale === 'all' ? [...this.#parts.topics.index].flatMap(subscriptionsOf) : this.#stale;
+    const { topics, registry } = this.#parts;
+    const stale = this.#stale === 'all' ? topics.all() : [...(this.#stale ?? [])];
     this.#stale = undefined;
-    for (const subscription of [...(routed ?? []), ...this.#unrouted]) {
-      if (subscription.state === 'ended') continue;
-      const route = this.#parts.registry.route(subscription.uri);
-      if (route?.entry !== subscription.route?.entry)
-        this.#move(subscription, route).catch(this.#parts.report);
+    for (const holder of [
+      ...stale.flatMap(({ holders }) => [...holders]),
+      ...this.#unrouted.all(),
+    ]) {
+      if (!(holder instanceof Subscription) || holder.state === 'ended') continue;
+      if (registry.route(holder.uri)?.entry !== holder.route?.entry) this.#move(holder);
     }
   }
 
   /** Gives a subscription its URI's new owner, and tells a subscriber who may see the old or the new. */
-  async #move(subscription: Subscription, route: Route | undefined): Promise<void> {
-    const { subscriber, route: former, topic } = subscription;
-    const sawFormer =
-      former && topic && this.#parts.access.allowsUpdates(former, subscriber.auth, topic.params);
+  #move(subscription: Subscription): void {
+    const sawFormer = subscription.isAllowed(this.#parts.access);
     this.#leave(subscription);
-    this.#unrouted.add(subscription);
-    if ((await this.#settle(subscription, route)) || (await sawFormer)) subscription.grant();
+    this.#settle(subscription)
+      .then(async (seesNew) => (seesNew || (await sawFormer)) && subscription.grant())
+      .catch(this.#parts.report);
   }
 
-  /** Puts an unrouted subscription under `route`, if its values fit. Tells whether its subscriber may see it. */
-  async #settle(subscription: Subscription, route: Route | undefined): Promise<boolean> {
-    const { access, report } = this.#parts;
-    const isOvertaken = () => subscription.state === 'ended' || subscription.route !== route;
-    subscription.route = route;
-    if (!route) return !isOvertaken() && this.#parts.delegated.adopt(subscription);
+  /** Gives a subscription to whatever serves its URI. Tells whether its subscriber may see that. */
+  async #settle(subscription: Subscription): Promise<boolean> {
+    const { registry, access, report } = this.#parts;
+    const route = registry.route(subscription.uri);
+    if (!route) {
+      this.#delegate(subscription);
+      await subscription.watch?.ensure();
+      return subscription.delegated !== undefined;
+    }
 
+    subscription.route = route;
+    this.#unrouted.add(uriKey(subscription.uri), subscription);
     const params = await attempt<Values | undefined>(
       () => validate(route),
       (error) => void mask(error, report),
     );
-    const allowed =
-      params !== undefined &&
-      (await access.allowsUpdates(route, subscription.subscriber.auth, params));
-    if (!params || isOvertaken()) return false;
-    // Nothing marks an unrouted subscription as stale when its resource is removed meanwhile.
-    const current = this.#parts.registry.route(route.uri);
-    if (current?.entry !== route.entry) return this.#settle(subscription, current);
+    if (!params) return false;
+    const allowed = await access.allowsUpdates(route, subscription.subscriber.auth, params);
+    if (subscription.state === 'ended' || subscription.route !== route) return false;
+    if (registry.route(route.uri)?.entry !== route.entry) return this.#settle(subscription);
 
     // A subscriber who is denied now may be allowed by the next change, so the watch runs regardless.
-    await this.#join(subscription, route, params)?.catch(report);
+    this.#leave(subscription);
+    this.#join(subscription, route, params);
+    await subscription.watch?.ensure();
     return allowed;
   }
 
-  /** Puts a subscription in its topic, and gives the wait for that topic's watch. */
-  #join(subscription: Subscription, route: Route, params: Values): Promise<void> | undefined {
-    const { topics } = this.#parts;
+  #join(subscription: Subscription, route: Route, params: Values): void {
     subscription.route = route;
-    subscription.topic = topics.hold(route, params, subscription);
-    this.#unrouted.delete(subscription);
-    return topics.watch(subscription.topic);
+    subscription.topic = this.#parts.topics.hold(route, params, subscription);
+    subscription.watch = subscription.topic.watch;
+  }
+
+  /** Finding the delegate is part of the watch, so that it has the same deadline and retries. */
+  #delegate(subscription: Subscription): void {
+    const { delegates, watches } = this.#parts;
+    const { uri, subscriber } = subscription;
+    subscription.route = undefined;
+    this.#unrouted.add(uriKey(uri), subscription);
+    if (!delegates.mayServe('resources', uri)) return;
+    subscription.watch = new Watch(watches, {
+      source: 'delegates',
+      uri,
+      async begin({ signal }) {
+        const { origin, auth } = subscriber;
+        await subscriber.becomeReachable();
+        const found = await delegates.find('resources', uri, { origin, auth, signal });
+        if (!found || signal.aborted) throw notFound(uri);
+        subscription.delegated = found.mounted;
+        await found.mounted.delegate.watch?.(uri, { caller: found.caller, signal });
+      },
+      notify: () => subscriber.changed(subscription),
+    });
   }
 
   #leave(subscription: Subscription): void {
-    const { topic } = subscription;
-    subscription.topic = undefined;
-    if (topic) this.#parts.topics.release(topic, subscription);
-    else this.#parts.delegated.release(subscription);
+    const { topic, watch } = subscription;
+    subscription.topic = subscription.watch = subscription.delegated = undefined;
+    if (topic) {
+      this.#parts.topics.release(topic, subscription);
+    } else {
+      this.#unrouted.delete(uriKey(subscription.uri), subscription);
+      watch?.stop();
+    }
   }
 
   #activate(subscription: Subscription): void {
@@ -229,8 +260,4 @@ export class Subscriptions implements RegistryFollower {
   #callHook(hook: Hook, { uri, subscriber }: Subscription): void {
     if (hook) attempt(() => hook({ uri, auth: subscriber.auth }), this.#parts.report);
   }
-}
-
-function subscriptionsOf(topic: Topic | undefined): Subscription[] {
-  return [...(topic?.holders ?? [])].filter((holder) => holder instanceof Subscription);
 }

@@ -1,97 +1,142 @@
-import { within } from '../base/awaitable.ts';
-import type { Report } from '../base/errors.ts';
-import type { Timeouts } from '../base/options.ts';
+import { canonicalJson, isObject } from '../base/json.ts';
 import type { Change, ChangeFeed } from '../dispatch/change-feed.ts';
-import type { Values } from '../features/resources/entry.ts';
+import type { ResourceEntry, Values } from '../features/resources/entry.ts';
 import type { ResourceRegistry, Route } from '../features/resources/registry.ts';
-import { type Topic, TopicIndex, topicKey } from './topic-index.ts';
-import type { Watches } from './watch.ts';
+import { termsOf } from '../features/resources/terms.ts';
+import { uriKey } from '../features/resources/uri-key.ts';
+import { own } from '../features/resources/validate.ts';
+import { Groups } from './groups.ts';
+import { Watch, type Watches } from './watch.ts';
 
-interface TopicParts {
-  readonly registry: ResourceRegistry;
-  readonly feed: ChangeFeed;
-  readonly watches: Watches;
-  readonly timeouts: Timeouts;
-  readonly report: Report;
+/** One instance of a resource that somebody follows, under whatever spellings. */
+export interface Topic {
+  readonly key: string;
+  /** The first holder's route, and its validated values. */
+  readonly route: Route;
+  readonly params: Values;
+  /** What keeps it open: subscriptions, and results that `memo` keeps. */
+  readonly holders: Set<object>;
+  /** Its holders start it, and it stops when the last has left. */
+  readonly watch: Watch | undefined;
+  /** What its template's `byTerm` has it under. */
+  terms?: readonly string[];
 }
 
-/** The instances that somebody follows. Each runs its resource's `watch` for as long as it is held. */
-export class Topics {
-  readonly index = new TopicIndex();
-  readonly #parts: TopicParts;
+interface Index {
+  readonly byKey: Map<string, Topic>;
+  /** Made when the template is first notified by values. It would double what a topic costs. */
+  byTerm?: Groups<Topic>;
+}
 
-  constructor(parts: TopicParts) {
-    this.#parts = parts;
+/** The open topics, found by URI or by values without a scan. */
+export class Topics {
+  readonly #indexes = new Map<ResourceEntry, Index>();
+  readonly #registry: ResourceRegistry;
+  readonly #feed: ChangeFeed;
+  readonly #watches: Watches;
+
+  constructor(registry: ResourceRegistry, feed: ChangeFeed, watches: Watches) {
+    this.#registry = registry;
+    this.#feed = feed;
+    this.#watches = watches;
+  }
+
+  get isEmpty(): boolean {
+    return this.#indexes.size === 0;
+  }
+
+  all(): Topic[] {
+    return [...this.#indexes.keys()].flatMap((entry) => this.of(entry));
+  }
+
+  of(entry: ResourceEntry): Topic[] {
+    return [...(this.#indexes.get(entry)?.byKey.values() ?? [])];
   }
 
   /** The topic of the resource that serves a URI at present, if it is open. */
-  at(uri: string): Topic | undefined {
-    const route = this.#parts.registry.route(uri);
-    return route && this.index.get(route.entry, topicKey(route));
+  at(uri: string): Topic[] {
+    const route = this.#registry.route(uri);
+    return route ? this.#keyed(route.entry, topicKey(route)) : [];
   }
 
-  affectedBy(change: Change): readonly Topic[] {
-    const { index } = this;
-    if (index.isEmpty || change.type === 'list') return [];
-    if (change.type === 'gap') return [...index];
-    if (change.type === 'uri') return listOf(this.at(change.uri));
-    const entry = this.#parts.registry.get(change.template);
+  affectedBy(change: Change): Topic[] {
+    if (this.isEmpty || change.type === 'list') return [];
+    if (change.type === 'gap') return this.all();
+    if (change.type === 'uri') return this.at(change.uri);
+    const entry = this.#registry.get(change.template);
     if (!entry) return [];
-    return change.type === 'instance'
-      ? listOf(index.get(entry, change.key))
-      : index.matching(entry, change.terms, change.orUnset);
+    if (change.type === 'instance') return this.#keyed(entry, change.key);
+    return this.#matching(entry, change.terms, change.orUnset);
   }
 
   hold(route: Route, params: Values, holder: object): Topic {
-    const topic = this.index.open(route, params);
+    const key = topicKey(route);
+    const topic = this.#keyed(route.entry, key)[0] ?? this.#open(key, route, params);
     topic.holders.add(holder);
     return topic;
   }
 
   release(topic: Topic, holder: object): void {
     if (!topic.holders.delete(holder) || topic.holders.size > 0) return;
-    this.index.delete(topic);
+    const index = this.#indexes.get(topic.route.entry);
+    index?.byKey.delete(topic.key);
+    for (const term of topic.terms ?? []) index?.byTerm?.delete(term, topic);
+    if (index?.byKey.size === 0) this.#indexes.delete(topic.route.entry);
     topic.watch?.stop();
   }
 
-  /** Starts the topic's watch unless it runs. After a failure, the next holder tries again. */
-  watch(topic: Topic): Promise<void> | undefined {
-    const { entry, uri } = topic.route;
-    const { definition } = entry;
-    if (definition.watch && !topic.watch) {
-      topic.watch = this.#parts.watches.start(
-        `${entry.key} ${topic.key}`,
-        (context) => definition.watch?.(topic.params as never, Object.assign(context, { uri })),
-        (tenant) => this.#changed(topic, tenant),
-      );
-      topic.ready = topic.watch.starting && this.#awaitStart(topic, topic.watch.starting);
-    }
-    return topic.ready;
+  #keyed(entry: ResourceEntry, key: string): Topic[] {
+    const topic = this.#indexes.get(entry)?.byKey.get(key);
+    return topic ? [topic] : [];
   }
 
-  #changed({ route, key }: Topic, tenant?: string): void {
-    this.#parts.feed.emit({ type: 'instance', template: route.entry.key, key, tenant });
+  /** The topics of one resource that have all of these terms, or with `orUnset` no value for one. */
+  #matching(entry: ResourceEntry, terms: readonly string[], orUnset: boolean): Topic[] {
+    const index = this.#indexes.get(entry);
+    if (!index || terms.length === 0) return this.of(entry);
+    const byTerm = index.byTerm ?? new Groups<Topic>();
+    if (!index.byTerm) for (const topic of index.byKey.values()) addTerms(topic, byTerm);
+    index.byTerm = byTerm;
+    const having = (term: string) =>
+      orUnset
+        ? new Set([...byTerm.get(term), ...byTerm.get(term.slice(0, term.indexOf('=')))])
+        : byTerm.get(term);
+    const [smallest = [], ...others] = terms.map(having).sort((a, b) => a.size - b.size);
+    return [...smallest].filter((topic) => others.every((set) => set.has(topic)));
   }
 
-  /** A watch that never returns, such as a loop, must not keep its subscribers waiting for ever. */
-  async #awaitStart(topic: Topic, starting: Promise<void>): Promise<void> {
-    const { report, timeouts } = this.#parts;
-    starting.catch(() => {
-      topic.watch = undefined;
-    });
-    const isInTime = await within(timeouts.watchStartMs, starting);
-    if (!topic.watch?.starting) topic.ready = undefined;
-    if (isInTime) return starting;
-    // Subscribers may read before the watch can see, so they are told to look again.
-    starting.then(() => topic.holders.size > 0 && this.#changed(topic), report);
-    report(
-      new Error(
-        `The watch of ${topic.route.uri} did not return within timeouts.watchStartMs of ${timeouts.watchStartMs}, so its subscribers were accepted without it. A watch returns once it has started.`,
-      ),
-    );
+  #open(key: string, route: Route, params: Values): Topic {
+    const { entry, uri } = route;
+    const { definition, key: template } = entry;
+    const watch =
+      definition.watch &&
+      new Watch(this.#watches, {
+        source: template,
+        uri,
+        key: `${template} ${key}`,
+        begin: (context) => definition.watch?.(params as never, Object.assign(context, { uri })),
+        notify: (audience) => this.#feed.emit({ type: 'instance', template, key, ...audience }),
+      });
+    const topic: Topic = { key, route, params, holders: new Set(), watch };
+    const index: Index = this.#indexes.get(entry) ?? { byKey: new Map() };
+    this.#indexes.set(entry, index);
+    index.byKey.set(key, topic);
+    if (index.byTerm) addTerms(topic, index.byTerm);
+    return topic;
   }
 }
 
-function listOf(topic: Topic | undefined): Topic[] {
-  return topic ? [topic] : [];
+/** A topic's terms are its validated values, and the bare name of each variable that its URI leaves out. */
+function addTerms(topic: Topic, byTerm: Groups<Topic>): void {
+  const { entry, matched } = topic.route;
+  const unset = entry.template.variables.filter(({ name }) => own(matched, name) === undefined);
+  topic.terms = termsOf(topic.params).concat(unset.map(({ name }) => name));
+  for (const term of topic.terms) byTerm.add(term, topic);
+}
+
+/** URIs that give a handler the same values are one instance, however they are encoded or ordered. */
+function topicKey({ entry, uri, matched }: Route): string {
+  if (entry.isOpaque) return uriKey(uri);
+  const values = entry.template.variables.map(({ name }) => own(matched, name));
+  return values.some(isObject) ? canonicalJson(values) : JSON.stringify(values);
 }

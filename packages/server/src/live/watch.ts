@@ -1,96 +1,214 @@
-import { attempt, isPending } from '../base/awaitable.ts';
+import { ErrorCode } from '@mcp-resources/protocol/constants';
+import { setLastingAlarm } from '../base/alarm.ts';
+import { visibility } from '../base/auth.ts';
+import { attempt, isPending, within } from '../base/awaitable.ts';
 import type { Report } from '../base/errors.ts';
-import { holdRequest, isWorkerd } from '../base/workerd.ts';
+import type { Timeouts } from '../base/options.ts';
+import { holdRequest } from '../base/workerd.ts';
+import type { Audience } from '../dispatch/change-feed.ts';
 import { checkTenant } from '../dispatch/tenants.ts';
 import type { WatchContext, WatchResult } from '../features/resources/definition.ts';
+import { Groups } from './groups.ts';
 
-/** A user's watch, from its start to its clean-up. */
-export interface Watch {
-  /** Settles when the user's function has returned. It is absent once that is known to be so. */
-  readonly starting: Promise<void> | undefined;
-  stop(): void;
+/** How long a new listener waits for the watch of a list, before it is served without it. */
+const LIST_START_MS = 1000;
+
+const FIRST_RETRY_MS = 250;
+const LAST_RETRY_MS = 30_000;
+
+/** Something to watch, and whom to tell. */
+interface Watched {
+  /** The template or delegate. The same fault in many of its watches is reported once. */
+  readonly source: string;
+  /** Without one, a list is watched. */
+  readonly uri?: string;
+  /** A watch waits for the clean-up of the last one with the same key. */
+  readonly key?: string;
+  begin(context: WatchContext): WatchResult;
+  notify(audience?: Audience): void;
 }
 
-type Begin = (context: WatchContext) => WatchResult;
-type Notify = (tenant?: string) => void;
-
-/** Runs watches, so that two for the same thing never overlap and every clean-up runs once. */
+/** What the watches of one server share. */
 export class Watches {
-  /** How many have been started and not stopped. */
+  /** How many are starting or running. */
   count = 0;
   readonly report: Report;
-  /** The watches that were stopped and have not finished cleaning up, by what they watched. */
-  readonly stopping = new Map<string, Promise<unknown>>();
+  readonly timeouts: Timeouts;
+  /** The clean-ups that are under way, by what was watched. */
+  readonly stopping = new Map<unknown, Promise<unknown>>();
+  /** The watches that should run and do not, by their fault and source. */
+  readonly faulty = new Groups<Watch>();
 
-  constructor(report: Report) {
+  constructor(timeouts: Timeouts, report: Report) {
+    this.timeouts = timeouts;
     this.report = report;
-  }
-
-  /** A failure to start rejects `starting`, unless the watch was stopped by then. */
-  start(key: string, begin: Begin, notify: Notify): Watch {
-    return isWorkerd ? restarting(this, key, begin, notify) : new Run(this, key, begin, notify);
   }
 
   /** Settles when every clean-up that is under way has finished. */
   get stopped(): Promise<unknown> {
     return Promise.all(this.stopping.values());
   }
+}
 
-  awaitCleanUp(key: string, stopped: PromiseLike<unknown>): Promise<void> {
-    const release = holdRequest(() => this.stopping.delete(key));
-    const forgotten = Promise.resolve(stopped).then(() => {
-      release?.();
-      if (this.stopping.get(key) === forgotten) this.stopping.delete(key);
-    });
-    this.stopping.set(key, forgotten);
-    return forgotten;
+/**
+ * Keeps a user's watch running from `start` to `stop`. One that fails is tried again with back-off.
+ * Whenever it starts late it notifies, since its subscribers may have missed a change.
+ */
+export class Watch {
+  readonly #watches: Watches;
+  readonly #watched: Watched;
+  #run: Run | undefined;
+  #ready: Promise<void> | undefined;
+  #isLate = false;
+  #retryMs = FIRST_RETRY_MS;
+  #cancelRetry: (() => void) | undefined;
+
+  constructor(watches: Watches, watched: Watched) {
+    this.#watches = watches;
+    this.#watched = watched;
+  }
+
+  /** Present until the user's function has returned. */
+  get starting(): Promise<void> | undefined {
+    return this.#run?.starting;
+  }
+
+  get isRunning(): boolean {
+    return this.#run !== undefined && !this.#run.starting;
+  }
+
+  /** Starts it unless it runs. Waits for a limited time, and rejects if it fails within that. */
+  start(): Promise<void> | undefined {
+    if (!this.#run) this.#ready = this.#try();
+    return this.isRunning ? undefined : this.#ready;
+  }
+
+  /** Like `start`, for subscribers who cannot be refused. A failure is reported instead. */
+  ensure(): Promise<void> | undefined {
+    return this.start()?.catch((error) => this.#complain('failed', error));
+  }
+
+  stop(): void {
+    this.#run?.stop();
+    this.#run = undefined;
+    this.#reset();
+  }
+
+  async #try(): Promise<void> {
+    const { uri } = this.#watched;
+    const { watchStartMs } = this.#watches.timeouts;
+    this.#cancelRetry?.();
+    // On workerd a watch can end with the request that started it.
+    const run: Run = new Run(this.#watches, this.#watched, () => this.#retry(run, 0));
+    this.#run = run;
+    const started = Promise.resolve(run.starting).then(
+      () => this.#started(run),
+      (error) => {
+        this.#retry(run, this.#retryMs);
+        throw error;
+      },
+    );
+    if (await within(uri === undefined ? LIST_START_MS : watchStartMs, started)) return started;
+
+    started.catch((error) => this.#complain('failed', error));
+    if (run !== this.#run) return;
+    this.#isLate = true;
+    if (uri === undefined) return;
+    const message = `The watch of ${uri} did not return within timeouts.watchStartMs of ${watchStartMs}, so its subscribers were accepted without it. A watch returns once it has started.`;
+    this.#complain('slow', new Error(message));
+  }
+
+  #started(run: Run): void {
+    if (run !== this.#run) return;
+    const wasLate = this.#isLate;
+    this.#reset();
+    if (wasLate) this.#watched.notify();
+  }
+
+  #retry(run: Run, ms: number): void {
+    if (run !== this.#run) return;
+    run.stop();
+    this.#run = undefined;
+    this.#isLate = true;
+    this.#retryMs = Math.min(2 * this.#retryMs, LAST_RETRY_MS);
+    // Spread out, or watches that failed together would all come back together.
+    this.#cancelRetry = setLastingAlarm(ms * (0.5 + Math.random() / 2), () => this.ensure());
+  }
+
+  #reset(): void {
+    this.#cancelRetry?.();
+    this.#retryMs = FIRST_RETRY_MS;
+    if (!this.#isLate) return;
+    this.#isLate = false;
+    for (const fault of ['slow', 'failed'])
+      this.#watches.faulty.delete(`${fault} ${this.#watched.source}`, this);
+  }
+
+  #complain(fault: 'slow' | 'failed', error: unknown): void {
+    if (!this.#isLate || Object(error).code === ErrorCode.ResourceNotFound) return;
+    const { faulty, report } = this.#watches;
+    const name = `${fault} ${this.#watched.source}`;
+    if (faulty.get(name).size === 0) report(error);
+    faulty.add(name, this);
   }
 }
 
 /** One call of a user's watch. There may be 100,000, so it makes only the parts that are used. */
-class Run implements Watch {
+class Run {
+  /** Rejects if the user's function fails, unless the run was stopped by then. */
   starting: Promise<void> | undefined;
   readonly #watches: Watches;
-  readonly #key: string;
+  readonly #key: unknown;
   readonly #release: (() => void) | undefined;
   #isStopped = false;
   #controller: AbortController | undefined;
   #onStop: readonly (() => void)[] = [];
   #cleanUp: unknown;
 
-  constructor(watches: Watches, key: string, begin: Begin, notify: Notify, onLost?: () => void) {
+  constructor(watches: Watches, watched: Watched, onLost: () => void) {
     this.#watches = watches;
-    this.#key = key;
+    this.#key = watched.key ?? this;
     this.#release = holdRequest(onLost);
     watches.count++;
-    this.starting = this.#begin(begin, notify);
+    this.starting = this.#begin(watched);
   }
 
   stop(): void {
-    if (!this.#abort()) return;
-    const { report } = this.#watches;
+    const { report, stopping } = this.#watches;
+    this.#isStopped = true;
+    this.#watches.count--;
+    this.#controller?.abort();
+    for (const action of this.#onStop) attempt(action, report);
     const cleanUp = () =>
       attempt(() => typeof this.#cleanUp === 'function' && this.#cleanUp.call(undefined), report);
-    const stopped = this.starting ? this.starting.then(cleanUp, report) : cleanUp();
-    if (isPending(stopped)) this.#watches.awaitCleanUp(this.#key, stopped).then(this.#release);
-    else this.#release?.();
+    const stopped = this.starting ? this.starting.then(cleanUp, () => {}) : cleanUp();
+    this.#release?.();
+    if (!isPending(stopped)) return;
+
+    const release = holdRequest(() => stopping.delete(this.#key));
+    const forgotten = Promise.resolve(stopped).then(() => {
+      release?.();
+      if (stopping.get(this.#key) === forgotten) stopping.delete(this.#key);
+    });
+    stopping.set(this.#key, forgotten);
   }
 
-  async #begin(begin: Begin, notify: Notify): Promise<void> {
+  async #begin(watched: Watched): Promise<void> {
     const predecessor = this.#watches.stopping.get(this.#key);
     if (predecessor) await predecessor;
     if (this.#isStopped) return;
     try {
-      this.#cleanUp = await begin(this.#context(notify));
+      this.#cleanUp = await watched.begin(this.#context(watched));
     } catch (error) {
-      if (!this.#abort()) return;
-      this.#release?.();
-      throw error;
+      if (!this.#isStopped) throw error;
     }
     this.starting = undefined;
   }
 
-  #context(notify: Notify): WatchContext {
+  #context(watched: Watched): WatchContext {
+    const { report } = this.#watches;
+    const notifying = (audience?: Audience) => () =>
+      void (this.#isStopped || watched.notify(audience));
     const getSignal = () => {
       this.#controller ??= new AbortController();
       if (this.#isStopped) this.#controller.abort();
@@ -100,47 +218,17 @@ class Run implements Watch {
       get signal() {
         return getSignal();
       },
-      report: this.#watches.report,
-      notify: () => void (this.#isStopped || notify()),
+      report,
+      notify: notifying(),
       onStop: (action) => {
         if (this.#isStopped) action();
         else this.#onStop = this.#onStop.concat(action);
       },
-      forTenant: (name) => {
-        checkTenant(name);
-        return { notify: () => void (this.#isStopped || notify(name)) };
+      forTenant: (name) => ({ notify: notifying({ tenant: checkTenant(name) }) }),
+      forCallers(allow) {
+        if (typeof allow !== 'function') throw new TypeError('forCallers takes an access rule');
+        return { notify: notifying({ visibleTo: visibility({ allow }, report) }) };
       },
     };
   }
-
-  /** Tells whether it was still running. */
-  #abort(): boolean {
-    if (this.#isStopped) return false;
-    this.#isStopped = true;
-    this.#watches.count--;
-    this.#controller?.abort();
-    for (const action of this.#onStop) attempt(action, this.#watches.report);
-    return true;
-  }
-}
-
-/** On workerd a watch can end with the request that started it, and then it starts again. */
-function restarting(watches: Watches, key: string, begin: Begin, notify: Notify): Watch {
-  let isStopped = false;
-  const restart = () => {
-    if (isStopped) return;
-    current.stop();
-    current = new Run(watches, key, begin, notify, restart);
-    current.starting?.then(() => notify(), watches.report);
-  };
-  let current = new Run(watches, key, begin, notify, restart);
-  return {
-    get starting() {
-      return current.starting;
-    },
-    stop() {
-      isStopped = true;
-      current.stop();
-    },
-  };
 }

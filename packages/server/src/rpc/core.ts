@@ -4,7 +4,7 @@ import type { Timeouts } from '../base/options.ts';
 import type { Dispatcher } from '../dispatch/dispatcher.ts';
 import type { MethodTable } from '../dispatch/methods.ts';
 import type { Codec } from '../eras/codec.ts';
-import type { Callers } from '../live/delegation/callers.ts';
+import type { Callers } from '../live/callers.ts';
 import type { SubscriberParts } from '../live/subscriber.ts';
 import type { Budget } from './budget.ts';
 import type { CloseReason } from './channel.ts';

@@ -2,7 +2,7 @@ import { setLastingAlarm } from '../base/alarm.ts';
 import type { Auth } from '../base/auth.ts';
 import { mask } from '../base/errors.ts';
 import { uriKey } from '../features/resources/uri-key.ts';
-import type { SubscriberOrigin } from '../live/delegation/follower.ts';
+import type { SubscriberOrigin } from '../live/recipient.ts';
 import type { Outlet } from '../rpc/outlet.ts';
 import { HandoverSubscriber } from './handover-subscriber.ts';
 import type { Failure } from './note.ts';

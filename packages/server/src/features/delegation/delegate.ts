@@ -17,8 +17,9 @@ export interface Asks {
   readonly roots: Plus<'roots', AbortSignal>;
 }
 
-/** What a delegate's context has beyond a handler's. A log or progress may end with its `_meta`. */
-interface Relaying extends Asks {
+/** What `handle` gets: a handler's context and the caller. A log or progress may end with its `_meta`. */
+export interface DelegateContext extends Omit<Context, keyof Asks | 'log' | 'progress'>, Asks {
+  /** Who is asking. */
   readonly caller: DelegateCaller;
   readonly log: Plus<'log', object>;
   readonly progress: Plus<'progress', object>;
@@ -37,6 +38,8 @@ export interface DelegateCaller extends Asks {
   readonly client: Client;
   /** The revision of the protocol that the client speaks. */
   readonly revision: string;
+  /** Whether it is on a connection, such as stdio or a WebSocket, whose end `listen` always tells of. */
+  readonly hasConnection: boolean;
   /**
    * Sends a notification to this caller alone, on any replica. A change goes to those who follow
    * that list or URI. Anything else goes only to a legacy client, as do questions.
@@ -46,10 +49,20 @@ export interface DelegateCaller extends Asks {
   listen(listener: (event: 'ended' | 'rootsChanged') => void): () => void;
 }
 
-/** Who wants something of a delegate, and until when. */
-interface Errand {
+/** What `find` and `watch` get: who wants it, and until when. */
+export interface CallerContext {
   readonly caller: DelegateCaller;
   readonly signal: AbortSignal;
+}
+
+/** A request of the protocol, as a delegate gets it. */
+export interface DelegateRequest {
+  /** Such as `tools/call`. */
+  readonly method: string;
+  /** As the client sent them. */
+  readonly params: Record<string, unknown>;
+  /** Whether a handler made it, in which case the result cannot be `input_required`. */
+  readonly nested: boolean;
 }
 
 /** Serves a catalogue that differs by caller, behind the server's own entries. */
@@ -57,20 +70,12 @@ export interface Delegate {
   /** The names, URIs and templates that it is known to have. One that is taken throws. */
   readonly names?: { readonly [List in ListName]?: readonly string[] } | undefined;
   /** The item of that name, URI or template as it would be listed, if this caller may have it. */
-  find(list: ListName, name: string, context: Errand): Awaitable<object | undefined>;
+  find(list: ListName, name: string, context: CallerContext): Awaitable<object | undefined>;
   /**
    * Answers a list, a read, or a call, prompt or completion for what `find` gave, with a result of
    * the protocol. `undefined` stands for an empty list, or for a URI that it does not serve.
    */
-  handle(
-    request: {
-      readonly method: string;
-      readonly params: Record<string, unknown>;
-      /** Whether a handler made it, in which case the result cannot be `input_required`. */
-      readonly nested: boolean;
-    },
-    context: Context & Relaying,
-  ): Awaitable<object | undefined>;
+  handle(request: DelegateRequest, context: DelegateContext): Awaitable<object | undefined>;
   /** Says that a caller follows a URI, or without one the lists, until `signal` aborts. */
-  watch?(uri: string | undefined, context: Errand): Awaitable<void>;
+  watch?(uri: string | undefined, context: CallerContext): Awaitable<void>;
 }

@@ -9,50 +9,37 @@ import type { Delegate, DelegateCaller, ListName } from './delegate.ts';
 import type { OwnNames } from './own-names.ts';
 
 /** A delegate while its module is mounted. */
-export class Mounted {
+export interface Mounted {
   readonly delegate: Delegate;
   readonly owner: Owner | undefined;
   /** Its place in the order of mounting, which is the same on every replica. */
   readonly rank: number;
-  isOver = false;
-
-  constructor(delegate: Delegate, owner: Owner | undefined, rank: number) {
-    this.delegate = delegate;
-    this.owner = owner;
-    this.rank = rank;
-  }
-
-  allows(auth: Auth | undefined): Awaitable<boolean> {
-    return !this.isOver && (this.owner?.visibleTo?.(auth) ?? true);
-  }
-
-  declares(list: ListName, name: string): boolean {
-    return this.delegate.names?.[list]?.includes(name) === true;
-  }
+  /** Its module's rule. */
+  allows(auth: Auth | undefined): Awaitable<boolean>;
+  isOver: boolean;
 }
 
-/** A request or a subscription, as far as a delegate has to know it. */
+/** A request or a subscriber, as far as a delegate has to know it. */
 export interface Asker {
   readonly origin: Origin;
   readonly auth: Auth | undefined;
-  readonly signal: AbortSignal;
 }
 
-export interface Found {
+type Asking = Asker & { readonly signal: AbortSignal };
+
+/** A delegate that a caller may use, with its view of that caller. */
+export interface Allowed {
   readonly mounted: Mounted;
   readonly caller: DelegateCaller;
-  readonly item: JsonObject;
-}
-
-export interface DelegateFollower {
-  added(mounted: Mounted): void;
-  removed?(mounted: Mounted): void;
 }
 
 interface DelegateParts {
   readonly own: OwnNames;
   readonly feed: ChangeFeed;
-  readonly callers: { of(asker: Omit<Asker, 'signal'>, mounted: Mounted): Promise<DelegateCaller> };
+  readonly callers: {
+    isUsed: boolean;
+    of(asker: Asker, mounted: Mounted): Promise<DelegateCaller>;
+  };
   readonly report: Report;
 }
 
@@ -65,19 +52,23 @@ const NOUNS = {
 
 const describe = (list: ListName, name: string) => `${NOUNS[list]} "${name}" of the mounted server`;
 
+const declares = ({ delegate }: Mounted, list: ListName, name: string) =>
+  delegate.names?.[list]?.includes(name) === true;
+
 /** The mounted delegates, in the order in which they are asked. */
 export class Delegates {
   readonly all = new Set<Mounted>();
   readonly #parts: DelegateParts;
-  readonly #followers: DelegateFollower[] = [];
+  readonly #listeners: ((mounted: Mounted) => void)[] = [];
   #added = 0;
 
   constructor(parts: DelegateParts) {
     this.#parts = parts;
   }
 
-  follow(follower: DelegateFollower): void {
-    this.#followers.push(follower);
+  /** Tells `listener` of each delegate that has come or gone. */
+  onChange(listener: (mounted: Mounted) => void): void {
+    this.#listeners.push(listener);
   }
 
   add(delegate: Delegate, owner: Owner | undefined): Mounted {
@@ -88,11 +79,12 @@ export class Delegates {
       (delegate.names?.[list] ?? []).map((name) => [list, name] as const),
     );
     for (const [list, name] of names) this.#refuseIfTaken(list, name);
-    const mounted = new Mounted(delegate, owner, ++this.#added);
+    const allows = owner?.visibleTo ?? (() => true);
+    const mounted = { delegate, owner, rank: ++this.#added, allows, isOver: false };
+    this.#parts.callers.isUsed = true;
     this.all.add(mounted);
     for (const [list, name] of names) this.#reportIfHidden(list, name, mounted);
     this.#announce(mounted);
-    for (const follower of this.#followers) follower.added(mounted);
     return mounted;
   }
 
@@ -100,7 +92,6 @@ export class Delegates {
     mounted.isOver = true;
     this.all.delete(mounted);
     this.#announce(mounted);
-    for (const follower of this.#followers) follower.removed?.(mounted);
   }
 
   /** Tells of an entry that is about to hide a delegate's name: a module throws, and the server reports. */
@@ -116,8 +107,8 @@ export class Delegates {
     return this.all.size > 0 && !this.#parts.own.covers(list, name);
   }
 
-  /** The delegates that a caller may use, from a rank on, each with its view of that caller. */
-  async *allowedTo(asker: Asker, rank = 0): AsyncGenerator<Omit<Found, 'item'>> {
+  /** The delegates that a caller may use, from a rank on. */
+  async *allowedTo(asker: Asking, rank = 0): AsyncGenerator<Allowed> {
     for (const mounted of this.all) {
       if (mounted.rank < rank || !(await mounted.allows(asker.auth))) continue;
       const caller = await this.callerOf(asker, mounted);
@@ -131,7 +122,11 @@ export class Delegates {
   }
 
   /** The first delegate that has an item for a caller, unless the name is an entry's. */
-  async find(list: ListName, name: string, asker: Asker): Promise<Found | undefined> {
+  async find(
+    list: ListName,
+    name: string,
+    asker: Asking,
+  ): Promise<(Allowed & { item: JsonObject }) | undefined> {
     if (!this.mayServe(list, name)) return undefined;
     for await (const { mounted, caller } of this.allowedTo(asker)) {
       const item = await mounted.delegate.find(list, name, { caller, signal: asker.signal });
@@ -143,14 +138,14 @@ export class Delegates {
   /** Whether a module's rule keeps a name that its delegate is known to have from a caller. */
   async hides(list: ListName, name: string, auth: Auth | undefined): Promise<boolean> {
     for (const mounted of this.all) {
-      if (mounted.declares(list, name) && !(await mounted.allows(auth))) return true;
+      if (declares(mounted, list, name) && !(await mounted.allows(auth))) return true;
     }
     return false;
   }
 
   /** Whether a delegate, other than `except`, is known to have a name. */
   isDeclared(list: ListName, name: string, except?: Mounted): boolean {
-    return [...this.all].some((mounted) => mounted !== except && mounted.declares(list, name));
+    return [...this.all].some((mounted) => mounted !== except && declares(mounted, list, name));
   }
 
   #refuseIfTaken(list: ListName, name: string): void {
@@ -169,7 +164,8 @@ export class Delegates {
     }
   }
 
-  #announce({ owner }: Mounted): void {
-    for (const kind of LIST_KINDS) this.#parts.feed.listChanged(kind, owner?.visibleTo);
+  #announce(mounted: Mounted): void {
+    for (const kind of LIST_KINDS) this.#parts.feed.listChanged(kind, mounted.owner?.visibleTo);
+    for (const listener of this.#listeners) listener(mounted);
   }
 }

@@ -6,11 +6,11 @@ import { HandlerContext, type Mentions } from '../../dispatch/handler-context.ts
 import type { Answer } from '../../dispatch/methods.ts';
 import { type McpRequest, throwIfAborted } from '../../dispatch/request.ts';
 import { asksThrough } from './asks.ts';
-import type { Found } from './delegates.ts';
+import type { Allowed } from './delegates.ts';
 
 /** Hands a request to a delegate. Gives `undefined` if that does not serve it. */
 export async function forward(
-  { mounted, caller }: Omit<Found, 'item'>,
+  { mounted, caller }: Allowed,
   method: string,
   { requestState: _signed, ...given }: JsonObject,
   request: McpRequest,

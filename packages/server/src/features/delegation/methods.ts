@@ -8,7 +8,7 @@ import { asOwner } from '../../dispatch/owner.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
 import { mirroredParams, valueAt } from '../tools/mirrored-params.ts';
 import type { ListName } from './delegate.ts';
-import type { Found } from './delegates.ts';
+import type { Allowed } from './delegates.ts';
 import { forward } from './forward.ts';
 import { type DelegationParts, LISTS, listWithDelegates } from './list.ts';
 import { withoutDenied } from './suggestions.ts';
@@ -38,7 +38,7 @@ export function addDelegation(methods: MethodTable, parts: DelegationParts): voi
         completions: {},
       },
   );
-  delegates.follow({ added: ({ rank }) => rank === 1 && wrapMethods(methods, parts) });
+  delegates.onChange(({ rank, isOver }) => rank === 1 && !isOver && wrapMethods(methods, parts));
 }
 
 type Around = (
@@ -111,7 +111,7 @@ async function serve(
 
 /** Runs a delegate inside its module's middleware, to which a miss looks like any other. */
 async function offer(
-  allowed: Omit<Found, 'item'>,
+  allowed: Allowed,
   { method, params, name }: Target,
   request: McpRequest,
   { mentions }: DelegationParts,

@@ -90,12 +90,12 @@ export interface WatchContext {
   readonly report: (error: unknown) => void;
   /** Aborts when the last subscriber leaves, even while the watch is still starting. */
   readonly signal: AbortSignal;
-  /** Runs `action` when `signal` would abort, without the kilobyte that a signal costs. The server always provides it. */
-  readonly onStop?: (action: () => void) => void;
-  /** Gives a `notify` that reaches only this tenant's subscribers. The server always provides it. */
-  readonly forTenant?: (name: string) => { readonly notify: () => void };
-  /** Gives a `notify` that reaches only those whom a rule allows. The server provides it to `watchList`. */
-  readonly forCallers?: (allow: AccessRule) => { readonly notify: () => void };
+  /** Runs `action` when `signal` would abort, without the kilobyte that a signal costs. */
+  readonly onStop: (action: () => void) => void;
+  /** Gives a `notify` that reaches only this tenant's subscribers. */
+  readonly forTenant: (name: string) => { readonly notify: () => void };
+  /** Gives a `notify` that reaches only those whom a rule allows. */
+  readonly forCallers: (allow: AccessRule) => { readonly notify: () => void };
 }
 
 /** What a watch returns: its clean-up, if it needs one. */

@@ -1,16 +1,14 @@
 import type { LoggingLevel } from '@mcp-resources/protocol';
 import { LOGGING_LEVELS } from '@mcp-resources/protocol/constants';
-import type { Auth } from '../../base/auth.ts';
-import { ResourceError } from '../../base/errors.ts';
-import type { JsonObject } from '../../base/json.ts';
-import { notification } from '../../base/json-rpc.ts';
-import type { ListKind } from '../../dispatch/change-feed.ts';
-import type { Origin } from '../../dispatch/origin.ts';
-import type { Question } from '../../dispatch/request.ts';
-import { uriKey } from '../../features/resources/uri-key.ts';
-import type { Output } from '../output.ts';
-import type { Subscription } from '../subscription.ts';
-import type { Recipient } from './callers.ts';
+import { ResourceError } from '../base/errors.ts';
+import type { JsonObject } from '../base/json.ts';
+import { notification } from '../base/json-rpc.ts';
+import type { Origin } from '../dispatch/origin.ts';
+import type { Question } from '../dispatch/request.ts';
+import { uriKey } from '../features/resources/uri-key.ts';
+import { type Callers, identify } from './callers.ts';
+import type { Output } from './output.ts';
+import type { Receiver, Subscription } from './subscription.ts';
 
 /** A subscriber's origin. That of a legacy session can also put a question to its client. */
 export interface SubscriberOrigin extends Origin {
@@ -18,24 +16,28 @@ export interface SubscriberOrigin extends Origin {
   ask?(key: string, question: Question, output: Output, signal: AbortSignal): Promise<unknown>;
 }
 
-/** What delegation uses of a subscriber. */
-export interface Listening {
-  readonly auth: Auth | undefined;
+interface Listening extends Receiver {
   readonly origin: SubscriberOrigin;
-  readonly lists: readonly ListKind[];
   readonly output: Output | undefined;
   readonly subscriptions: ReadonlyMap<string, Subscription>;
-  changed(subject: Subscription | ListKind): void;
 }
 
 /** Turns what a delegate sends to a caller into what one subscriber has asked to hear. */
-export class Follower implements Recipient {
+export class Recipient {
+  /** The name of its address, once it gets what is sent there. */
+  readonly address: Promise<string>;
   readonly #subscriber: Listening;
+  readonly #callers: Callers;
   /** The open questions, each with what to call when there is a channel to send it on. */
   readonly #questions = new Map<AbortController, () => void>();
 
-  constructor(subscriber: Listening) {
+  constructor(subscriber: Listening, callers: Callers) {
     this.#subscriber = subscriber;
+    this.#callers = callers;
+    this.address = identify(subscriber).then(({ address: { name } }) => {
+      callers.addRecipient(name, this);
+      return name;
+    });
   }
 
   hear(method: string, params: JsonObject | undefined): boolean {
@@ -49,7 +51,7 @@ export class Follower implements Recipient {
     } else if (this.#wants(method, params)) {
       subscriber.output?.offer(notification(method, params));
     }
-    return subscriber.output !== undefined;
+    return subscriber.output !== undefined && subscriber.origin.ask !== undefined;
   }
 
   ask(key: string, question: Question): Promise<unknown> | undefined {
@@ -75,6 +77,7 @@ export class Follower implements Recipient {
   close(): void {
     const reason = new ResourceError('The client has no stream on which to ask it');
     for (const controller of this.#questions.keys()) controller.abort(reason);
+    this.address.then((name) => this.#callers.recipients.delete(name, this));
   }
 
   /** The protocol lets an update name a part of the resource that was subscribed to. */

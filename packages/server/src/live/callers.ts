@@ -1,22 +1,32 @@
-import type { Bus } from '../../backplane/bus.ts';
-import { andThen, attempt } from '../../base/awaitable.ts';
-import { type Report, ResourceError } from '../../base/errors.ts';
-import { isObject, type JsonObject } from '../../base/json.ts';
-import type { Origin } from '../../dispatch/origin.ts';
-import type { Question } from '../../dispatch/request.ts';
-import { asksThrough } from '../../features/delegation/asks.ts';
-import type { DelegateCaller } from '../../features/delegation/delegate.ts';
-import type { Asker, Mounted } from '../../features/delegation/delegates.ts';
-import { type Address, addressOfPlace, identify } from './addresses.ts';
+import type { Bus } from '../backplane/bus.ts';
+import { andThen, attempt } from '../base/awaitable.ts';
+import { toBase64 } from '../base/base64.ts';
+import { type Report, ResourceError } from '../base/errors.ts';
+import { isObject, type JsonObject } from '../base/json.ts';
+import type { Origin } from '../dispatch/origin.ts';
+import type { Question } from '../dispatch/request.ts';
+import { asksThrough } from '../features/delegation/asks.ts';
+import type { DelegateCaller } from '../features/delegation/delegate.ts';
+import type { Asker, Mounted } from '../features/delegation/delegates.ts';
+import { callerKey } from './caller-key.ts';
 import { Groups } from './groups.ts';
 
 const MOST_MISSED = 10_000;
 
 type CallerEvent = 'ended' | 'rootsChanged';
 
+/** Names the connection, session or authenticated caller that a delegate's notifications are for. */
+interface Address {
+  readonly name: string;
+  /** Who else may know it: any number of replicas, the one with a session's stream, or none. */
+  readonly reach: 'replicas' | 'stream' | 'here';
+  /** The channel with which it ends, if it has one. */
+  readonly channel?: Exclude<Origin['place'], string>;
+}
+
 /** A subscriber in this process, as a delegate reaches it. */
-export interface Recipient {
-  /** Tells whether it has a channel open, and so no other replica has the session's stream. */
+interface Reachable {
+  /** Tells whether it has the session's stream, so that no other replica does. */
   hear(method: string, params: JsonObject | undefined): boolean;
   /** Gives `undefined` if the client is not a legacy one. */
   ask(key: string, question: Question): Promise<unknown> | undefined;
@@ -29,8 +39,10 @@ interface Listener {
 
 /** Makes the callers that delegates get, and carries what passes between the two outside requests. */
 export class Callers {
+  /** Until a delegate is mounted, no other replica is told of a session's events. */
+  isUsed = false;
   /** By the name of their address. */
-  readonly #recipients = new Groups<Recipient>();
+  readonly recipients = new Groups<Reachable>();
   /** The changes to lists that came for a session while its stream was not here, oldest first. */
   readonly #missed = new Map<string, Set<string>>();
   readonly #listeners = new Groups<Listener>();
@@ -38,7 +50,6 @@ export class Callers {
   readonly #closed = new WeakMap<object, boolean>();
   readonly #bus: Bus;
   readonly #report: Report;
-  #isUsed = false;
 
   constructor(bus: Bus, report: Report) {
     this.#bus = bus;
@@ -51,21 +62,17 @@ export class Callers {
     });
   }
 
-  /** Until this is called, no other replica is told of a session's events. */
-  start(): void {
-    this.#isUsed = true;
-  }
-
-  async of({ origin, auth }: Omit<Asker, 'signal'>, mounted: Mounted): Promise<DelegateCaller> {
-    const { address, id } = await identify(origin, auth);
+  async of({ origin, auth }: Asker, mounted: Mounted): Promise<DelegateCaller> {
+    const { address, id } = await identify({ origin, auth });
     return {
       id,
       auth,
       client: origin.client,
       revision: origin.revision,
+      hasConnection: address.channel !== undefined && !origin.isStateless,
       notify: (method, params) => {
         const send = (isAllowed: boolean) => isAllowed && this.#notify(address, method, params);
-        attempt(() => andThen(mounted.allows(auth), send), this.#report);
+        attempt(() => andThen(!mounted.isOver && mounted.allows(auth), send), this.#report);
       },
       listen: (tell) => this.#listen(address, { subject: auth?.subject, tell }),
       ...asksThrough((key, question) => this.#ask(address, key, question)),
@@ -74,7 +81,7 @@ export class Callers {
 
   /** Tells the delegates on every replica of something that happened on a connection or session. */
   announce(place: Origin['place'], event: CallerEvent): void {
-    if (!this.#isUsed) return;
+    if (!this.isUsed) return;
     const { name, reach } = addressOfPlace(place);
     this.#tell(name, event);
     if (reach !== 'here') this.#publish({ to: name, event });
@@ -86,14 +93,10 @@ export class Callers {
     }
   }
 
-  addRecipient(name: string, recipient: Recipient): void {
-    this.#recipients.add(name, recipient);
+  addRecipient(name: string, recipient: Reachable): void {
+    this.recipients.add(name, recipient);
     for (const method of this.#missed.get(name) ?? []) recipient.hear(method, undefined);
     this.#missed.delete(name);
-  }
-
-  removeRecipient(name: string, recipient: Recipient): void {
-    this.#recipients.delete(name, recipient);
   }
 
   #notify(address: Address, method: string, params: JsonObject | undefined): void {
@@ -105,7 +108,7 @@ export class Callers {
   }
 
   #deliver({ name, reach }: Address, method: string, params: JsonObject | undefined): boolean {
-    const heard = this.#recipients.get(name).map((recipient) => recipient.hear(method, params));
+    const heard = [...this.recipients.get(name)].map((recipient) => recipient.hear(method, params));
     if (heard.includes(true)) return true;
     // A stream that opens is told of all its URIs anyway, but of a list only if that has changed.
     if (reach === 'stream' && method.endsWith('/list_changed')) {
@@ -117,7 +120,7 @@ export class Callers {
   }
 
   async #ask({ name }: Address, key: string, question: Question): Promise<unknown> {
-    for (const recipient of this.#recipients.get(name)) {
+    for (const recipient of this.recipients.get(name)) {
       const answer = recipient.ask(key, question);
       if (answer) return answer;
     }
@@ -141,7 +144,7 @@ export class Callers {
   }
 
   #tell(name: string, event: CallerEvent): void {
-    for (const listener of this.#listeners.get(name)) {
+    for (const listener of [...this.#listeners.get(name)]) {
       if (event === 'ended') this.#listeners.delete(name, listener);
       attempt(() => listener.tell(event), this.#report);
     }
@@ -150,4 +153,29 @@ export class Callers {
   #publish(note: JsonObject): void {
     attempt(() => this.#bus.publishDelegated(note), this.#report);
   }
+}
+
+const channelIds = new WeakMap<object, string>();
+
+/** The address of a connection or a session, whoever is calling on it. */
+function addressOfPlace(place: Origin['place']): Address {
+  if (typeof place === 'string') return { name: place, reach: 'stream' };
+  const name = channelIds.get(place) ?? crypto.randomUUID();
+  channelIds.set(place, name);
+  return { name, reach: 'here', channel: place };
+}
+
+/** Gives the address, and an id that also tells apart the tokens that one session may see. */
+export async function identify({ origin, auth }: Asker): Promise<{ address: Address; id: string }> {
+  const key = callerKey(auth);
+  // A hash, since it goes to other replicas, and `auth` may hold a token.
+  const hash = key && (await crypto.subtle.digest('SHA-256', new TextEncoder().encode(key)));
+  const who = hash && toBase64(new Uint8Array(hash));
+  const address: Address =
+    origin.isStateless && who ? { name: who, reach: 'replicas' } : addressOfPlace(origin.place);
+  // Where the fields of `auth` cannot be compared, the place and its one subject must do.
+  return {
+    address,
+    id: `${address.name} ${origin.revision} ${who ?? JSON.stringify(auth?.scopes)}`,
+  };
 }

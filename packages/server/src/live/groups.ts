@@ -1,4 +1,6 @@
-/** Sets by name, none of which is kept while it is empty. What they give is a copy. */
+const NONE: ReadonlySet<never> = new Set();
+
+/** Sets by name, none of which is kept while it is empty. */
 export class Groups<Member> {
   readonly #sets = new Map<string, Set<Member>>();
 
@@ -11,8 +13,12 @@ export class Groups<Member> {
     if (set?.delete(member) && set.size === 0) this.#sets.delete(name);
   }
 
-  get(name: string): Member[] {
-    return [...(this.#sets.get(name) ?? [])];
+  get(name: string): ReadonlySet<Member> {
+    return this.#sets.get(name) ?? NONE;
+  }
+
+  get isEmpty(): boolean {
+    return this.#sets.size === 0;
   }
 
   all(): Member[] {
