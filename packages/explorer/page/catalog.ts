@@ -1,6 +1,7 @@
 import type { Resource, ResourceTemplate } from '@mcp-resources/protocol';
 import { Unavailable } from './client.ts';
 import { find, messageOf } from './dom.ts';
+import { inAddress } from './links.ts';
 import { Pages } from './pages.ts';
 import {
   addressOf,
@@ -46,7 +47,7 @@ export function reloadCatalog(): void {
 /** Finds an entry among those that have been fetched. */
 export const entryAt = (address: string) =>
   [...shown, ...lists.templates.items, ...lists.resources.items].find(
-    (entry) => addressOf(entry) === address,
+    (entry) => addressOf(entry) === address || inAddress(addressOf(entry)) === address,
   );
 
 export const revealChosen = () => markChosen(list)?.scrollIntoView({ block: 'nearest' });

@@ -1,5 +1,10 @@
 import type { JSONRPCMessage, ServerNotification } from '@mcp-resources/protocol';
-import { JSONRPC_VERSION, MetaKey, MODERN_REVISION } from '@mcp-resources/protocol/constants';
+import {
+  ErrorCode,
+  JSONRPC_VERSION,
+  MetaKey,
+  MODERN_REVISION,
+} from '@mcp-resources/protocol/constants';
 import { createParser } from 'eventsource-parser';
 import { toBase64 } from './base64.ts';
 import { find } from './dom.ts';
@@ -112,7 +117,7 @@ function failure(response?: Response, error?: { message: string; code: number })
   const message = error
     ? `${error.message} (${error.code})`
     : `The server answered with HTTP ${status}.`;
-  if (status === 429 || status > 500) {
+  if (status === 429 || status > 500 || error?.code === ErrorCode.Unavailable) {
     return new Unavailable(message, 1000 * Number(headers.get('retry-after')) || 0);
   }
   if (ok && !error) return new Unavailable('The connection ended before the server had answered.');

@@ -2,24 +2,35 @@ import type { BlobResourceContents, TextResourceContents } from '@mcp-resources/
 import { toBase64 } from './base64.ts';
 import { emptyState, make } from './dom.ts';
 import { layOut } from './json.ts';
-import { jsonText, markedText, plainText } from './text.ts';
+import { inAddress } from './links.ts';
+import { jsonText, plainText } from './text.ts';
 
 type Part = TextResourceContents | BlobResourceContents;
 
 const JSON_TYPE = /^application\/([\w.-]+\+)?json\b/i;
 const IMAGE_TYPE = /^image\/[\w.+-]+/i;
 
+/** Text that a server may convert for a model. */
+const CONVERTED_TYPE = /html|ipynb|rtf/i;
+
+/** Whether a model may be given other text than these contents show: a PDF's, or that of UTF-16. */
+export function isDocument([part, ...others]: Part[]): boolean {
+  if (!part || others.length > 0) return false;
+  const { mimeType = '' } = part;
+  return 'text' in part ? CONVERTED_TYPE.test(mimeType) : !IMAGE_TYPE.test(mimeType);
+}
+
 /** Shows one part of the read of `uri`, as text or as an image. Nothing in it can become markup. */
-export function figureOf(part: Part, uri: string, line?: number): HTMLElement {
+export function figureOf(part: Part, uri: string): HTMLElement {
   const { mimeType = 'unknown type' } = part;
   const size = 'text' in part ? new Blob([part.text]).size : atob(part.blob).length;
-  const source = part.uri === uri ? '' : `${part.uri} · `;
+  const source = inAddress(part.uri) === inAddress(uri) ? '' : `${part.uri} · `;
   const caption = `${source}${mimeType} · ${size.toLocaleString()} ${size === 1 ? 'byte' : 'bytes'}`;
-  const body = size === 0 ? [emptyState('This resource is empty.')] : bodyOf(part, mimeType, line);
+  const body = size === 0 ? [emptyState('This resource is empty.')] : bodyOf(part, mimeType);
   return make('figure', {}, make('figcaption', {}, caption), ...body);
 }
 
-function bodyOf(part: Part, mimeType: string, line?: number): HTMLElement[] {
+function bodyOf(part: Part, mimeType: string): HTMLElement[] {
   const imageType = IMAGE_TYPE.exec(mimeType)?.[0];
   if (!('text' in part)) {
     return [
@@ -28,8 +39,6 @@ function bodyOf(part: Part, mimeType: string, line?: number): HTMLElement[] {
         : emptyState('Binary data has no preview.'),
     ];
   }
-  // A line's number counts in the text as it came.
-  if (line !== undefined) return [markedText(part.text, line)];
   if (imageType) {
     const source = make('details', {}, make('summary', {}, 'Source'), plainText(part.text));
     return [imageOf(part.uri, imageType, toBase64(part.text)), source];

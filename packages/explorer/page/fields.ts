@@ -5,6 +5,7 @@ import { capabilities } from './connection.ts';
 import { make } from './dom.ts';
 import type { Place } from './links.ts';
 import { pause } from './timing.ts';
+import { asTyped, isQuery, unescaped, uriFor } from './values.ts';
 
 /** In a place, a variable's name comes after this. */
 const PREFIX = 'var.';
@@ -38,12 +39,12 @@ export function fieldsFor(
   const filled = () => fields.filter(({ input }) => input.value !== '');
 
   const report = () => {
-    const values = filled().map((field) => [field.name, valueFor(field, field.input.value)]);
+    const uri = uriFor(
+      template,
+      filled().map((field) => [field, field.input.value]),
+    );
     const typed = fields.map(({ name, input }) => [PREFIX + name, input.value]);
-    onChange(template.expand(Object.fromEntries(values)), {
-      template: source,
-      ...Object.fromEntries(typed),
-    });
+    onChange(uri, { template: source, ...Object.fromEntries(typed) });
   };
 
   let completing = new AbortController();
@@ -56,8 +57,10 @@ export function fieldsFor(
     const others = filled().filter((field) => field.name !== name);
     const params = {
       ref: { type: 'ref/resource', uri: source },
-      argument: { name, value },
-      context: { arguments: Object.fromEntries(others.map((it) => [it.name, it.input.value])) },
+      argument: { name, value: unescaped(value) },
+      context: {
+        arguments: Object.fromEntries(others.map((it) => [it.name, unescaped(it.input.value)])),
+      },
     };
     // The field works without suggestions, so a failure only leaves it with none.
     const suggestions = await request<CompleteResult>('completion/complete', params, {
@@ -67,7 +70,7 @@ export function fieldsFor(
       () => [],
     );
     if (signal.aborted) return;
-    list.replaceChildren(...suggestions.map((value) => make('option', { value })));
+    list.replaceChildren(...suggestions.map((value) => make('option', { value: asTyped(value) })));
   };
 
   report();
@@ -83,16 +86,7 @@ export function fieldsFor(
   });
 }
 
-const isQuery = ({ operator }: TemplateVariable) => operator === '?' || operator === '&';
-
 function hintFor(variable: TemplateVariable): string {
   if (variable.explode) return isQuery(variable) ? 'name=value&name=value' : 'one,two';
   return variable.required ? '' : 'optional';
-}
-
-/** A variable with a star takes a list, or in a query, names with their values. */
-function valueFor(variable: TemplateVariable, text: string) {
-  if (!variable.explode) return text;
-  if (!isQuery(variable) || !text.includes('=')) return text.split(',');
-  return new Map(new URLSearchParams(text.replace(/[%+]/g, encodeURIComponent)));
 }

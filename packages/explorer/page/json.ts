@@ -6,8 +6,8 @@ const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"(?:\s*:)?|\{\s*\}|\[\s*\]|[{}[\],]|[^\s"{
 /** A line that `layOut` made: all up to the value, the name in that, the value, and the rest. */
 const LINE = /^( *(?:("(?:[^"\\]|\\.)*")\s*: )?)("(?:[^"\\]|\\.)*"|[\w.+-]+)(,?\n?)$/;
 
-/** The names under which folders and pages of rows give the URI of another resource. */
-const LINKING = ['"uri"', '"next"'];
+/** The names under which folders, tables and pages of rows give the URI of another resource. */
+const LINKING = ['"uri"', '"next"', '"rows"'];
 
 /** Indents JSON, or gives undefined. It works on tokens, since parsing would round long numbers. */
 export function layOut(json: string): string | undefined {
@@ -46,3 +46,29 @@ function valueElement(name: string, value: string): HTMLElement {
     ? make('a', { href: linkTo({ uri: JSON.parse(value) }) }, value)
     : make('span', { className: 'string' }, value);
 }
+
+/** The JSON of each item of an array. For an object, names and values take turns. */
+export function itemsOf(json: string): string[] {
+  const items: string[] = [];
+  let depth = 0;
+  let start = 0;
+  for (const { 0: token, index } of json.matchAll(TOKEN)) {
+    if (depth === 1) start = index;
+    if (token === '{' || token === '[') depth++;
+    else if (token === '}' || token === ']') depth--;
+    const isInside = depth === 1 && !'{[,'.includes(token);
+    if (isInside) items.push(json.slice(start, index + token.length).replace(/\s*:$/, ''));
+  }
+  return items;
+}
+
+/** The JSON of each member of an object, in its order. */
+export function membersOf(json: string): Map<string, string> {
+  const items = itemsOf(json);
+  return new Map(
+    items.flatMap((item, index) => (index % 2 ? [[textOf(items[index - 1] ?? ''), item]] : [])),
+  );
+}
+
+/** A string without its quotes, and any other value as it is written. */
+export const textOf = (json: string): string => (json.startsWith('"') ? JSON.parse(json) : json);

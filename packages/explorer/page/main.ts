@@ -1,10 +1,13 @@
 import { focusChosen, reloadCatalog, revealChosen } from './catalog.ts';
-import { capabilities, listen, stayConnected } from './connection.ts';
+import { listen, stayConnected } from './connection.ts';
 import { find } from './dom.ts';
-import { currentPlace } from './links.ts';
+import { currentPlace, type Place } from './links.ts';
 import { reloadTools, showServer } from './overview.ts';
-import { closeSearch, openSearch } from './search.ts';
+import { closeSearch, openSearch, retrySearch } from './search.ts';
+import { openSql } from './sql.ts';
 import { catchUp, closeViewer, openViewer } from './viewer.ts';
+
+const VIEWS = ['overview', 'hits', 'sql', 'viewer'] as const;
 
 let hasConnected = false;
 let following = new AbortController();
@@ -16,6 +19,7 @@ void stayConnected((server) => {
   else showPlace();
   hasConnected = true;
 });
+history.scrollRestoration = 'manual';
 addEventListener('hashchange', showPlace);
 // A browser opens six connections to a server, so tabs out of sight must not hold one each.
 document.addEventListener('visibilitychange', () => {
@@ -28,28 +32,33 @@ document.addEventListener('visibilitychange', () => {
 
 /** Shows what the address names. */
 function showPlace(): void {
+  closeSearch();
+  closeViewer();
   const place = currentPlace();
-  const isSearch = 'search' in place;
-  const isEntry = !isSearch && ('uri' in place || 'template' in place);
-  find('hits', HTMLElement).hidden = !isSearch;
-  find('viewer', HTMLElement).hidden = !isEntry;
-  find('overview', HTMLElement).hidden = isSearch || isEntry;
+  const view = viewFor(place);
+  for (const id of VIEWS) find(id, HTMLElement).hidden = id !== view;
   find('main', HTMLElement).scrollTop = 0;
   document.body.classList.toggle('has-place', location.hash !== '');
   document.title = 'Resource explorer';
 
-  closeSearch();
-  closeViewer();
   // Back at the list, the keyboard goes on from the row that was open.
   if (location.hash === '') focusChosen();
   revealChosen();
-  if (isSearch) openSearch(place);
-  if (isEntry) openViewer(place);
+  if (view === 'hits') openSearch(place);
+  if (view === 'sql') openSql(place);
+  if (view === 'viewer') openViewer(place);
+}
+
+function viewFor(place: Place): (typeof VIEWS)[number] {
+  if ('search' in place) return 'hits';
+  if ('sql' in place) return 'sql';
+  return 'uri' in place || 'template' in place ? 'viewer' : 'overview';
 }
 
 function reloadLists(): void {
   reloadCatalog();
-  if (capabilities.tools) void reloadTools();
+  void reloadTools();
+  retrySearch();
 }
 
 function followLists(): void {

@@ -1,11 +1,17 @@
 import type { DiscoverResult, Tool } from '@mcp-resources/protocol';
 import { MetaKey } from '@mcp-resources/protocol/constants';
 import { emptyState, errorState, find, make } from './dom.ts';
-import { Pages } from './pages.ts';
-import { SEARCH_TOOL } from './search.ts';
+import { offerSearch } from './search.ts';
+import { offerSql } from './sql.ts';
+import { plainText } from './text.ts';
 import { oneAtATime } from './timing.ts';
+import { callTool, LIST_TOOL, listTools } from './tools.ts';
 
 const tools = make('section');
+const treeSummary = make('summary', {}, 'The list, as a model gets it');
+const tree = make('details', { hidden: true }, treeSummary);
+
+let listTool: Tool | undefined;
 
 /** Shows what the server says of itself, and offers only what it can do. */
 export function showServer({ _meta, instructions = '', capabilities }: DiscoverResult): void {
@@ -20,38 +26,38 @@ export function showServer({ _meta, instructions = '', capabilities }: DiscoverR
     make('h2', {}, `${title} `, make('small', {}, version)),
     make('p', { className: 'lead' }, instructions),
     emptyState('Choose a template or a resource, to see what a model would get.'),
+    tree,
     tools,
   );
 }
 
-/** A client must leave out a tool that wants an argument repeated in a header which cannot carry it. */
-function hasSoundHeaders({ inputSchema }: Tool): boolean {
-  const names = new Set<string>();
-  const isSound = (schema: object): boolean => {
-    const { 'x-mcp-header': name, type, properties = {} } = Object(schema);
-    if (name === undefined) return Object.values<object>(properties).every(isSound);
-    const folded = String(name).toLowerCase();
-    if (names.has(folded)) return false;
-    names.add(folded);
-    return /^[\w!#$%&'*+.^`|~-]+$/.test(name) && ['string', 'integer', 'boolean'].includes(type);
-  };
-  return isSound(inputSchema);
-}
-
-/** Lists the server's tools, and shows the search box if one of them is for it. */
+/** Lists the server's tools, and shows the boxes for those that the page can call. */
 export const reloadTools = oneAtATime(async () => {
   try {
-    const all = await new Pages<Tool>('tools/list', 'tools').take(Infinity, {
-      test: hasSoundHeaders,
-    });
-    find('search', HTMLElement).hidden = !all.some(({ name }) => name === SEARCH_TOOL);
+    const all = await listTools();
+    offerSearch(all);
+    offerSql(all);
     const rows = all.flatMap(({ name, description = '' }) => [
       make('dt', {}, name),
       make('dd', {}, description),
     ]);
     tools.replaceChildren(make('h3', {}, 'Tools'), make('dl', {}, ...rows));
     tools.hidden = all.length === 0;
+    listTool = all.find(({ name }) => name === LIST_TOOL);
+    tree.hidden = !listTool;
   } catch (error) {
     tools.replaceChildren(errorState(error));
   }
 });
+
+tree.ontoggle = async () => {
+  if (!tree.open || !listTool) return;
+  const show = (element: HTMLElement) => tree.replaceChildren(treeSummary, element);
+  show(emptyState('Listing…'));
+  try {
+    const { blocks, next } = await callTool(listTool, {}, { onQuestion: show });
+    show(plainText([...blocks, ...(next ? ['…'] : [])].join('\n')));
+  } catch (error) {
+    show(errorState(error));
+  }
+};

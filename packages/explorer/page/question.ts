@@ -5,10 +5,10 @@ import type {
 } from '@mcp-resources/protocol';
 import { type Params, type RequestOptions, request } from './client.ts';
 import { controlFor } from './controls.ts';
-import { find, make } from './dom.ts';
+import { find, make, messageOf } from './dom.ts';
 import { pause } from './timing.ts';
 
-interface AskingOptions extends RequestOptions {
+export interface AskingOptions extends RequestOptions {
   /** Puts a question's form on the page. */
   onQuestion(form: HTMLFormElement): void;
 }
@@ -19,9 +19,17 @@ export async function requestAsking<Result>(
   params: Params,
   options: AskingOptions,
 ): Promise<Result> {
-  let answers = {};
+  let answers: Params = {};
   for (;;) {
-    const result = await request<InputRequiredResult>(method, { ...params, ...answers }, options);
+    let result: InputRequiredResult;
+    try {
+      result = await request(method, { ...params, ...answers }, options);
+    } catch (error) {
+      // A server that has restarted knows nothing of the question, and has to ask it again.
+      if (!('requestState' in answers && messageOf(error).includes('requestState'))) throw error;
+      answers = {};
+      continue;
+    }
     if (result.resultType !== 'input_required') return result as Result;
 
     const { inputRequests, requestState } = result;

@@ -1,6 +1,6 @@
 import type { Resource, ResourceTemplate } from '@mcp-resources/protocol';
 import { find, make } from './dom.ts';
-import { currentPlace, go } from './links.ts';
+import { currentPlace, go, inAddress } from './links.ts';
 
 export type Entry = Resource | ResourceTemplate;
 
@@ -57,7 +57,7 @@ export function moveByKey(list: HTMLElement, event: KeyboardEvent): void {
 export function markChosen(list: HTMLElement): HTMLElement | null {
   const { template, uri } = currentPlace();
   for (const radio of list.querySelectorAll('input')) {
-    radio.checked = radio.value === (template ?? uri);
+    radio.checked = radio.value === template || inAddress(radio.value) === uri;
   }
   return list.querySelector(':checked');
 }

@@ -1,86 +1,83 @@
-import type { CallToolResult, Tool } from '@mcp-resources/protocol';
+import type { Tool } from '@mcp-resources/protocol';
 import { emptyState, errorState, find, make } from './dom.ts';
+import { hitElements } from './hits.ts';
 import { go, linkTo, type Place } from './links.ts';
-import { Pages } from './pages.ts';
-import { requestAsking } from './question.ts';
+import { callTool, findTool, type Input, SEARCH_TOOL, takes } from './tools.ts';
 
-export const SEARCH_TOOL = 'search_resources';
-
-/** `<uri>:<line>: <text>`, or without the line for a hit in a name or description. */
-const HIT = /^([a-z][\w+.-]*:\S+?)(?::(\d+))?: (.*)$/is;
-
-type Input = Record<string, unknown>;
-
+const form = find('search', HTMLFormElement);
 const query = find('query', HTMLInputElement);
+const mode = find('mode', HTMLSelectElement);
 const regex = find('regex', HTMLInputElement);
+const context = find('context', HTMLInputElement);
 const hits = find('hits', HTMLElement);
+const main = find('main', HTMLElement);
 
+/** The search whose hits are on the page. They stay while a hit is open, for Back to return to. */
+let shown: { place: Place; isWhole: boolean; scrollTop: number } | undefined;
 let searching = new AbortController();
 
-find('search', HTMLFormElement).onsubmit = (event) => {
-  event.preventDefault();
-  go({ search: query.value, ...(regex.checked && { regex: '1' }) });
-};
-
-/** Shows what a model gets from the server's search tool, with each hit as a link. */
-export function openSearch({ search = '', regex: isRegex }: Place): void {
-  query.value = search;
-  regex.checked = isRegex !== undefined;
-  document.title = `Search: ${search}`;
-  hits.replaceChildren(make('h2', {}, document.title));
-  searching = new AbortController();
-  void addHits({ query: search, regex: regex.checked });
+/** Offers the box, and as many of its controls as the server's tool has inputs for. */
+export function offerSearch(tools: Tool[]): void {
+  const tool = tools.find(({ name }) => name === SEARCH_TOOL);
+  form.hidden = !tool;
+  mode.hidden = !takes(tool, 'mode');
+  context.hidden = !takes(tool, 'context');
 }
 
-export const closeSearch = () => searching.abort();
+/** Shows what a model gets from the server's search tool, with each hit as a link. */
+export function openSearch(place: Place): void {
+  query.value = place.search ?? '';
+  mode.value = place.mode ?? 'lines';
+  regex.checked = 'regex' in place;
+  context.value = place.context ?? '';
+  fitControls();
+  document.title = `Search: ${query.value}`;
+  if (shown?.isWhole && linkTo(shown.place) === linkTo(place)) main.scrollTop = shown.scrollTop;
+  else search(place);
+}
+
+/** Call it while the hits are still in view. */
+export function closeSearch(): void {
+  if (shown && !hits.hidden) shown.scrollTop = main.scrollTop;
+  searching.abort();
+}
+
+/** Searches again if the last try failed, now that something has come back. */
+export function retrySearch(): void {
+  if (shown && !hits.hidden && hits.querySelector('.error')) search(shown.place);
+}
+
+function search(place: Place): void {
+  searching.abort();
+  searching = new AbortController();
+  shown = { place, isWhole: false, scrollTop: 0 };
+  hits.replaceChildren(make('h2', {}, document.title));
+  void addHits({
+    query: place.search,
+    mode: place.mode,
+    regex: 'regex' in place || undefined,
+    context: Number(place.context) || undefined,
+  });
+}
 
 async function addHits(input: Input): Promise<void> {
   const { signal } = searching;
+  const current = Object.assign(shown ?? {}, { isWhole: false });
   const page = hits.appendChild(make('div', {}, emptyState('Searching…')));
   try {
-    const { content, isError } = await requestAsking<CallToolResult>(
-      'tools/call',
-      { name: SEARCH_TOOL, arguments: input },
-      {
-        signal,
-        mirrored: await mirroredHeaders(input),
-        onQuestion: (form) => page.replaceChildren(form),
-      },
-    );
-    const blocks = content.flatMap((block) => (block.type === 'text' ? block.text : []));
-    if (isError) throw new Error(blocks.join('\n'));
-
-    const next = blocks.length > 1 ? nextInput(blocks.at(-1) ?? '') : undefined;
-    if (next) blocks.pop();
+    const tool = await findTool(SEARCH_TOOL);
+    if (!tool) throw new Error('This server has no search.');
+    const onQuestion = (form: HTMLElement) => page.replaceChildren(form);
+    const { blocks, next } = await callTool(tool, input, { signal, onQuestion });
     const lines = blocks.flatMap((block) => block.split(/\r?\n/)).filter(Boolean);
-    page.replaceChildren(...elementsFor(lines), ...(next ? [moreButton(next)] : []));
+    page.replaceChildren(
+      ...hitElements(lines, `${input.query}`),
+      ...(next ? [moreButton(next)] : []),
+    );
     if (!page.hasChildNodes()) page.append(emptyState('Nothing was found.'));
+    current.isWhole = !page.querySelector('.error');
   } catch (error) {
     page.replaceChildren(errorState(error));
-  }
-}
-
-/** A tool may want some of its arguments repeated in headers, for a gateway to route by. */
-async function mirroredHeaders(input: Input): Promise<Record<string, string>> {
-  const test = ({ name }: Tool) => name === SEARCH_TOOL;
-  const [tool] = await new Pages<Tool>('tools/list', 'tools').take(1, { test });
-  const schemas = (tool?.inputSchema.properties ?? {}) as Record<string, Input | undefined>;
-  const headers: Record<string, string> = {};
-  for (const [name, value] of Object.entries(input)) {
-    const header = schemas[name]?.['x-mcp-header'];
-    if (header && value !== null) headers[`mcp-param-${header}`] = `${value}`;
-  }
-  return headers;
-}
-
-/** A search that is cut short ends with a block that ends in the next call's arguments. */
-function nextInput(block: string): Input | undefined {
-  if (HIT.test(block)) return undefined;
-  try {
-    const input = JSON.parse(block.slice(block.indexOf('{"')));
-    return typeof input.cursor === 'string' ? input : undefined;
-  } catch {
-    return undefined;
   }
 }
 
@@ -88,24 +85,29 @@ function moreButton(input: Input): HTMLElement {
   const button = make('button', { className: 'quiet' }, 'More results');
   button.onclick = () => {
     button.remove();
+    searching = new AbortController();
     void addHits(input);
   };
   return button;
 }
 
-/** Hits go under their URI. Any other line is a remark of the tool's. */
-function* elementsFor(lines: string[]): Generator<HTMLElement> {
-  let lastUri: string | undefined;
-  for (const text of lines) {
-    const [, uri, line = '', excerpt = ''] = HIT.exec(text) ?? [];
-    if (uri === undefined) {
-      yield make('p', { className: 'lead' }, text);
-      continue;
-    }
-    const place: Place = uri.includes('{') ? { template: uri } : { uri };
-    if (uri !== lastUri) yield make('h3', {}, make('a', { href: linkTo(place) }, uri));
-    lastUri = uri;
-    const link = { className: 'hit', href: linkTo(line ? { uri, line } : place) };
-    yield make('a', link, make('span', {}, line), make('code', {}, excerpt));
-  }
+function fitControls(): void {
+  regex.disabled = mode.value === 'ranked';
+  context.disabled = mode.value !== 'lines';
 }
+
+form.onsubmit = (event) => {
+  event.preventDefault();
+  shown = undefined;
+  go({
+    search: query.value,
+    ...(mode.value !== 'lines' && { mode: mode.value }),
+    ...(regex.checked && !regex.disabled && { regex: '1' }),
+    ...(context.value && !context.disabled && { context: context.value }),
+  });
+};
+
+mode.onchange = () => {
+  fitControls();
+  if (query.value) form.requestSubmit();
+};

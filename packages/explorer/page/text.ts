@@ -1,4 +1,4 @@
-import { make } from './dom.ts';
+import { find, make } from './dom.ts';
 import { colour } from './json.ts';
 
 /** Up to 200 whole lines, or else as much of a long one as is quick to lay out. */
@@ -9,17 +9,6 @@ const blocksOf = (text: string) =>
   (text.match(BLOCK) ?? []).filter(Boolean).map((block) => make('div', {}, block));
 
 export const plainText = (text: string) => make('pre', {}, ...blocksOf(text));
-
-/** Text with one line marked, counting from 1. */
-export function markedText(text: string, line: number): HTMLElement {
-  const lines = text.split(/(?<=\n)/);
-  const part = (start: number, end?: number) => blocksOf(lines.slice(start, end).join(''));
-  const mark = make('mark', {}, ...part(line - 1, line));
-  // The lines just above are laid out at once, or the mark would move when they were.
-  const near = Math.max(0, line - 100);
-  const above = make('section', {}, ...part(near, line - 1));
-  return make('pre', {}, ...part(0, near), above, mark, ...part(line));
-}
 
 /** Indented JSON, whose blocks get their colours as they come into view. */
 export function jsonText(text: string): HTMLElement {
@@ -35,4 +24,17 @@ export function jsonText(text: string): HTMLElement {
     }
   }
   return make('pre', {}, ...blocks);
+}
+
+/** Draws text anew under the reader. New blocks take the old ones' heights, in place of a guess. */
+export function keepingPlace(redraw: () => void): void {
+  const main = find('main', HTMLElement);
+  const blocks = () => [...main.querySelectorAll<HTMLElement>('#contents pre > div')];
+  const heights = blocks().map((block) => block.getBoundingClientRect().height);
+  const { scrollTop } = main;
+  redraw();
+  for (const [index, { style }] of blocks().slice(0, heights.length).entries()) {
+    style.containIntrinsicHeight = `auto ${heights[index]}px`;
+  }
+  main.scrollTop = scrollTop;
 }

@@ -1,14 +1,15 @@
 import { catalog, entryAt } from './catalog.ts';
 import { emptyState, errorState, find } from './dom.ts';
 import { fieldsFor, hasValues } from './fields.ts';
-import { type Place, remember } from './links.ts';
+import { go, type Place, remember } from './links.ts';
 import { Reading } from './reading.ts';
 import { titleOf } from './rows.ts';
 import { subscribe, toggle, unsubscribe } from './subscription.ts';
+import { unescaped } from './values.ts';
 
 const form = find('form', HTMLFormElement);
 const variables = find('variables', HTMLElement);
-const address = find('uri', HTMLOutputElement);
+const address = find('uri', HTMLInputElement);
 const contents = find('contents', HTMLElement);
 
 /** The place that the form stands for, with what has been typed into it. */
@@ -42,13 +43,14 @@ function pointAt(uri: string, target: Place | undefined): void {
   unsubscribe();
   stopReading();
   place = target;
+  form.noValidate = false;
+  address.defaultValue = uri;
   address.value = uri;
   contents.replaceChildren(emptyState('Fill in the variables, and press Enter to read.'));
 }
 
 function read(): void {
-  const line = Number(place?.line);
-  reading ??= new Reading(address.value, line >= 1 ? line : undefined);
+  reading ??= new Reading(address.defaultValue, place ?? {});
   void reading.read();
 }
 
@@ -65,8 +67,9 @@ function showName(): void {
   const key = place?.template ?? place?.uri;
   if (key === undefined) return;
   const entry = entryAt(key);
-  // What the list has not reached, or does not hold, goes by the end of its URI.
-  const name = entry ? titleOf(entry) : (/[^/]+\/?$/.exec(key.slice(-200))?.[0] ?? key);
+  // What the list has not reached, or does not hold, goes by the path in its URI.
+  const path = key.replace(/^[^/]*\/\/[^/]*\/(?=[^?])|(?<!\{)\?.*/gs, '');
+  const name = entry ? titleOf(entry) : unescaped(path).slice(-200);
   document.title = name;
   find('name', HTMLElement).textContent = name;
   find('description', HTMLElement).textContent = entry?.description ?? '';
@@ -74,15 +77,24 @@ function showName(): void {
 
 catalog.addEventListener('change', showName);
 
+const isEdited = () => address.value !== address.defaultValue;
+
+// A URI that is typed whole needs no variables.
+address.oninput = () => {
+  form.noValidate = isEdited();
+};
+
 form.onsubmit = (event) => {
   event.preventDefault();
+  if (isEdited()) return go({ uri: address.value.trim() });
   if (place) remember(place);
   stopReading();
   read();
 };
 
 toggle.onchange = () => {
-  if (!toggle.checked || !form.reportValidity()) return unsubscribe();
+  if (!toggle.checked || !(isEdited() || form.reportValidity())) return unsubscribe();
+  if (isEdited()) go({ uri: address.value.trim() });
   if (place) remember(place);
   void subscribe(address.value, read, readUnlessDemanding);
 };

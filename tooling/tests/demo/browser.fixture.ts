@@ -66,9 +66,13 @@ export async function explore(url: URL | string, options = {}) {
     entry: (name) => page.getByRole('radio', { name }),
     field: (name) => page.getByRole('combobox', { name }),
     toggle: page.getByRole('switch', { name: 'Subscribe' }),
-    uri: () => page.getByLabel('URI').textContent(),
+    uri: () => page.getByLabel('URI').inputValue(),
     sees: (text) => page.getByText(text).waitFor(),
     button: (name) => page.getByRole('button', { name }),
+    async search(text) {
+      await page.getByRole('searchbox').fill(text);
+      await page.getByRole('searchbox').press('Enter');
+    },
     shows: (text) => contents.getByText(text).waitFor(),
   };
 }

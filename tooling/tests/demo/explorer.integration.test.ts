@@ -160,7 +160,7 @@ test('works by keyboard alone', async () => {
   await shows('Logs for store');
   expect(await uri()).toBe('mcp://logs/store');
 
-  await press('Tab', 'Tab', 'Space');
+  await press('Tab', 'Tab', 'Tab', 'Space');
   await sees('Waiting for a change');
 });
 
