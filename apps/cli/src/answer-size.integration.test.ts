@@ -20,7 +20,7 @@ test('what would end a stdio connection is refused there, and served over HTTP',
   onTestFinished(() => overHttp.close());
 
   for (const uri of URIS) {
-    await expect(overStdio.readResource({ uri })).rejects.toThrow(/too large.*10485760/);
+    await expect(overStdio.readResource({ uri })).rejects.toThrow(/too large.*takes 10\d{6}/);
     const { length } = await callTool(overStdio, 'read_resource', { uri });
     expect(length).toBeGreaterThan(20_000);
     expect(length).toBeLessThanOrEqual(30_000);

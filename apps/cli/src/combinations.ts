@@ -22,7 +22,8 @@ export function checkCombination(
     const message = '--include, --dotfiles, --max-file-size and --encoding need a folder';
     refuse(message, flags.include, flags.dotfiles, flags.maxFileSize, flags.encoding);
     if (!flags.skills) {
-      refuse('--exclude and --gitignore need a folder or --skills', flags.exclude, flags.gitignore);
+      const message = '--exclude, --reveal, --gitignore and --poll need a folder or --skills';
+      refuse(message, flags.exclude, flags.reveal, flags.gitignore, flags.poll);
     }
   }
   if (flags.agent === false)

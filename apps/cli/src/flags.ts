@@ -12,10 +12,12 @@ export const CLIENTS = ['json', 'vscode', 'claude-code', 'codex'] as const;
 export interface ServeFlags {
   readonly include?: string[];
   readonly exclude?: string[];
+  readonly reveal?: string[];
   readonly dotfiles?: boolean;
-  readonly gitignore?: false | 'repository';
+  readonly gitignore?: false | 'repository' | 'folder';
   readonly maxFileSize?: number;
-  readonly encoding?: string;
+  readonly encoding?: Record<string, string>;
+  readonly poll?: number;
   readonly skills?: string[];
   /** An empty one stands for the URL in the environment. */
   readonly postgres?: string[];
@@ -99,6 +101,16 @@ export function collect(text: string, earlier: string[] = []): string[] {
 export function collectFolder(folder: string, earlier: string[] = []): string[] {
   if (folder.startsWith('--')) throw new InvalidArgumentError('The folder is missing.');
   return [...earlier, folder];
+}
+
+/** `latin1`, or `*.csv=latin1`. The first glob that fits holds, so the one for all files stays last. */
+export function collectEncoding(
+  text: string,
+  earlier: Record<string, string> = {},
+): Record<string, string> {
+  const [, glob = '**', label = ''] = /^(?:(.+)=)?(.*)$/s.exec(text) ?? [];
+  const { '**': forAll, ...others } = { ...earlier, [glob]: label.trim() };
+  return forAll === undefined ? others : { ...others, '**': forAll };
 }
 
 /** For tables and columns, whose names may hold spaces, and in double quotes commas too. */

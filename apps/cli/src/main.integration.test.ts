@@ -44,6 +44,8 @@ test.each([
   [['serve', '.', '--exclude', '--tools'], 2, 'The glob is missing'],
   [['serve', '.', '--exclude', '*.pem,*.key'], 2, 'Repeat the flag'],
   [['serve', '.', '--exclude', "'*.pem'"], 2, 'Leave out the quotes'],
+  [['serve', '.', '--exclude', '*.key *.pem'], 2, 'looks mistyped'],
+  [['serve', '.', '--exclude', '.key'], 2, '"*.key"'],
   [['serve', '.', '--encoding', 'klingon'], 2, 'klingon'],
   [['serve', '.', '--max-file-size', 'big'], 2, 'A size looks like'],
   [['serve', '--http', 'docs'], 2, 'The folder goes before --http'],

@@ -58,7 +58,7 @@ test('only the allowed hosts and origins get in', async () => {
 test.each([
   [['--allowed-host', 'a.test'], 200],
   [['--allowed-host', 'a.test', '--allowed-origin', 'https://app.test'], 200],
-  [['--allowed-host', 'a.test', '--no-explorer'], 403],
+  [['--allowed-host', 'a.test', '--no-explorer'], 200],
   [['--allowed-host', '*'], 403],
 ])('with %j, the explorer’s own origin gets %i, and its neighbours 403', async (flags, status) => {
   const served = await startHttp(makeFolder(), [...flags, '--allow-unauthenticated']);
@@ -67,6 +67,12 @@ test.each([
   expect(await from('http://a.test:8080', 'a.test:8080')).toBe(status);
   expect(await from('http://a.test:8081', 'a.test:8080')).toBe(403);
   expect(await from('http://b.test', 'b.test')).toBe(403);
+});
+
+test('a page on another loopback port is refused', async () => {
+  const served = await startHttp(makeFolder());
+  expect(await tryBoth(served, { origin: served.url.origin })).toEqual([200, 'Hello']);
+  expect(await tryBoth(served, { origin: 'http://127.0.0.1:1' })).toEqual([403, 403]);
 });
 
 test('--log tells of a refused token, and never holds one', async () => {

@@ -46,7 +46,7 @@ export async function listen(
     fallback: await pages(explorer, () => isClosing),
   });
   // Where any name will do, another site could point its own name here and pass for the explorer.
-  if (explorer && !allowedHost.includes('*')) {
+  if (explorer && allowedOrigin && !allowedHost.includes('*')) {
     http.httpServer.prependListener('request', admitOwnPage);
   }
   const webSocket = await serveWebSocket(server, { httpServer: http.httpServer });

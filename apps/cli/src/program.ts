@@ -5,6 +5,7 @@ import type { TypedFlag } from './config/launch.ts';
 import {
   CLIENTS,
   collect,
+  collectEncoding,
   collectFolder,
   collectGlob,
   collectList,
@@ -42,16 +43,30 @@ export function createProgram(): Command {
     .optionsGroup('Files:')
     .option('--include <glob>', 'serve only these files (repeatable)', collectGlob)
     .option('--exclude <glob>', 'hide these files and folders (repeatable)', collectGlob)
+    .option(
+      '--reveal <glob>',
+      'bring back a dot name, key or ignored file (repeatable)',
+      collectGlob,
+    )
     .option('--dotfiles', 'also serve names that start with a dot')
     .addOption(
-      new Option(
-        '--gitignore <scope>',
-        'also hide what the repository around the folder ignores',
-      ).choices(['repository']),
+      new Option('--gitignore <scope>', 'whose ignore rules hold (default: repository)').choices([
+        'repository',
+        'folder',
+      ]),
     )
-    .option('--no-gitignore', 'also serve what .gitignore files ignore')
-    .option('--max-file-size <size>', 'the largest file to read (default: 7MiB)', parseSize)
-    .option('--encoding <label>', 'the encoding of text files (default: utf-8)')
+    .option('--no-gitignore', 'also serve what Git ignores')
+    .option('--max-file-size <size>', 'the largest file to read whole (default: 7MiB)', parseSize)
+    .option(
+      '--encoding <[glob=]label>',
+      'how text is encoded (repeatable; default: utf-8)',
+      collectEncoding,
+    )
+    .addOption(
+      new Option('--poll [time]', 'look for changes, on a disk that tells of none')
+        .preset('250ms')
+        .argParser(parseDuration),
+    )
     .optionsGroup('Postgres:')
     .addOption(
       new Option(

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { linkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
@@ -126,12 +126,72 @@ test('the flags choose the files and how they are read', async () => {
   await expect(client.readResource({ uri: 'file:///.b.md' })).rejects.toThrow('the limit is 3');
 });
 
-test('--gitignore repository hides what a folder above ignores', () => {
-  const top = makeFolder({ '.git/HEAD': '', '.gitignore': '*.pem', 'docs/key.pem': '' });
-  const input = `${request('resources/list')}\n`;
-  const list = (...flags) => run(['serve', `${top}/docs`, ...flags], { input }).stdout;
-  expect(list()).toContain('key.pem');
-  expect(JSON.parse(list('--gitignore', 'repository')).result.resources).toEqual([]);
+const listed = (...args) => {
+  const { stdout } = run(['serve', ...args], { input: `${request('resources/list')}\n` });
+  return JSON.parse(stdout).result.resources.map(({ name }) => name);
+};
+
+test('what the repository ignores is hidden, unless --gitignore folder', () => {
+  const files = { '.git/HEAD': '', '.gitignore': 'local.json', 'src/local.json': '', 'src/a': '' };
+  const folder = `${makeFolder(files)}/src`;
+  expect(listed(folder)).toEqual(['a']);
+  expect(listed(folder, '--gitignore', 'repository')).toEqual(['a']);
+  expect(listed(folder, '--gitignore', 'folder')).toEqual(['a', 'local.json']);
+});
+
+test('--reveal brings back what it names', () => {
+  const root = makeFolder({
+    '.github/ci.yml': '',
+    '.github/.env': '',
+    '.npmrc': '',
+    id_rsa: '',
+    'test/a.pem': '',
+  });
+  expect(listed(root)).toEqual([]);
+  expect(listed(root, '--reveal', '.github', '--reveal', 'test/*.pem')).toEqual([
+    '.github/ci.yml',
+    'test/a.pem',
+  ]);
+});
+
+test('the start names an exclusion that hides nothing in any folder', () => {
+  const cwd = makeFolder({ 'a/drafts/x': '', 'b/y.tmp': '' });
+  const flags = ['drafts', '*.tmp', 'darfts'].flatMap((glob) => ['--exclude', glob]);
+  expect(complaints(run(['serve', 'a=a', 'b=b', ...flags], { cwd }).stderr)).toMatch(
+    /^warning: --exclude "darfts" hides nothing.*\n$/,
+  );
+});
+
+test('--encoding takes globs, which win over a label for all', async () => {
+  const root = makeFolder({ 'a.csv': Buffer.from([0xe9]), 'b.txt': Buffer.from([0xe9]) });
+  const client = await connectOverStdio(
+    root,
+    '--encoding',
+    'latin1',
+    '--encoding',
+    '*.csv=windows-1251',
+  );
+  const read = async (uri) => (await client.readResource({ uri })).contents[0].text;
+  expect([await read('file:///a.csv'), await read('file:///b.txt')]).toEqual(['й', 'é']);
+});
+
+test('--poll tells of a write that sends the folder no event', async () => {
+  const root = makeFolder({ 'served/a.md': 'Hello' });
+  linkSync(join(root, 'served/a.md'), join(root, 'twin'));
+  const client = await connectOverStdio(join(root, 'served'), '--poll', '20ms');
+  const heard = new Promise((resolve) => {
+    client.fallbackNotificationHandler = async ({ params }) => resolve(params.uri);
+  });
+  await client.subscribeResource({ uri: 'file:///a.md' });
+  writeFileSync(join(root, 'twin'), 'Edited');
+  expect(await heard).toBe('file:///a.md');
+});
+
+test('--max-file-size raises what an answer on stdio may take', () => {
+  const root = makeFolder({ 'a.bin': Buffer.alloc(12e6) });
+  const input = `${request('resources/read', { uri: 'file:///a.bin' })}\n`;
+  const { stdout } = run(['serve', root, '--max-file-size', '12MB'], { input });
+  expect(JSON.parse(stdout).result.contents[0].blob.length).toBe(16e6);
 });
 
 test('~ is the home folder, and the end of input ends the command after its answer', () => {

@@ -1,4 +1,5 @@
 import { ResourceServer } from '@mcp-resources/server';
+import { warnOfIdleExclusions } from './exclusions.ts';
 import type { ServeFlags } from './flags.ts';
 import { introduce, nameOf } from './introduction.ts';
 import { logRequest } from './log.ts';
@@ -8,8 +9,10 @@ import { parsePaths } from './paths.ts';
 import { nextStopSignal } from './signals.ts';
 import { sourcesOf } from './sources/all.ts';
 
-/** The official clients hang up on a line of over 10 MiB, with its line end. */
-const LARGEST_STDIO_ANSWER = 10 * 1024 * 1024 - 1;
+/** The most that JSON makes of one byte, as in \u001b, and room for the rest of an answer. */
+const JSON_GROWTH = 6;
+const ENVELOPE_BYTES = 64 * 1024;
+const DEFAULT_FILE_SIZE = 7 * 1024 * 1024;
 
 /** Serves until a signal comes, or the client on stdio leaves. It loads only the parts in use. */
 export async function serve(
@@ -17,14 +20,13 @@ export async function serve(
   flags: ServeFlags,
   version: string,
 ): Promise<void> {
-  const sources = sourcesOf(parsePaths(args), flags);
+  const paths = parsePaths(args);
+  const sources = sourcesOf(paths, flags);
   const [network, stdio] = await Promise.all([
     flags.http === undefined ? undefined : import('./network.ts'),
     flags.http === undefined ? import('@mcp-resources/transport-stdio') : undefined,
   ]);
   const authenticate = network?.authenticator(flags, process.env);
-  // With --max-file-size, the folders decide what the client can take.
-  const isLimited = stdio && flags.maxFileSize === undefined;
   const { instructions } = introduce(sources, flags);
 
   let onError = warnWithSql;
@@ -35,7 +37,6 @@ export async function serve(
     authenticate,
     resourceTools: flags.agent !== false && { maxChars: flags.maxChars },
     timeouts: { requestMs: flags.timeout },
-    limits: { responseSize: isLimited ? LARGEST_STDIO_ANSWER : undefined },
     backplane: flags.redis === undefined ? undefined : await connectToRedis(flags.redis),
     onError: (error) => onError(error),
   });
@@ -43,6 +44,11 @@ export async function serve(
   const running = new AbortController();
   try {
     await mountSources(server, sources, running.signal);
+    if (flags.exclude)
+      await warnOfIdleExclusions(
+        [...paths.map(({ path }) => path), ...(flags.skills ?? [])],
+        flags,
+      );
     // From here on a warning may quote a client, who must not be able to start a line.
     onError = warn;
     if (flags.log) server.observe(logRequest);
@@ -51,12 +57,18 @@ export async function serve(
     if (network) await network.listen(server, flags, signalled);
     if (stdio) {
       if (process.stdin.isTTY) say('Waiting for an MCP client on stdio. For a URL, add --http.');
-      await Promise.race([stdio.serveStdio(server).closed, signalled]);
+      const { closed } = stdio.serveStdio(server, { maxResponseSize: largestAnswer(flags) });
+      await Promise.race([closed, signalled]);
     }
   } finally {
     running.abort();
     await server.close();
   }
+}
+
+/** Whoever raises --max-file-size has a client that takes more than the official ones' 10 MiB. */
+function largestAnswer({ maxFileSize = 0 }: ServeFlags): number | undefined {
+  return maxFileSize > DEFAULT_FILE_SIZE ? maxFileSize * JSON_GROWTH + ENVELOPE_BYTES : undefined;
 }
 
 async function connectToRedis(url: string) {

@@ -8,8 +8,9 @@ import { AbsentError, pathForModel, type Source } from './source.ts';
 export function folderSource({ name, path }: NamedPath, flags: ServeFlags): Source {
   const root = absolute(path);
   const uri = fileUri(name);
-  const { include = [], exclude = [] } = flags;
-  if (name !== undefined) for (const glob of [...include, ...exclude]) refuseName(glob, name);
+  const { include = [], exclude = [], reveal = [] } = flags;
+  if (name !== undefined)
+    for (const glob of [...include, ...exclude, ...reveal]) refuseName(glob, name);
 
   return {
     name: name ?? basename(root),
@@ -17,7 +18,7 @@ export function folderSource({ name, path }: NamedPath, flags: ServeFlags): Sour
     label: `the folder ${root}`,
     about: `the folder ${pathForModel(root, flags)} at ${uri}`,
     leftOut: [
-      ...(flags.dotfiles ? [] : ['dotfiles']),
+      ...(flags.dotfiles ? [] : [reveal.length > 0 ? 'most dotfiles' : 'dotfiles']),
       'key and credential files',
       ...(flags.gitignore === false ? [] : ['what Git ignores']),
       ...(include.length + exclude.length > 0 ? ['files that the owner has excluded'] : []),
@@ -39,13 +40,13 @@ export function fileUri(name: string | undefined): string {
 }
 
 /** The options of `directory` that choose its files. */
-export function choiceOf({ include, exclude, dotfiles, gitignore }: ServeFlags) {
-  return { include, exclude, dotfiles, gitignore };
+export function choiceOf({ include, exclude, reveal, dotfiles, gitignore }: ServeFlags) {
+  return { include, exclude, reveal, dotfiles, gitignore };
 }
 
 /** The options of `directory` that say how files are read, for a folder and a single file alike. */
-export async function readingOf({ maxFileSize, encoding }: ServeFlags) {
-  return { maxFileSize, encoding };
+export async function readingOf({ maxFileSize, encoding, poll }: ServeFlags) {
+  return { maxFileSize, encoding, poll };
 }
 
 /** `code/secrets`, as read off a URI, would hide nothing. */
