@@ -438,6 +438,9 @@ importers:
 
   packages/postgres:
     dependencies:
+      '@mcp-resources/database':
+        specifier: workspace:^
+        version: link:../database
       '@mcp-resources/server':
         specifier: workspace:^
         version: link:../server

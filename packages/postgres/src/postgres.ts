@@ -1,57 +1,65 @@
+import { Secrecy, serveDatabase, Warnings } from '@mcp-resources/database';
 import type { Module } from '@mcp-resources/server';
-import { Catalog } from './catalog/catalog.ts';
-import { Secrecy } from './catalog/secrecy.ts';
-import { Database, driverFor } from './database/database.ts';
+import { Catalog, catalogOfEverything } from './catalog/catalog.ts';
+import { confine } from './catalog/row-security.ts';
+import { Database } from './database/database.ts';
+import { type Drivers, driversFor } from './database/drivers.ts';
+import { POOL_USER } from './database/identity.ts';
 import type { Pglite } from './database/pglite-driver.ts';
-import type { Pool } from './database/pool-driver.ts';
+import type { Pool } from './database/pool.ts';
+import { postgresDialect } from './dialect.ts';
 import { AwayError } from './errors.ts';
-import { Live } from './live/live.ts';
-import { type PostgresOptions, toSettings } from './options.ts';
-import { addRowResources } from './row-resources.ts';
-import { addSchemaResources } from './schema-resources.ts';
-import { checkAgainstDatabase } from './start.ts';
+import { testListening } from './live/self-test.ts';
+import { type PostgresOptions, type Settings, toPostgresSettings } from './options.ts';
+import { checkAgainstDatabase, checkTenancy } from './start.ts';
 
 /**
- * A module that serves a database's tables and views, read-only. It rejects if the database is
- * away, or the options name what is not there. The pool stays yours to end, after the server.
+ * A module that serves a database's tables and views, read-only. It rejects if the options name
+ * what is not there, or with the `code` `DATABASE_DOWN` if the database is away, or
+ * `DATABASE_REFUSED` if it turns the pool down. The pool stays yours to end, after the server.
  */
 export async function postgres(
   pool: Pool | Pglite,
   options: PostgresOptions = {},
 ): Promise<Module> {
-  const settings = toSettings(options);
-  const { tables, live, timeoutMs } = settings;
-  const driver = driverFor(pool, timeoutMs);
-  const listening = live?.pool ? driverFor(live.pool, timeoutMs) : driver;
-  if (live && (live.pool ?? pool) === pool && 'connect' in pool && pool.options?.max === 1)
-    throw new RangeError(
-      'live keeps one connection to itself, so the pool needs a max of 2 or more',
-    );
+  const given = toPostgresSettings(options);
+  const drivers = driversFor(pool, given);
+  const warnings = new Warnings();
+  const secrecy = new Secrecy(given, warnings);
+  const { settings, served } = await start(drivers, given, secrecy, warnings).catch((error) => {
+    throw error instanceof AwayError ? error.forOperator() : error;
+  });
 
-  const warnings = await new Database(driver, settings, () => {})
-    .as([], ({ query }) => checkAgainstDatabase(query, settings))
-    .catch((error) => {
-      throw error instanceof AwayError ? error.forOperator() : error;
-    });
+  const catalog = new Catalog(settings, (relations, actor) =>
+    secrecy.apply(confine(relations, actor, settings.shared, warnings)),
+  );
+  // A watch serves all callers, so with `as` it finds its table whatever the pool's user may read.
+  const watchCatalog = settings.as ? catalogOfEverything() : catalog;
 
   return (scope) => {
     const report = (error: unknown) => scope.report(error);
-    const warned = new Set<string>();
-    const warn = (warning: string) => {
-      if (!warned.has(warning)) report(new Error(warning));
-      warned.add(warning);
-    };
-    const database = new Database(driver, settings, report);
-    const catalog = new Catalog({ tables }, new Secrecy(settings, warn));
-    const parts = { settings, database, catalog, listening, report };
-    const subscriptions = new Live(parts);
-    addSchemaResources(scope, parts, subscriptions);
-    addRowResources(scope, parts, subscriptions);
-    for (const warning of warnings) warn(warning);
+    const tenantOf = undefined;
+    checkTenancy(served, settings, tenantOf);
+    const dialect = postgresDialect({ settings, drivers, catalog, watchCatalog, tenantOf, report });
+    serveDatabase(scope, dialect, settings);
 
-    const stops = [...new Set([driver, listening])].map((one) => one.onError(report));
+    const pools = new Set([drivers.reads, drivers.listening]);
+    const stops = [warnings.reportTo(scope), ...[...pools].map((one) => one.onError(report))];
     return () => {
       for (const stop of stops) stop();
     };
   };
+}
+
+async function start(drivers: Drivers, given: Settings, secrecy: Secrecy, warnings: Warnings) {
+  const [[encoding] = []] = await new Database(drivers.reads, given, () => {}).as(
+    POOL_USER,
+    ({ query }) => query('select getdatabaseencoding()::text', []),
+  );
+  const settings = { ...given, hasRawText: encoding === 'SQL_ASCII' };
+  const served = await new Database(drivers.reads, settings, () => {}).as(POOL_USER, ({ query }) =>
+    checkAgainstDatabase(query, settings, secrecy, warnings),
+  );
+  if (settings.live) await testListening(drivers, settings.live.pool?.options?.max !== 1);
+  return { settings, served };
 }

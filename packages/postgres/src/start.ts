@@ -1,68 +1,82 @@
-import { hiding } from './catalog/hiding.ts';
-import { rawRelations, relations } from './catalog/relations.ts';
-import { Secrecy } from './catalog/secrecy.ts';
-import { isNamed, qualifiedName, type RawRelation } from './catalog/table.ts';
+import { offer, type Secrecy, unquote, type Warnings } from '@mcp-resources/database';
+import type { Table } from './catalog/catalog.ts';
+import { type Relation, readRelations } from './catalog/relations.ts';
+import { isSharedBy, SHARE } from './catalog/row-security.ts';
 import type { Query } from './database/driver.ts';
-import { obstacles } from './live/obstacles.ts';
-import { offer, unquote } from './names.ts';
+import type { TenantOf } from './database/identity.ts';
+import { obstacles } from './live/facts.ts';
 import type { Settings } from './options.ts';
 
-/** Holds the options to the database. A slip throws, and what only deserves a warning is returned. */
-export async function checkAgainstDatabase(query: Query, settings: Settings): Promise<string[]> {
-  const { tables = [], hideColumns, as, live } = settings;
-  const selection = { tables: settings.tables, ignorePrivileges: Boolean(as) };
-  const warnings: string[] = [];
-  const secrecy = new Secrecy(settings, (warning) => warnings.push(warning));
+/** Holds the options to the database, and throws for a slip. Gives the relations that are served. */
+export async function checkAgainstDatabase(
+  query: Query,
+  settings: Settings,
+  secrecy: Secrecy,
+  warnings: Warnings,
+): Promise<Relation[]> {
+  const { tables, hideColumns, showColumns, shared, as, live } = settings;
+  const look = (withAll: boolean) =>
+    readRelations(query, { tables, ignorePrivileges: Boolean(as), withAll });
+  const namesAny = hideColumns.length + showColumns.length > 0 || shared.some(isNotAll);
+  const relations = await look(namesAny);
+  const served = relations.filter(({ isServed }) => isServed);
 
-  if (tables.length + hideColumns.length > 0) {
-    const served = tables.length > 0 ? await rawRelations(query, selection) : [];
-    const all = await rawRelations(query, { tables: 'all', ignorePrivileges: true });
-    for (const entry of tables) {
-      const name = unquote(entry);
-      // A caller's role may have a search path of its own.
-      if (!as || !all.some(({ bareName }) => bareName === name)) checkTable(name, served, all);
-    }
-    warnings.push(...hideColumns.flatMap((pattern) => checkHiding(pattern, all)));
-    checkParents(secrecy, all);
-  }
+  const chosen = new Set(served.flatMap(({ chosenBy }) => chosenBy));
+  const missing = tables?.map(unquote).filter((name) => !chosen.has(name)) ?? [];
+  const isEmpty = !tables && !as && served.length === 0;
+  const all = !namesAny && (missing.length > 0 || isEmpty) ? await look(true) : relations;
+  for (const name of missing) refuseTable(name, all, settings);
+  for (const entry of shared.filter(isNotAll)) checkShared(entry, all, settings);
+  if (isEmpty && all.length > 0) warnings.add(whyNothingIsServed(all));
 
-  if (!live && hideColumns.length === 0) return warnings;
-  const shown = await relations(query, selection, secrecy);
-  return live ? [...warnings, ...(await obstacles(query, shown, settings))] : warnings;
+  secrecy.check(all);
+  // With `as`, it is the callers' roles that count.
+  const shown: Table[] = secrecy.apply(as ? all.map((one) => ({ ...one, unreadable: [] })) : all);
+  if (live) for (const warning of await obstacles(query, shown, settings)) warnings.add(warning);
+  const ids = new Set(shown.map(({ id }) => id));
+  return served.filter(({ id }) => ids.has(id));
 }
 
-function checkTable(name: string, served: RawRelation[], all: RawRelation[]): void {
-  if (served.some(({ chosenBy, columns }) => chosenBy.includes(name) && columns.length > 0)) return;
-  if (all.some((relation) => isNamed(relation, name)))
+const isNotAll = (entry: string) => entry !== '*.*';
+
+/** A caller's role may have a search path of its own. */
+function mayBeOnCallersPath(name: string, all: readonly Relation[], { as }: Settings): boolean {
+  return as !== undefined && all.some(({ bareName }) => bareName === name);
+}
+
+function refuseTable(name: string, all: readonly Relation[], settings: Settings): void {
+  if (mayBeOnCallersPath(name, all, settings)) return;
+  if (all.some(({ chosenBy }) => chosenBy.includes(name)))
     throw new Error(`tables names ${name}, which the pool's user may not read`);
-  const own = all.filter(({ schema }) => !['pg_catalog', 'information_schema'].includes(schema));
-  const names = own.map((relation) => relation.name);
-  throw new Error(`tables names ${name}, which does not exist. There are: ${offer(names, name)}`);
+  throw noSuchTable('tables', name, all);
 }
 
-/** A parent's rows include those of its children and partitions, with the columns that they inherit. */
-function checkParents(secrecy: Secrecy, all: RawRelation[]): void {
-  const byName = new Map(all.map((relation) => [qualifiedName(relation), relation]));
-  for (const child of all.filter(({ kind }) => !kind.endsWith('view'))) {
-    for (const [schema, bareName] of child.lineage) {
-      const parent = byName.get(qualifiedName({ schema, bareName }));
-      if (!parent || parent === child) continue;
-      const column = parent.columns.find(
-        (name) => secrecy.names(child, name) && !secrecy.names(parent, name),
-      );
-      if (column === undefined) continue;
-      throw new Error(
-        `hideColumns hides ${child.name}.${column}, which its parent would still show. Hide ${parent.name}.${column}.`,
-      );
-    }
-  }
+function checkShared(entry: string, all: readonly Relation[], settings: Settings): void {
+  if (mayBeOnCallersPath(unquote(entry), all, settings)) return;
+  if (!all.some((relation) => isSharedBy(entry, relation))) throw noSuchTable('shared', entry, all);
 }
 
-/** Misspelt, a pattern would leave a secret in view. With a * it may be meant for tables to come. */
-function checkHiding(pattern: string, all: RawRelation[]): string[] {
-  const hides = hiding(pattern);
-  if (all.some(({ lineage, columns }) => columns.some((name) => hides(lineage, name)))) return [];
-  const problem = `hideColumns names ${pattern}, which matches no column`;
-  if (!pattern.includes('*')) throw new Error(problem);
-  return [problem];
+function noSuchTable(option: string, name: string, all: readonly Relation[]): Error {
+  const names = all.map((relation) => relation.name);
+  return new Error(
+    `${option} names ${name}, which does not exist. There are: ${offer(names, name)}`,
+  );
+}
+
+function whyNothingIsServed(all: readonly Relation[]): string {
+  const readable = all.filter(({ columns, unreadable }) => columns.length > unreadable.length);
+  if (readable.length === 0) return "No table is served, since the pool's user may read none.";
+  const schemas = [...new Set(readable.map(({ schema }) => schema))];
+  return `No table is served, since the search path has none that the pool's user may read. There are some in: ${offer(schemas)}. Name them in tables, as in '${schemas[0]}.*' (in the command, --table).`;
+}
+
+/** At the mount: throws where tenants would read each other's rows, or hear of no change. */
+export function checkTenancy(served: readonly Relation[], settings: Settings, tenantOf: TenantOf) {
+  const { as, shared } = settings;
+  if (!tenantOf || as) return;
+  const bare = served.filter((relation) => !shared.some((entry) => isSharedBy(entry, relation)));
+  if (bare.length === 0) return;
+  throw new Error(
+    `The server has tenantOf, but without the option as every tenant would read all rows of: ${offer(bare.map(({ name }) => name))}. Give as a role that row-level security binds. ${SHARE}`,
+  );
 }

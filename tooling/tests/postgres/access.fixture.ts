@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { asRole, asTenant, type Db, ROW, ROWS, serve } from './harness.fixture.ts';
+import { ROW } from '../database/harness.fixture.ts';
+import { asRole, asTenant, type Db, serve } from './harness.fixture.ts';
 
 export const TENANTS = `
   create table orders (id int primary key, tenant text, total int);
@@ -8,16 +9,6 @@ export const TENANTS = `
   create policy own on orders using (tenant = current_setting('app.tenant'));
   grant select on orders to app_user;
   analyze orders`;
-
-const SECRETS = `
-  create table vault (id int primary key);
-  create table users (id int primary key, "Secret" text unique, vault_id int references vault) ;
-  create table tokens (secret text primary key references users ("Secret"), n int);
-  create table logins (id int primary key, who text references users ("Secret"));
-  create table blank (secret text);
-  insert into users values (1, 'hunter1'), (2, 'hunter2');
-  insert into tokens values ('hunter2', 1), ('hunter1', 2)`;
-const HIDING = { tables: ['users', 'tokens', 'logins', 'blank'], hideColumns: ['*.secret'] };
 
 const DERIVED = `
   create table users (id int, name text, email text, loud text generated always as (upper(email)) stored,
@@ -34,48 +25,6 @@ const DERIVED = `
 
 export function accessSuite(db: Db) {
   describe('what is hidden', () => {
-    test('is in no answer, cursor, suggestion or hit', async () => {
-      await db.run(SECRETS);
-      const { read, pages, complete, search, request } = await serve(db, HIDING);
-      const tokens = await pages('/tokens/rows?limit=1');
-      const answers = [
-        ...['', '/users', '/tokens', '/logins', '/users/rows/1', '/users/rows?select=*'].map(read),
-        tokens,
-        atob(tokens[0].next.split('after=')[1]),
-        complete(ROWS, 'select', '', { table: 'users' }),
-        complete(ROWS, 'table', ''),
-        complete(ROW, 'key', '', { table: 'tokens' }),
-        request('resources/list'),
-        search('e'),
-      ];
-      expect(JSON.stringify(await Promise.all(answers))).not.toMatch(
-        /secret|hunter|vault\b|blank/i,
-      );
-      expect(await read('/tokens')).toMatchObject({ primaryKey: [] });
-      expect(tokens.flatMap(({ rows }) => rows)).toEqual([{ n: 1 }, { n: 2 }]);
-    });
-
-    test.each([
-      ['/users/rows?*=hunter1', 'Secret'],
-      ['/users/rows?order=*', 'Secret'],
-      ['/users/rows?select=*', 'Secret'],
-      ['/users/rows/1?select=*', 'secret'],
-      ['/users/rows?select=*', 'ctid'],
-      ['/tokens/rows/*', 'hunter1'],
-      ['/*', 'vault'],
-      ['/*/rows', 'public.vault'],
-      ['/*/rows', 'blank'],
-      ['/*/rows', 'pg_authid'],
-    ])('looks absent in %s as %s', async (path, name) => {
-      await db.run(SECRETS);
-      const { failure } = await serve(db, HIDING);
-      const { code, message } = await failure(path.replace('*', 'absent'));
-      expect(await failure(path.replace('*', name))).toEqual({
-        code,
-        message: message.replace('absent', name),
-      });
-    });
-
     test('stays so in the trusted views that pass it on', async () => {
       await db.run(`create table users (id int, email text); insert into users values (1, 'hunter1');
         create table shops (id int, email text); insert into shops values (1, 'info');
@@ -245,7 +194,7 @@ export function accessSuite(db: Db) {
       await db.run(`create schema sales; create table t as select 1 id; create table sales.t as select 2 id;
         grant usage on schema sales to app_user; grant select on t, sales.t to app_user`);
       const as = ({ subject }) => ({ role: 'app_user', settings: { search_path: subject } });
-      const served = await serve(db, { as });
+      const served = await serve(db, { as, shared: ['*.*'] });
 
       for (const _ of [1, 2])
         expect(await served.as('public, sales').ids('/sales.t/rows')).toEqual([2]);
@@ -265,7 +214,7 @@ export function accessSuite(db: Db) {
       await db.run(`create schema sales; create table t as select 1 id; create table sales.t as select 2 id;
         grant usage on schema sales to app_user; grant select on t, sales.t to app_user`);
       const as = ({ subject }) => ({ role: 'app_user', settings: { search_path: subject } });
-      const served = await serve(db, { tables: ['t'], as, live: true });
+      const served = await serve(db, { tables: ['t'], shared: ['t'], as, live: true });
 
       expect(await served.as('public').ids('/t/rows')).toEqual([1]);
       expect(await served.as('sales').ids('/t/rows')).toEqual([2]);

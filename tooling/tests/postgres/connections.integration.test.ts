@@ -62,7 +62,7 @@ test('a migration that comes while a table is looked up is not missed for good',
   const query = client.query.bind(client);
   client.query = async (config) => {
     const result = await query(config);
-    if (config.text?.includes('lineage')) await run('alter table t add if not exists n int');
+    if (config.text?.includes('fingerprint')) await run('alter table t add if not exists n int');
     return result;
   };
   client.release();
@@ -75,7 +75,10 @@ test('a request does not wait for ever for a connection', async () => {
   const db = pooled({ max: 1 });
   const { failure, read } = await serve(db, { timeoutMs: 1500 });
   const taken = await db.source.connect();
-  expect(await failure('/t/rows')).toMatchObject({ code: -31002 });
+  expect(await failure('/t/rows')).toEqual({
+    code: -31002,
+    message: expect.stringContaining('is busy'),
+  });
   taken.release();
   expect(await read('/t/rows/1')).toMatchObject({ id: 1 });
 });
@@ -111,7 +114,7 @@ test('a change is not lost when permission cannot be checked for a while', async
   await run('delete from t');
   await eventually(() => expect(reported).not.toEqual([])).finally(taken.release);
   await eventually(() => expect(heard).toEqual(['/t/rows/1']));
-  expect(reported).toEqual([expect.stringContaining('Cannot reach the database')]);
+  expect(reported).toEqual([expect.stringContaining('The database is busy')]);
 });
 
 test('each replica tells its own subscribers, once', async () => {
@@ -176,9 +179,10 @@ test("a pool's user with no rights of its own serves those of its roles", async 
 
 test('the start says what is wrong, without the password', async () => {
   const { source } = pooled({ connectionString: database.url.replace(PASSWORD, 'mistyped') });
-  await expect(postgres(source)).rejects.toThrow(
-    new Error('Cannot reach the database: password authentication failed for user "postgres"'),
-  );
+  await expect(postgres(source)).rejects.toMatchObject({
+    message: 'Cannot reach the database: password authentication failed for user "postgres"',
+    code: 'DATABASE_REFUSED',
+  });
   await expect(postgres(pooled({ max: 1 }).source, { live: true })).rejects.toThrow('max of 2');
   for (const other of [owner, database.url])
     await expect(postgres(other)).rejects.toThrow('takes a Pool');

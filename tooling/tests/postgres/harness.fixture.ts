@@ -1,15 +1,9 @@
 import { postgres } from '@mcp-resources/postgres';
-import { ResourceServer } from '@mcp-resources/server';
-import { connectInMemory } from '@mcp-resources/server/testing';
-import { onTestFinished } from 'vitest';
-import { eventually } from '../behaviour/waiting.fixture.ts';
+import * as shared from '../database/harness.fixture.ts';
 
-/** What the shared suites need of a database: PGlite or a pool, and a way to run SQL as its owner. */
-export interface Db {
+/** PGlite or a pool, and a way to run SQL as its owner. */
+export interface Db extends Omit<shared.Db, 'open'> {
   source: unknown;
-  /** Whether there is time for many cases. */
-  isThorough?: boolean;
-  run(sql: string): Promise<Record<string, unknown>[]>;
 }
 
 export const RESET = `
@@ -20,85 +14,17 @@ export const RESET = `
   create role app_user;
   create role clerk`;
 
-export const ROW = 'db://tables/{table}/rows/{key*}{?select}';
-export const ROWS = 'db://tables/{table}/rows{?select,order,limit,filters*}';
-
 /** A caller of the tests is named `role` or `role@tenant`. */
 export const tenantOf = ({ subject }) => subject.split('@')[1];
 export const asRole = ({ subject }) => ({ role: subject.split('@')[0] });
 export const asTenant = (auth) => ({ ...asRole(auth), settings: { 'app.tenant': tenantOf(auth) } });
 
-export async function serve(db: Db, options = {}, serverOptions = {}) {
-  const reported: string[] = [];
-  const server = new ResourceServer({
-    name: 'db',
-    version: '1.0.0',
-    onError: (error) => reported.push(error.message),
-    tenantOf,
-    resourceTools: {},
-    ...serverOptions,
-  }).mount(await postgres(db.source, options));
-  onTestFinished(() => server.close());
-  const as = (subject?: string) => clientOf(server, subject);
-  return { server, reported, as, ...as() };
+export function asShared(db: Db): shared.Db {
+  return { ...db, open: (options) => postgres(db.source, options) };
 }
 
-function clientOf(server, subject?: string) {
-  const caller = subject ? { auth: { subject, scopes: [] } } : {};
-  const { request } = connectInMemory(server, caller);
-  const uriOf = (path: string) => (path.includes('://') ? path : `db://tables${path}`);
-  const text = async (path: string) =>
-    (await request('resources/read', { uri: uriOf(path) })).contents[0].text;
-  const read = async (path: string) => JSON.parse(await text(path));
-
-  return {
-    request,
-    text,
-    read,
-    ids: async (path: string) => (await read(path)).rows.map(({ id }) => id),
-    failure: (path: string) =>
-      text(path).then(
-        (answer) => ({ answer }),
-        ({ code, message }) => ({ code, message }),
-      ),
-
-    async search(query: string) {
-      const call = { name: 'search_resources', arguments: { query } };
-      return (await request('tools/call', call)).content.map(({ text }) => text).join('\n');
-    },
-
-    async pages(path: string, between = async (_page) => {}) {
-      const pages = [await read(path)];
-      while (pages.at(-1).next) {
-        await between(pages.at(-1));
-        pages.push(await read(pages.at(-1).next));
-      }
-      return pages;
-    },
-
-    async complete(uri: string, name: string, value: string, filled = {}) {
-      const params = { ref: { type: 'ref/resource', uri }, argument: { name, value } };
-      const answer = await request('completion/complete', {
-        ...params,
-        context: { arguments: filled },
-      });
-      return answer.completion.values;
-    },
-
-    /** `accepted` and `heard` hold paths. */
-    async listen(...paths: string[]) {
-      const connection = connectInMemory(server, caller);
-      const short = (uri: string) => uri.slice('db://tables'.length);
-      const heard: string[] = [];
-      let accepted: string[];
-      connection.onmessage = ({ method, params }) => {
-        if (method === 'notifications/resources/updated') heard.push(short(params.uri));
-        else accepted = (params.notifications.resourceSubscriptions ?? []).map(short);
-      };
-      const notifications = { resourceSubscriptions: paths.map(uriOf) };
-      connection.request('subscriptions/listen', { notifications }).catch(() => {});
-      await eventually(() => accepted.length);
-      return { accepted, heard, close: connection.close };
-    },
-  };
+/** The server has tenants if the options are for some. */
+export function serve(db: Db, options = {}, serverOptions = {}) {
+  const hasTenants = options.as || options.live?.tenantColumn;
+  return shared.serve(asShared(db), options, { ...(hasTenants && { tenantOf }), ...serverOptions });
 }

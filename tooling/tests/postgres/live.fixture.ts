@@ -82,6 +82,7 @@ export function liveSuite(db: Db) {
       await db.run(`${TENANTS}; ${MARKER} ${triggerSql(['orders'], BY_TENANT)}`);
       const { as } = await serve(db, {
         as: asTenant,
+        shared: ['marker'],
         live: BY_TENANT,
         hideColumns: ['orders.tenant'],
       });
@@ -107,7 +108,7 @@ export function liveSuite(db: Db) {
     test('needs SELECT, when subscribing and after', async () => {
       await db.run(`create table t (id int primary key, n int); create table u (id int primary key); ${MARKER}
         grant select (n) on t to app_user; ${triggerSql(['t', 'u'])}`);
-      const { as, listen } = await serve(db, { as: asTenant, live: true });
+      const { as, listen } = await serve(db, { as: asTenant, live: true, shared: ['*.*'] });
       const listener = await as('app_user@acme').listen(
         '/t/rows',
         '/t/rows/1',
@@ -127,7 +128,7 @@ export function liveSuite(db: Db) {
       await db.run(
         `create table t (id int primary key); grant select on t to app_user; ${MARKER} ${triggerSql(['t'])}`,
       );
-      const { as } = await serve(db, { as: asTenant, live: true });
+      const { as } = await serve(db, { as: asTenant, live: true, shared: ['*.*'] });
       const listener = await as('app_user@acme').listen('/t/rows', END);
       const sql = 'alter table t enable row level security; insert into t values (1); truncate t';
       expect(await heardOf(sql, listener)).toEqual([[]]);
@@ -136,7 +137,12 @@ export function liveSuite(db: Db) {
     test('is kept quiet in a partition that has row-level security of its own', async () => {
       await db.run(`create table t (id int) partition by list (id); create table part partition of t default;
         alter table part enable row level security; grant select on part to app_user; ${MARKER} ${triggerSql(['t'])}`);
-      const { as } = await serve(db, { tables: ['part', 'marker'], as: asTenant, live: true });
+      const { as } = await serve(db, {
+        tables: ['part', 'marker'],
+        shared: ['marker'],
+        as: asTenant,
+        live: true,
+      });
       const listener = await as('app_user@acme').listen('/part/rows', END);
       expect(await heardOf('insert into t values (1)', listener)).toEqual([[]]);
     });

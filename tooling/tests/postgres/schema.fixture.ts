@@ -1,6 +1,7 @@
 import { postgres } from '@mcp-resources/postgres';
 import { describe, expect, test } from 'vitest';
-import { type Db, ROW, ROWS, serve } from './harness.fixture.ts';
+import { ROW, ROWS } from '../database/harness.fixture.ts';
+import { type Db, serve } from './harness.fixture.ts';
 
 const SHOP = `
   create type status as enum ('open', 'paid');
@@ -24,7 +25,7 @@ export function schemaSuite(db: Db) {
         insert into events values (1); analyze events, frozen`);
       const { read, request } = await serve(db);
 
-      expect(await read('')).toEqual([
+      expect((await read('')).map(({ columns, ...rest }) => rest)).toEqual([
         { name: 'events', kind: 'partitioned table', estimatedRows: 1, uri: 'db://tables/events' },
         { name: 'frozen', kind: 'materialised view', estimatedRows: 2, uri: 'db://tables/frozen' },
         {
@@ -68,32 +69,6 @@ export function schemaSuite(db: Db) {
       });
     });
 
-    test.each([
-      'Mixed Case',
-      'größe/日本',
-      'a"b; drop table x --',
-      "it's 100%",
-      'a.b',
-      '..',
-      'rows',
-      '$1?#',
-    ])('serves a table and a column named %s', async (name) => {
-      const quoted = `"${name.replaceAll('"', '""')}"`;
-      await db.run(
-        `create table ${quoted} (${quoted} int primary key); insert into ${quoted} values (1), (2)`,
-      );
-      const { read, pages, request } = await serve(db, { tables: [name] });
-      const escaped = encodeURIComponent(name);
-
-      const { uri } = (await request('resources/list')).resources[1];
-      const { rows } = await read(uri);
-      expect(await read(`${rows}/2`)).toEqual({ [name]: 2 });
-      const all = await pages(
-        `/${escaped}/rows?${escaped}=gt.0&select=${escaped}&order=${escaped}.desc&limit=1`,
-      );
-      expect(all.flatMap((page) => page.rows)).toEqual([{ [name]: 2 }, { [name]: 1 }]);
-    });
-
     test('takes a name in another case or Unicode form, unless that is ambiguous', async () => {
       await db.run(`create table "Café" (id int primary key, "Name" text); insert into "Café" values (1, 'a');
         create table "Ab" (id int); create table "aB" (id int)`);
@@ -107,15 +82,15 @@ export function schemaSuite(db: Db) {
     });
 
     test('picks up each change at once', async () => {
-      await db.run('create table a (id int); insert into a values (1)');
-      const { read, failure } = await serve(db, { hideColumns: ['*.secret'] });
+      await db.run('create table a (id int); insert into a values (1); create table z (pin text)');
+      const { read, failure } = await serve(db, { hideColumns: ['*.pin'] });
       await read('/a/rows');
 
       for (const [change, path, row] of [
         ['alter table a add primary key (id)', '/a/rows/1', { id: 1 }],
         ['alter table a add n int default 2', '/a/rows/1', { id: 1, n: 2 }],
         ['alter table a alter n type bigint', '/a/rows/1', { id: 1, n: '2' }],
-        ['alter table a rename n to secret', '/a/rows/1', { id: 1 }],
+        ['alter table a rename n to pin', '/a/rows/1', { id: 1 }],
         ['alter table a rename to b', '/b/rows/1', { id: 1 }],
         [
           'drop table b; create table b (k text primary key); insert into b values (1)',
@@ -162,22 +137,10 @@ export function schemaSuite(db: Db) {
       expect(await search('bought')).toMatch(/^db:\/\/tables\/orders:1: /);
     });
 
-    test('is served under another scheme', async () => {
-      await db.run(SHOP);
-      const { read } = await serve(db, { scheme: 'shop' });
-      expect((await read('shop://tables/orders/rows?limit=1')).next).toMatch(
-        /^shop:\/\/tables\/orders\/rows\?limit=1&after=/,
-      );
-    });
-
     test.each([
-      [{ table: ['orders'] }, 'Unknown option table'],
-      [{ tables: 'orders' }, 'tables must be an array'],
-      [{ tables: ['order'] }, 'tables names order, which does not exist. There are: orders'],
-      [{ hideColumns: ['orders.totl'] }, 'hideColumns names orders.totl, which matches no column'],
+      [{ shared: ['order'] }, 'shared names order, which does not exist. There are: orders'],
+      [{ shared: ['*'] }, 'shared names *, which does not exist'],
       [{ live: { tenant: 'org' } }, 'Unknown option tenant'],
-      [{ maxRows: 0 }, 'maxRows must be'],
-      [{ scheme: 'db://' }, 'scheme must be'],
     ])('refuses the options %j', async (options, message) => {
       await db.run('create table orders (total int)');
       await expect(postgres(db.source, options)).rejects.toThrow(message);

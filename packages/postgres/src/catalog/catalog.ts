@@ -1,90 +1,114 @@
+import {
+  type Table as AnyTable,
+  demandTable,
+  qualifiedName,
+  toTables,
+} from '@mcp-resources/database';
 import type { Transaction } from '../database/database.ts';
-import { invalid, notFound } from '../errors.ts';
-import { offer, pick } from '../names.ts';
-import { describe } from './describe.ts';
-import { INPUTS } from './inputs.ts';
-import { LINEAGE, relations, type Selection } from './relations.ts';
-import type { Secrecy } from './secrecy.ts';
-import { type Column, qualifiedName, type Relation, type Table } from './table.ts';
+import type { Actor } from '../database/identity.ts';
+import { fingerprintsSql } from './catalog-sql.ts';
+import { type Relation, readRelations, type Selection, withAllBehind } from './relations.ts';
+import type { Column } from './types.ts';
 
-/** Changes with a table's name, columns or keys, and with what the current role may read of it. */
-const FINGERPRINT = `
-select concat(xmin, pg_table_is_visible(oid), relnamespace::regnamespace,
-  has_schema_privilege(relnamespace, 'usage'), relhassubclass, current_schemas(false),
-  array(select concat(xmin, atttypid::regtype, has_column_privilege(attrelid, attnum, 'select'),
-      array(select xmin from pg_enum where enumtypid = atttypid))
-    from pg_attribute where attrelid = $1 and attnum > 0),
-  array(select oid from pg_constraint where conrelid = $1))
-from pg_class where oid = $1`;
+export type Table = AnyTable<Column>;
 
-/** What is hidden also changes with the views and parents behind a table. */
-const FINGERPRINT_WITH_ORIGINS = `
-select (${FINGERPRINT}), ${LINEAGE}::text, ${INPUTS}::text from pg_class c where oid = $1`;
+/** What one look at the catalogue showed to one role. */
+interface Snapshot {
+  readonly tables: readonly Table[];
+  /** By exact names only. What a loose spelling means can change with any other table. */
+  readonly byName: ReadonlyMap<string, Table>;
+  readonly relations: ReadonlyMap<string, Relation>;
+}
 
-const MOST_REMEMBERED = 1000;
+/** Picks what an actor may see. */
+type Show = (relations: Snapshot['relations'], actor: Actor) => Table[];
 
-/** The tables that are served, as the role of a transaction sees them. */
+/** In the snapshots of all roles together. */
+const MOST_RELATIONS_KEPT = 20_000;
+
+const ignore = () => {};
+
+/** The tables that are served, as the actor of a transaction sees them. */
 export class Catalog {
   readonly #selection: Selection;
-  readonly #secrecy: Secrecy | undefined;
-  readonly #remembered = new Map<string, { table: Table; fingerprint?: string }>();
+  readonly #show: Show;
+  readonly #snapshots = new Map<string, Snapshot>();
+  readonly #looks = new Map<string, Promise<Snapshot>>();
 
-  constructor(selection: Selection, secrecy?: Secrecy) {
+  constructor(selection: Selection, show: Show) {
     this.#selection = selection;
-    this.#secrecy = secrecy;
+    this.#show = show;
   }
 
-  list({ query }: Transaction): Promise<Relation[]> {
-    return relations(query, this.#selection, this.#secrecy);
+  async tables(transaction: Transaction): Promise<readonly Table[]> {
+    return (await this.#look(transaction)).tables;
   }
 
-  /** Describing a table costs more than reading a row, so it is done again only after a change. */
+  /** A look costs far more than reading a row, so another is taken only after the table has changed. */
   async table(transaction: Transaction, name: string): Promise<Table> {
-    const { query, role } = transaction;
-    const key = JSON.stringify([role, name]);
-    const known = this.#remembered.get(key);
-    const sql =
-      known?.table.hasOrigins && this.#secrecy?.hidesAny ? FINGERPRINT_WITH_ORIGINS : FINGERPRINT;
-    // Taken before the description, so that a change that comes during it shows the next time.
-    const fingerprint = known && String(await query(sql, [known.table.oid]));
-    if (known && known.fingerprint === fingerprint) return known.table;
+    const key = keyOf(transaction.actor);
+    if (!this.#snapshots.get(key)?.byName.has(name)) await this.#looks.get(key)?.catch(ignore);
+    const snapshot = this.#snapshots.get(key);
+    const known = snapshot?.byName.get(name);
+    if (snapshot && known && (await isCurrent(transaction, snapshot, known))) return known;
+    return demandTable(await this.tables(transaction), name);
+  }
 
-    const relation = this.find(await this.list(transaction), name);
-    const [table] = (await describe(query, [relation])) as [Table];
-    // What a loose spelling means can change with any other table.
-    if (name === table.name || name === qualifiedName(table)) {
-      if (this.#remembered.size === MOST_REMEMBERED) this.#remembered.clear();
-      this.#remembered.set(
-        key,
-        known?.table.oid === table.oid ? { table, fingerprint } : { table },
-      );
+  /** A look that is under way may have missed a change, so all who come during it share the next. */
+  async #look(transaction: Transaction): Promise<Snapshot> {
+    const key = keyOf(transaction.actor);
+    if (this.#looks.has(key)) await this.#looks.get(key)?.catch(ignore);
+    const next = this.#looks.get(key);
+    // It fails if the request that took it is cancelled.
+    if (next) return next.catch(() => this.#look(transaction));
+
+    const look = this.#read(transaction).finally(() => this.#looks.delete(key));
+    this.#looks.set(key, look);
+    return look;
+  }
+
+  async #read({ query, actor }: Transaction): Promise<Snapshot> {
+    const all = await readRelations(query, this.#selection);
+    const relations = new Map(all.map((relation) => [relation.id, relation]));
+    const tables = this.#show(relations, actor);
+    const byName = new Map([
+      ...tables.map((table) => [qualifiedName(table), table] as const),
+      ...tables.map((table) => [table.name, table] as const),
+    ]);
+    const snapshot = { tables, byName, relations };
+    this.#keep(keyOf(actor), snapshot);
+    return snapshot;
+  }
+
+  #keep(key: string, snapshot: Snapshot): void {
+    this.#snapshots.delete(key);
+    let room = MOST_RELATIONS_KEPT - snapshot.relations.size;
+    for (const [other, { relations }] of [...this.#snapshots].reverse()) {
+      room -= relations.size + 1;
+      if (room < 0) this.#snapshots.delete(other);
     }
-    return table;
-  }
-
-  /** A table that is hidden gets the same error as one that does not exist. */
-  find(all: readonly Relation[], name: string): Relation {
-    const relation = pick(
-      all,
-      name,
-      ({ name }) => name,
-      qualifiedName,
-      ({ bareName }) => bareName,
-    );
-    if (relation) return relation;
-    // Only names that the caller may know are offered.
-    const names = this.#selection.ignorePrivileges ? [] : all.map((relation) => relation.name);
-    throw notFound(`Table "${name}" not found. The tables are: ${offer(names, name)}.`);
+    this.#snapshots.set(key, snapshot);
   }
 }
 
-export function findColumn(table: Table, name: string): Column | undefined {
-  return pick(table.columns, name, (column) => column.name);
+/** Every table in every schema, with nothing hidden. No caller may be shown its answers or errors. */
+export function catalogOfEverything(): Catalog {
+  return new Catalog({ tables: undefined, withAll: true }, (relations) =>
+    toTables(new Map([...relations.values()].map((one) => [one, one.columns]))),
+  );
 }
 
-export function demandColumn(table: Table, name: string, hint = ''): Column {
-  const column = findColumn(table, name);
-  if (column) return column;
-  const names = offer(table.shown, name);
-  throw invalid(`${table.name} has no column "${name}". Its columns are: ${names}.${hint}`);
+/** Actors with one key see the same tables. */
+function keyOf({ role, reach, settings }: Actor): string {
+  const path = settings.find(([name]) => name.toLowerCase() === 'search_path');
+  return JSON.stringify([role, reach, path]);
+}
+
+/** What is hidden also changes with the views and parents behind a table. */
+async function isCurrent({ query }: Transaction, { relations }: Snapshot, { id }: Table) {
+  const all = withAllBehind(relations.get(id) as Relation, relations);
+  const arePlain = all.every(({ kind, security }) => !kind.endsWith('view') && security === 'off');
+  const rows = await query(fingerprintsSql(arePlain), [`{${all.map(({ id }) => id)}}`]);
+  const current = new Set(rows.map(([fingerprint]) => fingerprint));
+  return all.every(({ fingerprint }) => current.has(fingerprint));
 }

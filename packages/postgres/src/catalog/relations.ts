@@ -1,101 +1,117 @@
+import { type RawTable, unquote } from '@mcp-resources/database';
 import type { Query } from '../database/driver.ts';
-import { unquote } from '../names.ts';
-import type { Settings } from '../options.ts';
-import { INPUTS } from './inputs.ts';
-import type { Secrecy } from './secrecy.ts';
-import type { RawRelation, Relation } from './table.ts';
+import { RELATIONS } from './catalog-sql.ts';
+import { type Column, readTypes, type TypeFacts } from './types.ts';
+
+/** A table or view with all that the catalogue says of it, to the current role. */
+export interface Relation extends RawTable<Column> {
+  /** Changes with anything here that a read of its rows goes by. */
+  readonly fingerprint: string;
+  /** The entries of `tables` that choose it. */
+  readonly chosenBy: readonly string[];
+  /** Row-level security: it is off, the role bypasses it, policies bind the role, or none lets it in. */
+  readonly security: 'off' | 'bypassed' | 'binds' | 'closed';
+  /** Whether it is a view that reads with its caller's rights. */
+  readonly isInvoker: boolean;
+}
 
 export interface Selection {
-  /** As the option, or `all` for every relation in every schema. */
-  readonly tables: Settings['tables'] | 'all';
-  /** Also what the current role may not read. */
+  readonly tables: readonly string[] | undefined;
+  /** Serve also what the current role may not read. */
   readonly ignorePrivileges?: boolean;
+  /** Give also every other relation but the system's. */
+  readonly withAll?: boolean;
 }
 
-/** The origins of the relation `c`, itself among them. */
-export const LINEAGE = `array(
-  with recursive up(oid, via) as (
-    select c.oid, null::name
-    union
-    select origin.* from up, lateral (
-      select inhparent, via from pg_inherits where inhrelid = up.oid
-      union all
-      select attrelid, attname from pg_rewrite r
-      join pg_depend on classid = 'pg_rewrite'::regclass and objid = r.oid and refclassid = 'pg_class'::regclass
-      join pg_attribute on attrelid = refobjid and attnum = refobjsubid
-      where ev_class = up.oid and ev_type = '1' and attname = coalesce(via, attname)) origin)
-  select (select json_build_array(nspname, relname, via) from pg_class a
-    join pg_namespace s on s.oid = a.relnamespace where a.oid = up.oid) from up)`;
-
-// Partitions, the system's tables and those of extensions are served only if they are named.
-const RELATIONS = `
-select json_build_object(
-  'oid', c.oid::text,
-  'name', case when is_visible and strpos(c.relname, '.') = 0 then c.relname::text else qualified end,
-  'schema', n.nspname,
-  'bareName', c.relname,
-  'kind', case c.relkind when 'r' then 'table' when 'p' then 'partitioned table' when 'v' then 'view'
-    when 'm' then 'materialised view' else 'foreign table' end,
-  'comment', obj_description(c.oid, 'pg_class'),
-  'estimatedRows', case
-    when row_security_active(c.oid) then null
-    when c.relkind = 'p' then (
-      select sum(p.reltuples::int8) from pg_partition_tree(c.oid) t join pg_class p on p.oid = t.relid
-      where t.isleaf and p.reltuples >= 0)
-    when c.relkind <> 'v' and c.reltuples >= 0 then c.reltuples::int8 end,
-  'columns', array(
-    select attname from pg_attribute
-    where attrelid = c.oid and attnum > 0 and not attisdropped
-      and ($3 or has_column_privilege(c.oid, attnum, 'select'))),
-  'lineage', ${LINEAGE},
-  'inputs', case when $4 then ${INPUTS} else '{}' end,
-  'chosenBy', chosen_by
-)::text
-from pg_class c
-join pg_namespace n on n.oid = c.relnamespace,
-lateral (select
-  n.nspname || '.' || c.relname as qualified,
-  pg_table_is_visible(c.oid) as is_visible,
-  not c.relispartition and n.nspname not in ('pg_catalog', 'information_schema') and not exists (
-    select from pg_depend where classid = 'pg_class'::regclass and objid = c.oid and deptype = 'e'
-  ) as is_ordinary) facts,
-lateral (select array(
-  select entry from json_array_elements_text($1::json) entry
-  where entry = qualified or (is_visible and entry = c.relname::text)
-    or (is_ordinary and entry = n.nspname || '.*')) as chosen_by) choice
-where c.relkind in ('r', 'p', 'v', 'm', 'f') and c.relpersistence <> 't'
-  and ($3 or has_schema_privilege(n.oid, 'usage'))
-  and case $2 when 'all' then true when 'named' then cardinality(chosen_by) > 0
-    else is_ordinary and n.nspname = any(current_schemas(false)) end
-order by not is_visible, n.nspname, c.relname`;
-
-export async function rawRelations(
-  query: Query,
-  selection: Selection,
-  withInputs = false,
-): Promise<RawRelation[]> {
-  const { tables, ignorePrivileges = false } = selection;
-  const [mode, entries] = typeof tables === 'object' ? ['named', tables] : [tables ?? 'path', []];
-  const values = [
-    JSON.stringify(entries.map(unquote)),
-    mode,
-    String(ignorePrivileges),
-    String(withInputs),
-  ];
-  return (await query(RELATIONS, values)).map(([json]) => JSON.parse(String(json)));
+/** A row of `RELATIONS`. It gives columns by their numbers. */
+interface Found extends Omit<Relation, 'kind' | 'columns' | 'reads'> {
+  readonly kind: string;
+  readonly isVisible: boolean;
+  readonly columns: readonly FoundColumn[];
+  readonly constraints: readonly [type: string, own: number[], other: string, others: number[]][];
+  readonly reads: readonly [table: string, columns: number[]][];
+  readonly readsWholeRows: boolean;
 }
 
-/** The relations of which something may be seen. */
-export async function relations(
-  query: Query,
-  selection: Selection,
-  secrecy?: Secrecy,
-): Promise<Relation[]> {
-  return (await rawRelations(query, selection, secrecy?.hidesAny))
-    .map((raw) => {
-      const { columns, lineage, inputs, chosenBy, ...relation } = raw;
-      const hasOrigins = lineage.length > 1 || relation.kind.endsWith('view');
-      return { ...relation, hasOrigins, shown: secrecy?.shownOf(raw) ?? columns };
-    })
-    .filter(({ shown }) => shown.length > 0);
+type FoundColumn = readonly [
+  number: number,
+  name: string,
+  typeOid: string,
+  type: string,
+  isNullable: boolean,
+  comment: string | null,
+  isReadable: boolean,
+  expression: string | null,
+];
+
+const KINDS: Record<string, Relation['kind']> = {
+  p: 'partitioned table',
+  v: 'view',
+  m: 'materialised view',
+  f: 'foreign table',
+};
+
+/** One look at the catalogue. It takes two statements, however many tables there are. */
+export async function readRelations(query: Query, selection: Selection): Promise<Relation[]> {
+  const { tables, ignorePrivileges = false, withAll = false } = selection;
+  const entries = tables ? JSON.stringify(tables.map(unquote)) : null;
+  const rows = await query(RELATIONS, [entries, `${ignorePrivileges}`, `${withAll}`]);
+  const all = rows.map(([json]): Found => JSON.parse(String(json)));
+  const byId = new Map(all.map((found) => [found.id, found]));
+  const typeOids = new Set(all.flatMap(({ columns }) => columns.map(([, , oid]) => oid)));
+  const types = await readTypes(query, typeOids);
+  return all.map((found) => toRelation(found, byId, types));
+}
+
+function toRelation(
+  found: Found,
+  byId: ReadonlyMap<string, Found>,
+  types: ReadonlyMap<string | null | undefined, TypeFacts>,
+): Relation {
+  const { isVisible, constraints, readsWholeRows, ...relation } = found;
+  const { id, schema, bareName } = found;
+  const columnsOf = (table: string) => byId.get(table)?.columns ?? [];
+  const names = (table: string, numbers: readonly number[]) =>
+    numbers.flatMap((wanted) => columnsOf(table).find(([number]) => number === wanted)?.[1] ?? []);
+  const ofType = (wanted: string) => constraints.filter(([type]) => type === wanted);
+
+  const columns = found.columns.flatMap(
+    ([number, name, oid, type, isNullable, comment, , tree]) => {
+      const inputs = tree ? [...tree.matchAll(/:varattno (\d+) /g)].map(([, n]) => Number(n)) : [];
+      const own = { id: `${id}.${number}`, name, type, isNullable, comment };
+      // A type is missing if it was dropped just now, with the column.
+      const facts = types.get(oid);
+      return facts ? { ...facts, ...own, computedFrom: names(id, inputs) } : [];
+    },
+  );
+  return {
+    ...relation,
+    name: isVisible && !bareName.includes('.') ? bareName : `${schema}.${bareName}`,
+    kind: KINDS[found.kind] ?? 'table',
+    columns,
+    unreadable: found.columns.flatMap(([, name, , , , , isReadable]) => (isReadable ? [] : name)),
+    primaryKey: ofType('p').flatMap(([, own]) => names(id, own)),
+    uniqueKeys: ofType('u').map(([, own]) => names(id, own)),
+    foreignKeys: ofType('f').map(([, own, table, others]) => ({
+      columns: names(id, own),
+      table,
+      tableColumns: names(table, others),
+    })),
+    reads: found.reads.map(([table, numbers]) => ({
+      table,
+      columns: readsWholeRows ? columnsOf(table).map(([, name]) => name) : names(table, numbers),
+    })),
+  };
+}
+
+/** A relation, and then all that it reads or inherits from, however indirectly. */
+export function withAllBehind(start: Relation, byId: ReadonlyMap<string, Relation>): Relation[] {
+  const found = new Set([start]);
+  for (const { parents, reads } of found) {
+    for (const id of [...parents, ...reads.map(({ table }) => table)]) {
+      const relation = byId.get(id);
+      if (relation) found.add(relation);
+    }
+  }
+  return [...found];
 }

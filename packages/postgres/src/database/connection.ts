@@ -1,27 +1,31 @@
-import { AwayError } from '../errors.ts';
+import { AWAY, AwayError, sqlState } from '../errors.ts';
 import { cancelStatement } from './cancel.ts';
 import type { Query, Row } from './driver.ts';
 import { Patience } from './patience.ts';
-import type { Pool, PoolClient } from './pool-driver.ts';
-import { sqlState } from './sql-errors.ts';
+import type { PoolClient, Share } from './pool.ts';
 
 const AS_TEXT = { getTypeParser: () => String };
 /** The database's own time-out should come first, since it says more. */
 const GRACE_MS = 1000;
-/** The states of a lost connection, and of a database that is stopping. */
-const AWAY = /^(08|57P|25P03)/;
 
 const ignore = () => {};
 
 /** A client out of the pool. It goes back only if it is known to be outside any transaction. */
 export class Connection {
   readonly client: PoolClient;
+  readonly #share: Share;
   readonly #patience: Patience;
   readonly #signal: AbortSignal | undefined;
   #isRunning = false;
   isReleased = false;
 
-  private constructor(client: PoolClient, patience: Patience, signal: AbortSignal | undefined) {
+  private constructor(
+    share: Share,
+    client: PoolClient,
+    patience: Patience,
+    signal: AbortSignal | undefined,
+  ) {
+    this.#share = share;
     this.client = client;
     this.#patience = patience;
     this.#signal = signal;
@@ -29,16 +33,19 @@ export class Connection {
     client.on('error', ignore);
   }
 
-  static async take(pool: Pool, timeoutMs: number, signal?: AbortSignal): Promise<Connection> {
+  static async take(share: Share, timeoutMs: number, signal?: AbortSignal): Promise<Connection> {
     signal?.throwIfAborted();
-    const coming = pool.connect();
+    const isQueued = share.isFull;
+    const coming = share.connect();
     const patience = new Patience(Math.min(timeoutMs + GRACE_MS, 2 ** 31 - 1), signal);
     try {
-      return new Connection(await patience.wait(coming), patience, signal);
+      return new Connection(share, await patience.wait(coming), patience, signal);
     } catch (error) {
       patience.end();
-      coming.then((client) => client.release(), ignore);
-      throw signal?.aborted ? error : new AwayError(error);
+      coming.then((client) => share.release(client), ignore);
+      // A time-out has no code, as an error of the network or the database has.
+      const isBusy = isQueued && !('code' in Object(error));
+      throw signal?.aborted ? error : new AwayError(error, isBusy);
     }
   }
 
@@ -70,13 +77,13 @@ export class Connection {
     this.isReleased = true;
     this.#patience.end();
     this.client.off('error', ignore);
-    this.client.release();
+    this.#share.release(this.client);
   }
 
   destroy(): void {
     if (this.isReleased) return;
     this.isReleased = true;
     this.#patience.end();
-    this.client.release(true);
+    this.#share.release(this.client, true);
   }
 }

@@ -19,6 +19,8 @@ export interface Driver {
     work: (query: Query) => Promise<T>,
     signal: AbortSignal | undefined,
   ): Promise<T>;
+  /** Commits one notification. */
+  notify(channel: string, payload: string): Promise<unknown>;
   /** Gives the function that stops listening. */
   listen(channel: string, listener: Listener): Promise<() => unknown>;
   /** Hands over the errors that belong to no query, until the function that it returns is called. */

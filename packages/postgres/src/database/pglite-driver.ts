@@ -34,6 +34,8 @@ export function pgliteDriver(pglite: Pglite): Driver {
         await transaction.rollback();
         return result;
       }),
+    notify: (channel, payload) =>
+      pglite.transaction(({ query }) => query('select pg_notify($1, $2)', [channel, payload])),
     listen: (channel, { heard }) => pglite.listen(channel, (payload) => heard(payload)),
     onError: () => () => {},
   };

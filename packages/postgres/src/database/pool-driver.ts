@@ -1,31 +1,18 @@
 import { AwayError } from '../errors.ts';
 import { Connection } from './connection.ts';
 import type { Driver } from './driver.ts';
-
-/** The part of a `pg` pool that is used. */
-export interface Pool {
-  connect(): Promise<PoolClient>;
-  on(event: 'error', listener: (error: Error) => void): unknown;
-  off(event: 'error', listener: (error: Error) => void): unknown;
-  readonly options?: { readonly max?: number };
-}
-
-/** The part of a `pg` pool's client that is used. */
-export interface PoolClient {
-  query(config: string | { text: string }): Promise<{ rows: unknown[] }>;
-  release(destroy?: boolean): void;
-  on(event: 'error', listener: (error: Error) => void): unknown;
-  on(event: 'notification', listener: (message: { payload?: string }) => void): unknown;
-  off(event: 'error', listener: (error: Error) => void): unknown;
-}
+import { type Pool, Share } from './pool.ts';
 
 /** A connection that died silently is found out only by using it. */
 const HEARTBEAT_MS = 15_000;
 
-export function poolDriver(pool: Pool, timeoutMs: number): Driver {
+/** Its transactions take at most `size` of the pool's connections. */
+export function poolDriver(pool: Pool, timeoutMs: number, size?: number): Driver {
+  const share = new Share(pool, size);
+  const whole = new Share(pool);
   return {
     async transaction(setUp, work, signal) {
-      const connection = await Connection.take(pool, timeoutMs, signal);
+      const connection = await Connection.take(share, timeoutMs, signal);
       try {
         await connection.query(`begin; ${setUp}`);
         return await work(connection.query);
@@ -34,8 +21,17 @@ export function poolDriver(pool: Pool, timeoutMs: number): Driver {
       }
     },
 
+    async notify(channel, payload) {
+      const connection = await Connection.take(whole, timeoutMs);
+      try {
+        await connection.query('select pg_notify($1, $2)::text', [channel, payload]);
+      } finally {
+        connection.destroy();
+      }
+    },
+
     async listen(channel, { heard, lost }) {
-      const connection = await Connection.take(pool, timeoutMs);
+      const connection = await Connection.take(whole, timeoutMs);
       const listen = () => connection.query(`listen ${channel}`);
       // A connection that has listened must not serve anyone else.
       const stop = () => {

@@ -1,11 +1,14 @@
-import type { Relation } from '../catalog/table.ts';
+import type { Table } from '../catalog/catalog.ts';
+import { partitionsOf } from '../catalog/catalog-sql.ts';
 import type { Query } from '../database/driver.ts';
-import { hasForeignChild, TRIGGERS } from './trigger-sql.ts';
+import type { Settings } from '../options.ts';
+import { hasForeignChild, TRIGGERS, triggerSql } from './trigger-sql.ts';
 
 /** What decides whether a table is live. */
 export interface Facts {
   /** Its name in a `Change`. */
   readonly root: string;
+  readonly canHaveTriggers: boolean;
   readonly hasRowSecurity: boolean;
   /** Whether row-level security, where there is any, binds the pool's own user. */
   readonly bindsPool: boolean;
@@ -15,11 +18,12 @@ export interface Facts {
   readonly hasTriggers: boolean;
 }
 
-const PARTS = '(select root.oid union select relid from pg_partition_tree(root.oid)) part(oid)';
+const PARTS = `${partitionsOf('root.oid')} part`;
 
 const FACTS = `
-select json_build_object(
+select c.oid::text, json_build_object(
   'root', format('%I.%I', n.nspname, root.relname),
+  'canHaveTriggers', c.relkind in ('r', 'p'),
   'hasRowSecurity', c.relrowsecurity or root.relrowsecurity,
   'bindsPool', row_security_active(c.oid),
   'hasTenantColumn', has_tenant,
@@ -30,23 +34,51 @@ select json_build_object(
       where tgrelid = part.oid and tgname = any('{${TRIGGERS}}') and tgenabled in ('O', 'A')
         and (not has_tenant or tgargs = convert_to($2, getdatabaseencoding()) || decode('00', 'hex'))))
 )::text
-from unnest($1::oid[]) with ordinality wanted(oid, place)
-join pg_class c using (oid)
+from pg_class c
 join pg_class root on root.oid = coalesce(pg_partition_root(c.oid), c.oid)
 join pg_namespace n on n.oid = root.relnamespace,
 lateral (select exists (
-  select from pg_attribute where attrelid = c.oid and attname::text = $2::text) as has_tenant) t
-order by place`;
+  select from pg_attribute where attrelid = c.oid and attname = $2::text::name) as has_tenant) t
+where c.oid = any($1::oid[])`;
 
-export async function factsOf(
-  query: Query,
-  relations: readonly Relation[],
-  tenantColumn: string | undefined,
-): Promise<Facts[]> {
-  const rows = await query(FACTS, [`{${relations.map(({ oid }) => oid)}}`, tenantColumn ?? null]);
-  return rows.map(([json]) => JSON.parse(String(json)));
+/** By the id of each table. */
+export async function factsOf(query: Query, tables: readonly Table[], { live }: Settings) {
+  const rows = await query(FACTS, [`{${tables.map(({ id }) => id)}}`, live?.tenantColumn ?? null]);
+  return new Map(rows.map(([id, json]) => [id, JSON.parse(String(json)) as Facts]));
 }
 
-export function canHaveTriggers({ kind }: Relation): boolean {
-  return kind === 'table' || kind === 'partitioned table';
+const OBSTACLES = {
+  view: 'Views and foreign tables never are, as no trigger sees them change.',
+  foreign: 'The triggers would make writes to a foreign partition fail.',
+  secured:
+    'With row-level security and no tenant column (live.tenantColumn), a change would reach callers who may not see the row.',
+  triggers: 'The triggers are missing, disabled or made for another tenant column.',
+};
+
+/** Why a table is not live, if it is not. */
+export function obstacleOf(facts: Facts, { as }: Settings): string | undefined {
+  if (!facts.canHaveTriggers) return OBSTACLES.view;
+  if (facts.hasRowSecurity && (as || facts.bindsPool) && !facts.hasTenantColumn)
+    return OBSTACLES.secured;
+  if (facts.hasForeignPartition) return OBSTACLES.foreign;
+  return facts.hasTriggers ? undefined : OBSTACLES.triggers;
+}
+
+/** For the start: says which tables are not live, and why. */
+export async function obstacles(query: Query, tables: readonly Table[], settings: Settings) {
+  const tenantColumn = settings.live?.tenantColumn;
+  const facts = await factsOf(query, tables, settings);
+  const warnings = Object.values(OBSTACLES).flatMap((obstacle) => {
+    const names = tables.flatMap(({ id, name }) => {
+      const own = facts.get(id);
+      return own && obstacleOf(own, settings) === obstacle ? name : [];
+    });
+    if (names.length === 0) return [];
+    const warning = `Not live: ${names.join(', ')}. ${obstacle}`;
+    if (obstacle !== OBSTACLES.triggers) return warning;
+    return `${warning} Have the owner run this:\n\n${triggerSql(names, { tenantColumn })}`;
+  });
+  if (tenantColumn && ![...facts.values()].some(({ hasTenantColumn }) => hasTenantColumn))
+    warnings.unshift(`No table has the column ${tenantColumn}, which live.tenantColumn names.`);
+  return warnings;
 }

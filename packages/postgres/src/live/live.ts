@@ -1,100 +1,94 @@
-import type { Auth, WatchContext } from '@mcp-resources/server';
-import { Catalog } from '../catalog/catalog.ts';
-import type { Table } from '../catalog/table.ts';
-import type { Query } from '../database/driver.ts';
-import { AwayError, isNotFound, NoIdentityError } from '../errors.ts';
-import type { Parts } from '../parts.ts';
-import { keyValues } from '../rows/key.ts';
-import { Statement } from '../rows/statement.ts';
+import { isAbsence, notFound, notLive, type Subject } from '@mcp-resources/database';
+import { ErrorCode, ResourceError, type WatchContext } from '@mcp-resources/server';
+import type { Catalog, Table } from '../catalog/catalog.ts';
+import type { Database } from '../database/database.ts';
+import type { Driver } from '../database/driver.ts';
+import { POOL_USER } from '../database/identity.ts';
+import type { Settings } from '../options.ts';
+import { SYNTAX } from '../rows/syntax.ts';
+import { PostgresSession } from '../session.ts';
+import { Batches } from './batches.ts';
 import { type Change, parseChange } from './change.ts';
 import { Channel } from './channel.ts';
-import { canHaveTriggers, type Facts, factsOf } from './facts.ts';
+import { type Facts, factsOf, obstacleOf } from './facts.ts';
+import { asWritten, type Key } from './keys.ts';
 import { type Watcher, Watchers } from './watchers.ts';
 
-/** A row, or without a key a table and its lists. */
-export interface Subject {
-  readonly table: string;
-  readonly key?: readonly string[];
+interface Parts {
+  readonly settings: Settings;
+  readonly checks: Database;
+  /** Finds the table of a watch, which serves all callers. */
+  readonly catalog: Catalog;
+  readonly listening: Driver;
+  readonly report: (error: unknown) => void;
+}
+
+/** What the watches that start together on one table need to know. */
+interface Check {
+  readonly table: Table;
+  readonly facts: Facts | undefined;
+  readonly written: ReadonlyMap<Key, string[]>;
 }
 
 /** Tells this process's subscribers of changes. Each replica listens for itself. */
 export class Live {
   readonly #parts: Parts;
-  /** A watch serves all callers, so with `as` it finds its table whatever the pool's user may read. */
-  readonly #poolCatalog: Catalog;
   readonly #watchers = new Watchers();
-  readonly #lookUps = new Map<string, Promise<Table | undefined>>();
+  readonly #checks = new Batches<Key | undefined, Check>();
   #channel: Channel | undefined;
 
   constructor(parts: Parts) {
     this.#parts = parts;
-    this.#poolCatalog = parts.settings.as
-      ? new Catalog({ tables: 'all', ignorePrivileges: true })
-      : parts.catalog;
   }
 
-  async watch(
-    { table: name, key }: Subject,
-    context: WatchContext,
-  ): Promise<(() => unknown) | undefined> {
-    const { database, settings } = this.#parts;
-    const watcher = await database.as(
-      [],
-      async (transaction): Promise<Watcher | undefined> => {
-        const { query } = transaction;
-        const table = await this.#poolCatalog.table(transaction, name);
-        const [facts] = await factsOf(query, [table], settings.live?.tenantColumn);
-        if (!facts || !canHaveTriggers(table)) return undefined;
-        return {
-          table: facts.root,
-          row: key && { columns: table.key, values: await asWritten(query, table, key) },
-          changed: (change) => this.#tell(change, facts, context),
-          missedChanges: context.notify,
-        };
-      },
-      context.signal,
-    );
-    return watcher && this.#add(watcher);
+  async watch(subject: Subject, context: WatchContext): Promise<(() => unknown) | undefined> {
+    const { settings } = this.#parts;
+    const { table, facts, written } = await this.#checkWithOthers(subject);
+    const obstacle = facts && obstacleOf(facts, settings);
+    if (obstacle && settings.subscriptions === 'live')
+      throw notLive(`${table.name} is not live. ${obstacle}`);
+    if (!facts?.canHaveTriggers) return undefined;
+    const values = subject.key && written.get(subject.key);
+    return this.#add({
+      table: facts.root,
+      row: values && { columns: table.key, values },
+      changed: (change) => this.#tell(change, facts, context),
+      missedChanges: context.notify,
+    });
   }
 
-  /** Whether `as` gives a caller a whole identity. */
-  async knows(auth: Auth | undefined): Promise<boolean> {
+  /** The table that a watch takes a name for. */
+  tableNamed(name: string): Promise<Table> {
+    const { checks, catalog } = this.#parts;
+    return checks.as(POOL_USER, (transaction) => catalog.table(transaction, name));
+  }
+
+  /** For changes that were heard, but could not be passed on. */
+  tellAllLater(): void {
+    this.#channel?.resumeLater();
+  }
+
+  async #checkWithOthers({ table: name, key }: Subject): Promise<Check> {
     try {
-      await this.#parts.database.identify(auth);
-      return true;
+      return await this.#checks.join(name, key, (keys) => this.#check(name, keys));
     } catch (error) {
-      if (error instanceof NoIdentityError) return false;
-      throw error;
+      // Its message would name tables that the caller may not know.
+      if (isAbsence(error)) throw notFound(`Table "${name}" not found.`);
+      if (!(error instanceof ResourceError) || error.code !== ErrorCode.InvalidParams) throw error;
+      // One bad key fails them all, and it may be another's.
+      return this.#check(name, [key]);
     }
   }
 
-  /** Whether a caller's role may read the subject, and takes its name for the table that is watched. */
-  async allows(auth: Auth | undefined, { table: name, key }: Subject): Promise<boolean> {
-    const { database, catalog } = this.#parts;
-    try {
-      const identity = await database.identify(auth);
-      // One change asks for all its subscribers at once, and those with one identity share the answer.
-      const id = JSON.stringify([identity, name]);
-      const lookUp = async () => {
-        const own = await database.as(identity, (transaction) => catalog.table(transaction, name));
-        const watched = await database.as([], (transaction) =>
-          this.#poolCatalog.table(transaction, name),
-        );
-        return own.oid === watched.oid ? own : undefined;
-      };
-      if (!this.#lookUps.has(id))
-        this.#lookUps.set(
-          id,
-          lookUp().finally(() => this.#lookUps.delete(id)),
-        );
-      const table = await this.#lookUps.get(id);
-      return table !== undefined && (!key || table.key.length > 0);
-    } catch (error) {
-      if (error instanceof NoIdentityError || isNotFound(error)) return false;
-      // This may have cost a subscriber its notification.
-      if (error instanceof AwayError) this.#channel?.resumeLater();
-      throw error;
-    }
+  #check(name: string, keys: readonly (Key | undefined)[]): Promise<Check> {
+    const { checks, catalog, settings } = this.#parts;
+    return checks.as(POOL_USER, async (transaction) => {
+      const table = await catalog.table(transaction, name);
+      const facts = (await factsOf(transaction.query, [table], settings)).get(table.id);
+      const session = new PostgresSession(transaction, catalog, SYNTAX);
+      const rows = facts?.canHaveTriggers ? keys.filter((key) => key !== undefined) : [];
+      return { table, facts, written: await asWritten(session, table, rows) };
+    });
   }
 
   async #add(watcher: Watcher): Promise<() => unknown> {
@@ -135,15 +129,4 @@ export class Live {
       context.notify();
     }
   }
-}
-
-/** A key as the triggers write it: `007` as `7`, a time in UTC, a uuid in lower case. */
-async function asWritten(query: Query, table: Table, key: readonly string[]): Promise<string[]> {
-  const statement = new Statement();
-  const casts = keyValues(table, key).map(([column, value]) => {
-    const type = 'SE'.includes(column.category) ? 'text' : column.baseType;
-    return `${statement.bind(value, column)}::${type}::text`;
-  });
-  const [row = []] = await statement.run(query, `select ${casts}`);
-  return row.map(String);
 }

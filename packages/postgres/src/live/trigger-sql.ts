@@ -1,14 +1,14 @@
+import { checkNames, unquote } from '@mcp-resources/database';
 import { checkOptions } from '@mcp-resources/server/transport';
 import { literal, OUTPUT_SETTINGS } from '../database/sql.ts';
-import { unquote } from '../names.ts';
-import { checkNames, checkTenantColumn } from '../options.ts';
+import { checkTenantColumn } from '../options.ts';
 
 /** The options of `triggerSql`. */
 export interface TriggerOptions {
   /** As in the option `live`. */
-  readonly tenantColumn?: string;
+  readonly tenantColumn?: string | undefined;
   /** Gives the SQL that removes the triggers again. */
-  readonly undo?: boolean;
+  readonly undo?: boolean | undefined;
 }
 
 export const CHANNEL = 'mcp_resources';
@@ -22,9 +22,8 @@ export const hasForeignChild = (table: string) =>
 
 // It looks up the key and the tenant column each time, so that no migration can make a write fail.
 // Its payload is read in change.ts.
-const FUNCTION = `
-  create or replace function mcp_resources_notify() returns trigger language plpgsql
-    set search_path = pg_catalog, pg_temp
+const DEFINITION = `() returns trigger language plpgsql
+    set search_path = pg_catalog, pg_temp set timezone = 'UTC'
     ${Object.entries(OUTPUT_SETTINGS)
       .map(([name, value]) => `set ${name} = ${literal(value)}`)
       .join(' ')}
@@ -70,31 +69,53 @@ const FUNCTION = `
       if octet_length(payload) < 8000 then perform pg_notify('${CHANNEL}', payload); end if;
     end loop;
     return null;
-  end $function$;`;
+  end $function$`;
+
+// An owner may not create in every schema, nor replace the function of another owner.
+const FUNCTION = `
+  select nspname into home from pg_namespace n
+  left join pg_proc f on pronamespace = n.oid and proname = 'mcp_resources_notify'
+  where has_schema_privilege(n.oid, 'create') and has_schema_privilege(n.oid, 'usage')
+    and nspname !~ '^pg_|^information_schema$' and (f.oid is null or pg_has_role(proowner, 'usage'))
+  order by f.oid is null, array_position(current_schemas(false), nspname), nspname limit 1;
+  if home is null then
+    if not has_database_privilege(current_database(), 'create') then
+      raise 'The triggers need a function, and % may not create one in any schema.', current_user
+        using hint = format('Have an administrator run: create schema authorization %I', current_user);
+    end if;
+    home := current_user;
+    create schema authorization current_user;
+  end if;
+  execute format('create or replace function %I.mcp_resources_notify', home) || $definition$${DEFINITION}$definition$;`;
 
 const install = (tenantColumn: string | undefined) => `
       if ${hasForeignChild('target')} then
         raise '% has a foreign partition, so it cannot be live.', target;
       end if;
       execute format(
-        'create or replace trigger mcp_resources_%s %s on %s %s for each statement execute function mcp_resources_notify(%s)',
+        'create or replace trigger mcp_resources_%s %s on %s %s for each statement execute function %I.mcp_resources_notify(%s)',
         event, case event when 'truncate' then 'before ' else 'after ' end || event, target,
         case event when 'insert' then 'referencing new table new_rows'
           when 'update' then 'referencing old table old_rows new table new_rows'
           when 'delete' then 'referencing old table old_rows' end,
-        ${tenantColumn === undefined ? 'null' : `quote_literal(${literal(tenantColumn)})`});`;
+        home, ${tenantColumn === undefined ? 'null' : `quote_literal(${literal(tenantColumn)})`});`;
 
 const REMOVE = `
       execute format('drop trigger if exists mcp_resources_%s on %s', event, target);`;
 
 const REMOVE_FUNCTION = `
-  if not exists (select from pg_trigger where tgfoid = to_regproc('mcp_resources_notify')) then
-    drop function if exists mcp_resources_notify();
-  end if;`;
+  for home in
+    select nspname from pg_proc f join pg_namespace n on n.oid = pronamespace
+    where proname = 'mcp_resources_notify' and pg_has_role(proowner, 'usage')
+      and not exists (select from pg_trigger where tgfoid = f.oid)
+  loop
+    execute format('drop function %I.mcp_resources_notify()', home);
+  end loop;`;
 
 /**
  * The SQL that makes tables live, for their owner to run. It is one statement, which may be run
- * any number of times, and covers the partitions that exist by then.
+ * any number of times, and covers the partitions that exist by then. Commits that change a live
+ * table take turns across the whole cluster, even while nobody subscribes.
  */
 export function triggerSql(tables: readonly string[], options: TriggerOptions = {}): string {
   checkOptions(options, ['tenantColumn', 'undo']);
@@ -105,6 +126,7 @@ export function triggerSql(tables: readonly string[], options: TriggerOptions = 
   const { tenantColumn, undo } = options;
   const body = `
 declare
+  home name;
   wanted text;
   roots oid[];
   target regclass;
@@ -130,6 +152,6 @@ end `;
   while (body.includes(quote)) quote = `${quote.slice(0, -1)}_$`;
   const heading = undo
     ? '-- Removes the triggers of mcp-resources from these tables.'
-    : '-- Makes tables live for mcp-resources. It can be run again.\n-- To undo it for all tables: drop function mcp_resources_notify() cascade;';
+    : '-- Makes tables live for mcp-resources. It can be run again.\n-- Give psql -v ON_ERROR_STOP=1, or it exits with 0 even if this fails.';
   return `${heading}\ndo ${quote}${body}${quote};\n`;
 }

@@ -1,4 +1,4 @@
-import type { Column } from '../catalog/table.ts';
+import type { Column } from '../catalog/types.ts';
 import type { Change } from './change.ts';
 
 /** A watch on one row, or on a list of a table's rows. */

@@ -1,17 +1,15 @@
-import type { Column } from '../catalog/table.ts';
-import type { Row } from '../database/driver.ts';
-import { invalid } from '../errors.ts';
-import { reference } from './statement.ts';
+import { readBytes, reference } from '@mcp-resources/database';
+import type { Column } from '../catalog/types.ts';
 
-/** Types whose values are always short. */
-const SHORT = /^(bool|int[248]|float[48]|uuid|date|time(stamp)?(tz)?|interval)$/;
 /** Numbers that a JavaScript client would round. */
 const LONG_NUMBERS = ['int8', 'numeric'];
-const BASE64 = /^(?:[\w+/-]{4})*(?:[\w+/-]{2}(?:==)?|[\w+/-]{3}=?)?$/;
+/** Types whose text has the session's time zone. */
+const ZONED = /^(timestamptz|tstz(multi)?range)$/;
 
-function canBeLong({ category, element }: Column): boolean {
-  return category === 'A' || !(category === 'E' || SHORT.test(element));
-}
+const TIME_WITH_ZONE =
+  /(?<!\d)(\d{4}-\d\d-\d\d)([T ])([\d:]{8})(\.\d+)?([+-])([\d:]+)(?![\d:]| BC)/g;
+const TIME_WITHOUT_ZONE =
+  /\d{4}-\d\d-\d\d([T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?(?=\s*(?:$|[",)\]}]))/gi;
 
 /** How a column comes from the database: as its text, its bytes in hex, or JSON. */
 function formOf({ category, element }: Column): 'text' | 'hex' | 'json' {
@@ -21,73 +19,53 @@ function formOf({ category, element }: Column): 'text' | 'hex' | 'json' {
 }
 
 /** Selects a column. Of a value that is over `maxBytes`, only enough comes to know that it is. */
-export function selectValue(column: Column, maxBytes: number): string {
-  const value = reference(column);
+export function selectValue(column: Column, maxBytes: number, value = reference(column)): string {
   const form = formOf(column);
   if (form === 'hex') return `encode(substring(${value} for ${maxBytes}), 'hex')`;
   // A cast to text would drop the padding of a char(n).
   const isCast = form === 'text' && column.element !== 'bpchar';
   if (isCast) return `left(${value}::text, ${maxBytes})`;
   const text = form === 'text' ? `to_json(${value}) #>> '{}'` : `to_json(${value})::text`;
-  return canBeLong(column) ? `left(${text}, ${maxBytes + 1})` : text;
+  // These may shrink in `toValue`, which must not hide that they were cut.
+  const mayShrink = column.element === 'bytea' || ZONED.test(column.element);
+  return column.canBeLong ? `left(${text}, ${(maxBytes + 1) * (mayShrink ? 2 : 1)})` : text;
 }
 
-/** A row as JSON. It is put together as text, since parsing would round the numbers in `jsonb`. */
-export function writeRow(
-  columns: readonly Column[],
-  row: Row,
-  maxBytes: number,
-): { json: string; cut: Column[] } {
-  const cut: Column[] = [];
-  const members = columns.map((column, index) => {
-    const selected = row[index] ?? null;
-    let json = selected === null ? 'null' : toJson(column, selected);
-    // An array of bytes shrinks as it becomes base64, which must not hide that it was cut.
-    const size = Math.max(
-      Buffer.byteLength(json),
-      formOf(column) === 'json' ? (selected?.length ?? 0) : 0,
-    );
-    if (canBeLong(column) && size > maxBytes) {
-      cut.push(column);
-      json = JSON.stringify({ cut: true, start: startOf(column, json, maxBytes) });
-    }
-    return `${JSON.stringify(column.name)}:${json}`;
-  });
-  return { json: `{${members.join(',')}}`, cut };
-}
-
-function toJson(column: Column, selected: string): string {
+/** What `selectValue` gave. JSON is kept as text, since parsing would round the numbers in `jsonb`. */
+export function toValue(column: Column, selected: string): { text: string } | { json: string } {
   const form = formOf(column);
-  if (form === 'text') return JSON.stringify(selected);
-  if (form === 'hex') return `"${toBase64(selected)}"`;
-  if (column.element === 'bytea')
-    return selected.replace(/\\\\x([\da-f]*)/g, (_, hex) => toBase64(hex));
-  if (LONG_NUMBERS.includes(column.element)) return selected.replace(/-?\d[\d.]*/g, '"$&"');
-  // Only json keeps its line ends, and only between tokens.
-  return selected.replace(/[\r\n]+/g, ' ');
+  if (form === 'json') return { json: toJson(column, selected) };
+  return { text: form === 'hex' ? toBase64(selected) : selected };
 }
 
-/** So short that it fits even if every character needs an escape, and whole in base64 or UTF-16. */
-function startOf(column: Column, json: string, maxBytes: number): string {
-  const text: string = formOf(column) === 'json' ? json : JSON.parse(json);
-  return text.slice(0, (maxBytes >> 5) * 4).replace(/[\ud800-\udbff]$/, '');
+function toJson({ element }: Column, json: string): string {
+  if (element === 'bytea') return json.replace(/\\\\x([\da-f]*)/g, (_, hex) => toBase64(hex));
+  if (LONG_NUMBERS.includes(element)) return json.replace(/-?\d[\d.]*/g, '"$&"');
+  if (ZONED.test(element)) return json.replace(TIME_WITH_ZONE, toUtc);
+  // Only json keeps its line ends, and only between tokens.
+  return json.replace(/[\r\n]/g, ' ');
+}
+
+function toUtc(
+  whole: string,
+  ...[date, between, time, fraction = '', sign, offset = '']: string[]
+) {
+  const [hours = 0, minutes = 0, seconds = 0] = offset.split(':').map(Number);
+  const aheadMs = Number(`${sign}1000`) * (hours * 3600 + minutes * 60 + seconds);
+  const utc = new Date(Date.parse(`${date}T${time}Z`) - aheadMs).toISOString();
+  // Outside the years 1 to 9999 it keeps its zone.
+  if (!/^(?!0000)\d/.test(utc)) return whole;
+  const zone = between === 'T' ? '+00:00' : '+00';
+  return `${utc.slice(0, 10)}${between}${utc.slice(11, 19)}${fraction}${zone}`;
 }
 
 function toBase64(hex: string): string {
   return Buffer.from(hex, 'hex').toString('base64');
 }
 
-/** A value as a client writes it, in the form that the database reads. */
+/** A value as a client writes it, in the form that the database reads. A time without a zone is UTC. */
 export function readValue(column: Column, value: string): string {
-  if (formOf(column) !== 'hex') return value;
-  if (!BASE64.test(value)) throw invalid(`"${value}" is not base64, which ${column.name} needs.`);
-  return `\\x${Buffer.from(value, 'base64').toString('hex')}`;
-}
-
-/** The bytes that each value may take, so that one row of these columns fits in `maxBytes`. */
-export function valueRoom(columns: readonly Column[], maxBytes: number): number {
-  const perMember = 40;
-  const rest = columns.reduce((sum, { name }) => sum + Buffer.byteLength(name) + perMember, 0);
-  const sharers = columns.filter(canBeLong).length || 1;
-  return Math.max(perMember * 2, Math.floor((maxBytes - rest) / sharers));
+  if (formOf(column) === 'hex') return `\\x${readBytes(column, value).toString('hex')}`;
+  if (!ZONED.test(column.element)) return value;
+  return value.replace(TIME_WITHOUT_ZONE, (time, clock) => `${time}${clock ? '' : 'T00:00'}Z`);
 }

@@ -1,0 +1,47 @@
+import { fold, unquote } from '../names.ts';
+import type { Column, Table } from './table.ts';
+
+export type ColumnPattern = (table: Pick<Table, 'schema' | 'bareName'>, column: string) => boolean;
+
+/**
+ * One entry of `hideColumns` or `showColumns`. Letter case is ignored, a table without a schema
+ * stands for that name in every schema, and a column alone for that name in every table.
+ */
+export function columnPattern(pattern: string): ColumnPattern {
+  const parts = fold(unquote(pattern.trim())).split('*');
+  const escaped = parts.map((part) => part.replace(/[\\^$.+?()[\]{}|]/g, '\\$&'));
+  const matcher = new RegExp(`^${escaped.join('.*')}$`, 's');
+  const matches = (name: string) => matcher.test(fold(name));
+  return ({ schema, bareName }, column) =>
+    matches(column) ||
+    matches(`${bareName}.${column}`) ||
+    matches(`${schema}.${bareName}.${column}`);
+}
+
+/** These match a name in snake case. The `_?` is for words that are run together. */
+const SECRET_NAMES = [
+  /pass_?(word|wd|phrase|code)|(^|_)pwd(_|$)|(^|user_?|hashed_?|encrypted_?)pass$|pass_?hash/,
+  /(secret|token|credential)s?(_|$|hash|digest|key|value)/,
+  /(api|access|private|priv|signing|encryption|master|auth|session|hmac|ssh)_?keys?(_|$|hash)/,
+  /(^|_)key_(hash|digest|material)|(^|_)salt$|(recovery|backup)_?codes?$/,
+  /(^|_)([th]?otp|mfa)_?(seed|key|code)$|^[th]?otp$/,
+];
+
+/** A last word which says that a column only tells about a secret, as in `token_type`. */
+const ABOUT_A_SECRET = /_(count|type|kind|name|symbol|status|policy|algorithm|at|date|expiry|id)$/;
+
+/** Whether a column's name says password, secret, token or key material, and its type could hold one. */
+export function looksSecret({ name, kind }: Pick<Column, 'name' | 'kind'>): boolean {
+  if (kind !== 'text' && kind !== 'other') return false;
+  const words = name.replace(/([a-z])([A-Z])|([A-Z])([A-Z][a-z])/g, '$1$3_$2$4');
+  const snake =
+    fold(words)
+      .match(/\p{L}+/gu)
+      ?.join('_') ?? '';
+  // Odd capitals, as in PassWORD or ToKen, would split a word.
+  const spellings = [snake, fold(name)];
+  return (
+    !ABOUT_A_SECRET.test(snake) &&
+    SECRET_NAMES.some((secret) => spellings.some((spelling) => secret.test(spelling)))
+  );
+}

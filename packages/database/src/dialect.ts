@@ -1,0 +1,81 @@
+import type { Auth, Awaitable, WatchContext } from '@mcp-resources/server';
+import type { Column, Table } from './catalog/table.ts';
+
+/** A value as a driver takes or gives it. */
+export type Cell = string | number | bigint | Uint8Array | null;
+export type Row = readonly Cell[];
+
+/** Binds a value, and gives the SQL that stands for it. */
+export type Bind = (value: Cell) => string;
+
+/** Who asks. A handler's context is one. */
+export interface Caller {
+  readonly auth: Auth | undefined;
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** What a subscription is to: a row, or without a key the pages of a table. */
+export interface Subject {
+  readonly table: string;
+  readonly key?: readonly string[] | undefined;
+}
+
+/** All that differs between databases. It is only ever handed columns that it made itself. */
+export interface Dialect<C extends Column = Column> {
+  /** Does one request's work as its caller. After a passing fault it may run `work` again. */
+  session<T>(caller: Caller, work: (session: Session<C>) => Promise<T>): Promise<T>;
+  /** Whether a caller may hear of a subject, or without one of the list of tables. Absent: all may. */
+  allowsSubscription?:
+    | ((auth: Auth | undefined, subject?: Subject) => Promise<boolean>)
+    | undefined;
+  /** Tells of changes until the function that it gives is called. Absent where nothing is live. */
+  watch?:
+    | ((subject: Subject, context: WatchContext) => Promise<(() => unknown) | undefined>)
+    | undefined;
+}
+
+/** The database as one caller sees it, for the length of one request. */
+export interface Session<C extends Column = Column> {
+  readonly syntax: Syntax<C>;
+  /** Every table that the caller may see. */
+  tables(): Awaitable<readonly Table<C>[]>;
+  /** The one that a client's name means, as `demandTable` finds it. */
+  table(name: string): Awaitable<Table<C>>;
+  /** Runs one statement. Each row is an array. */
+  query(text: string, values: readonly Cell[]): Promise<readonly Row[]>;
+}
+
+/** The pieces of SQL that are not standard, and the meaning of values and errors. */
+export interface Syntax<C extends Column = Column> {
+  /** The table's name, for `from`. The layer calls it `t`, and `reference` names its columns. */
+  source(table: Table<C>): string;
+  /** The placeholder of a bound value. They count from 1, and one may be used twice. */
+  parameter(number: number): string;
+
+  /** A column, to order by, or to compare with what `value` and `fromMark` give. */
+  operand(column: C): string;
+  /** A value from a key or a filter. It may throw `invalid`. */
+  value(column: C, text: string, bind: Bind): string;
+  /** Whether a column is null, or is not. */
+  nullTest(column: C, isNull: boolean): string;
+  /** Whether a column's text fits a pattern of `%`, `_` and `\`, in any letter case. */
+  ilike(column: C, pattern: string, bind: Bind): string;
+
+  /** Selects a text from which `fromMark` makes the very same value, or null for a null. */
+  mark(column: C): string;
+  fromMark(column: C, mark: string, bind: Bind): string;
+  /** Selects a short text that stands for a long value. */
+  digest(column: C): string;
+  /** The number of bytes in some selected text. */
+  byteLength(sql: string): string;
+  /** Selects a key's value as the text that a URI would have. */
+  keyText(column: C): string;
+
+  /** Selects a value to show. Of one over `maxBytes`, just enough need come to know that it is. */
+  select(column: C, maxBytes: number): string;
+  /** What `select` gave, as a string to show or as the text of other JSON. */
+  toValue(column: C, cell: NonNullable<Cell>): { text: string } | { json: string };
+
+  /** What an error of `query` blames: a bound value by its number, or a type with no order. */
+  blame(error: unknown): number | 'comparison' | undefined;
+}

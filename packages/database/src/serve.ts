@@ -1,0 +1,11 @@
+import type { Scope } from '@mcp-resources/server';
+import type { Dialect } from './dialect.ts';
+import type { Settings } from './options.ts';
+import { addRowResources } from './row-resources.ts';
+import { addSchemaResources } from './schema-resources.ts';
+
+/** Adds all that a database serves to a module's scope. */
+export function serveDatabase(scope: Scope, dialect: Dialect, settings: Settings): void {
+  addSchemaResources(scope, dialect, settings);
+  addRowResources(scope, dialect, settings);
+}

@@ -1,0 +1,11 @@
+import type { Db } from './harness.fixture.ts';
+import { hidingSuite } from './hiding.fixture.ts';
+import { pagingProperty } from './paging-property.fixture.ts';
+import { rowsSuite } from './rows.fixture.ts';
+import { schemaSuite } from './schema.fixture.ts';
+
+/** The behaviour that every database has. `ownColumns` are more types to filter, order and page by. */
+export function databaseSuite(db: Db, ownColumns = {}) {
+  for (const suite of [schemaSuite, rowsSuite, hidingSuite]) suite(db);
+  pagingProperty(db, ownColumns);
+}
