@@ -1,10 +1,8 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { type Delegate, ErrorCode, ResourceError } from '@mcp-resources/server';
+import { type DelegateContext, ErrorCode, ResourceError } from '@mcp-resources/server';
 import type { AuthInfo } from './auth-info.ts';
 
 export type Fields = Record<string, unknown>;
-
-export type DelegateContext = Parameters<Delegate['handle']>[1];
 
 export interface Message {
   readonly id?: unknown;

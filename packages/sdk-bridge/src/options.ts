@@ -8,17 +8,20 @@ export interface FromSdkOptions {
   readonly prefix?: string;
   /** Shapes the `authInfo` that handlers get for a caller. */
   readonly authInfo?: (auth: Auth) => AuthInfo;
-  /** The most instances that are open at once in this process. Default: 1,000. */
+  /** The most instances that are open at once in this process. Default: 250, which fits a heap of 512 MB. */
   readonly maxInstances?: number;
-  /** How long an instance stays open with no request and no subscription. Default: 30 minutes. */
+  /**
+   * How long an instance stays open with no request and no subscription. Default: as long as its
+   * connection on stdio or a WebSocket, and 30 minutes over HTTP.
+   */
   readonly idleMs?: number;
 }
 
-export type Settings = Required<FromSdkOptions>;
+export type Settings = Required<Omit<FromSdkOptions, 'idleMs'>> & Pick<FromSdkOptions, 'idleMs'>;
 
 export function toSettings(options: FromSdkOptions): Settings {
   checkOptions(options, ['prefix', 'authInfo', 'maxInstances'], { idleMs: 0 });
-  const { prefix = '', authInfo = toAuthInfo, maxInstances = 1000, idleMs = 30 * 60_000 } = options;
+  const { prefix = '', authInfo = toAuthInfo, maxInstances = 250, idleMs } = options;
   if (typeof prefix !== 'string' || !/^[\w.-]*$/.test(prefix)) {
     throw new TypeError('prefix may hold only ASCII letters, digits, "_", "-" and "."');
   }

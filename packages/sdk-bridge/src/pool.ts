@@ -10,9 +10,13 @@ import type { Settings } from './options.ts';
 /** A caller has one for each client and token, and is free to make up clients. */
 const MOST_PER_CALLER = 16;
 
+/** Nothing says when a caller over HTTP has gone for good. */
+const HTTP_IDLE_MS = 30 * 60_000;
+
 interface Slot {
   readonly key: string;
   readonly callerId: string;
+  readonly hasConnection: boolean;
   readonly instance: Promise<Instance>;
   readonly stopListening: () => void;
   /** Its requests in flight and its watches. */
@@ -96,7 +100,8 @@ export class Pool {
   #release(slot: Slot): void {
     if (--slot.users > 0 || this.#slots.get(slot.key) !== slot) return;
     this.#idle.add(slot);
-    slot.idle = setTimeout(() => this.#close(slot), this.#settings.idleMs).unref();
+    const idleMs = this.#settings.idleMs ?? (slot.hasConnection ? undefined : HTTP_IDLE_MS);
+    if (idleMs !== undefined) slot.idle = setTimeout(() => this.#close(slot), idleMs).unref();
   }
 
   #add(key: string, caller: DelegateCaller): Slot {
@@ -108,6 +113,7 @@ export class Pool {
     const slot: Slot = {
       key,
       callerId: caller.id,
+      hasConnection: caller.hasConnection,
       instance: Promise.resolve(room).then(() => this.#open(caller, close)),
       stopListening: caller.listen((event) => {
         if (event === 'ended') close();
@@ -123,7 +129,10 @@ export class Pool {
     return slot;
   }
 
-  /** A caller's own instances go first, so that no caller can push out those of all the others. */
+  /**
+   * A caller's own instances go first, so that no caller can push out those of all the others.
+   * Those whose client is still connected go last.
+   */
   #makeRoom(callerId: string): Promise<void> | undefined {
     const own = [...this.#slots.values()].filter((slot) => slot.callerId === callerId);
     const hasMost = own.length >= MOST_PER_CALLER;
@@ -134,7 +143,7 @@ export class Pool {
       const message = `One caller may use ${MOST_PER_CALLER} instances of the mounted server at once. Try again shortly.`;
       throw new RateLimitError({ message });
     }
-    const oldest = oldestOwn ?? idle[0];
+    const oldest = oldestOwn ?? idle.find((slot) => !slot.hasConnection) ?? idle[0];
     if (!oldest) throw this.#refusal('All');
     return this.#close(oldest);
   }

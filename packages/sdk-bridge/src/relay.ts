@@ -1,6 +1,7 @@
 import type { LoggingLevel } from '@mcp-resources/protocol';
+import type { DelegateContext } from '@mcp-resources/server';
 import { type DelegateCaller, ErrorCode } from '@mcp-resources/server';
-import type { DelegateContext, Fields, Message } from './link.ts';
+import type { Fields, Message } from './link.ts';
 
 /** Passes an instance's notification to its client: with the request that caused it, where one did. */
 export function relayNotification(

@@ -1,5 +1,7 @@
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { fromSdk, sdkAuthenticator } from '@mcp-resources/sdk-bridge';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { CLIENTS } from '../behaviour/clients.fixture.ts';
 import { startOn } from '../behaviour/suite.fixture.ts';
 import { eventually, gate } from '../behaviour/waiting.fixture.ts';
@@ -103,6 +105,19 @@ describe.each(SDKS)('SDK %s', (_, sdk) => {
     },
   );
 
+  test.each([
+    ['memory', 2],
+    ['WebSocket', 2],
+    ['serveHttp', 1],
+  ])('by default, over %s, the count after half an hour is %i', async (transport, count) => {
+    const ann = await (await mount(sdk, counter, { transport })).connect();
+    const timers = vi.spyOn(globalThis, 'setTimeout');
+    onTestFinished(() => timers.mockRestore());
+    await use(ann, 'count');
+    for (const [ring, ms] of [...timers.mock.calls]) if (ms === 30 * 60_000) ring();
+    expect(await use(ann, 'count')).toBe(count);
+  });
+
   test('a client is told when the tools that it caused go with their instance', async () => {
     const define = (mcp) =>
       mcp.registerTool('login', {}, () => say(!!mcp.registerTool('more', {}, say)));
@@ -135,6 +150,18 @@ describe.each(SDKS)('SDK %s', (_, sdk) => {
     finish.open('done');
     await Promise.all(slow);
     expect(await use(cat, 'count')).toBe(1);
+  });
+
+  test('an instance that made room is freed while its client stays connected', async () => {
+    const { connect, open } = await mount(sdk, counter, { bridge: { maxInstances: 1 } });
+    await use(await connect('ann'), 'count');
+    const first = new WeakRef([...open][0]);
+    await use(await connect('bob'), 'count');
+    setFlagsFromString('--expose-gc');
+    await eventually(() => {
+      runInNewContext('gc')();
+      expect(first.deref() === undefined).toBe(true);
+    });
   });
 
   test('subscribers cannot take every instance', async () => {

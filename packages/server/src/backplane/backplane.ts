@@ -27,7 +27,7 @@ export interface BackplaneListener {
   /** Says that messages or sessions may have been lost, and that the backplane works again. */
   gap(): void;
   /** Says that the other replicas are out of reach, until the next `gap`. */
-  down?(): void;
+  down(): void;
   /** Takes a fault that no caller is waiting for. */
   error(error: unknown): void;
 }

@@ -13,6 +13,7 @@ import { Groups } from './groups.ts';
 
 const MOST_MISSED = 10_000;
 
+type Channel = Exclude<Origin['place'], string>;
 type CallerEvent = 'ended' | 'rootsChanged';
 
 /** Names the connection, session or authenticated caller that a delegate's notifications are for. */
@@ -21,7 +22,7 @@ interface Address {
   /** Who else may know it: any number of replicas, the one with a session's stream, or none. */
   readonly reach: 'replicas' | 'stream' | 'here';
   /** The channel with which it ends, if it has one. */
-  readonly channel?: Exclude<Origin['place'], string>;
+  readonly channel?: Channel;
 }
 
 /** A subscriber in this process, as a delegate reaches it. */
@@ -131,16 +132,20 @@ export class Callers {
 
   #listen({ name, channel }: Address, listener: Listener): () => void {
     this.#listeners.add(name, listener);
-    if (channel && !this.#closed.has(channel)) {
-      this.#closed.set(channel, false);
-      channel.onClosed(() => {
-        this.#closed.set(channel, true);
-        queueMicrotask(() => this.#tell(name, 'ended'));
-      });
-    } else if (channel && this.#closed.get(channel)) {
-      queueMicrotask(() => this.#tell(name, 'ended'));
-    }
+    if (channel) this.#endWith(channel, name);
     return () => this.#listeners.delete(name, listener);
+  }
+
+  /** A method of its own, since a closure made beside a listener would keep that alive with the channel. */
+  #endWith(channel: Channel, name: string): void {
+    const end = () => {
+      this.#closed.set(channel, true);
+      queueMicrotask(() => this.#tell(name, 'ended'));
+    };
+    if (this.#closed.get(channel)) end();
+    if (this.#closed.has(channel)) return;
+    this.#closed.set(channel, false);
+    channel.onClosed(end);
   }
 
   #tell(name: string, event: CallerEvent): void {

@@ -390,6 +390,33 @@ test('its completions do not lead to what an entry denies', async () => {
   expect(await complete(ada, 'far://docs/{+a}')).toEqual(values);
 });
 
+test.each([
+  ['far://hr/{name}', { allow: isAdmin }],
+  ['far://hr/salaries', { allow: isAdmin }],
+  ['far://{org}/{id}', { allowInstance: (it) => isAdmin(it) || it.params.org !== 'hr' }],
+  ['far://{+path}', { allowInstance: (it) => isAdmin(it) || !it.uri.includes('hr') }],
+])('a later variable cannot be completed first, to get round the rule of %s', async (key, rule) => {
+  const { server, errors } = serve();
+  const handle = () => ({ completion: { values: ['salaries'] } });
+  server.resource(key, { name: 'Ours', read: () => '', ...rule });
+  server.mount(far({ find: (_, uriTemplate) => ({ uriTemplate }), handle }).module);
+  const complete = async (auth, uri, filled) => {
+    const { completion } = await modern(server, auth)('completion/complete', {
+      ref: { type: 'ref/resource', uri },
+      argument: { name: 'b', value: '' },
+      context: { arguments: filled },
+    });
+    return completion.values.join();
+  };
+  expect(await complete(bob, 'far://{a}/{b}', {})).toBe('');
+  expect(await complete(bob, 'far://{a}/{b}', { a: '' })).toBe('');
+  expect(await complete(bob, 'far://{a}/{b}', { a: 'hr' })).toBe('');
+  expect(await complete(bob, 'far://{a}/{b}', { a: 'shop' })).toBe('salaries');
+  expect(await complete(bob, 'other://{a}/{b}', {})).toBe('salaries');
+  expect(await complete(ada, 'far://{a}/{b}', {})).toBe('salaries');
+  expect(errors).toEqual([]);
+});
+
 test("a URI that it names wins over an entry's equivalent, unless that has a rule", async () => {
   const { server, errors } = serve();
   server.resource('far://open', { name: 'Open', read: () => 'ours' });
