@@ -1,11 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { ResourceServer } from '@mcp-resources/server';
 import { messageOf, say, warn } from './messages.ts';
+import { keepTrying } from './sources/retry.ts';
 import { AbsentError, type Source } from './sources/source.ts';
-
-const RETRY_MS = 2000;
-/** A wrong password is not tried as often, which could lock the account. */
-const RETRY_REFUSED_MS = 60_000;
 
 /**
  * Mounts the sources that are there, and the others when they come, until `signal` aborts. Throws if
@@ -40,19 +36,14 @@ export async function mountSources(
   }
 }
 
-async function mountLater(server: ResourceServer, source: Source, signal: AbortSignal) {
-  let delay = RETRY_MS;
-  while (await sleep(delay, true, { signal }).catch(() => false)) {
-    try {
-      const module = await source.open();
-      if (signal.aborted) return;
-      server.mount(module);
-      return announce(source);
-    } catch (error) {
-      delay = error instanceof AbsentError ? RETRY_MS : RETRY_REFUSED_MS;
-      if (delay === RETRY_REFUSED_MS) warn(error);
-    }
-  }
+function mountLater(server: ResourceServer, source: Source, signal: AbortSignal): Promise<void> {
+  return keepTrying(async () => {
+    const module = await source.open();
+    signal.throwIfAborted();
+    server.mount(module);
+    announce(source);
+    return true;
+  }, signal);
 }
 
 function announce({ label, uri }: Source): void {

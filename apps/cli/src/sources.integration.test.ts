@@ -1,4 +1,4 @@
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -65,6 +65,22 @@ test('a missing folder is named, the rest is served, and it is picked up when it
   const line = `Serving the folder ${root}/b at file:///b/`;
   await vi.waitFor(() => expect(served.said).toContain(line), 20_000);
   expect(await uris(client)).toEqual(['file:///a/x.md', 'file:///b/y.md']);
+});
+
+test('so is a missing folder of skills', async () => {
+  const root = makeFolder({
+    'a/refunds/SKILL.md': SKILL,
+    'soon/returns/SKILL.md': SKILL.replace('refunds', 'returns'),
+  });
+  const served = await startHttp(`--skills=${root}/a`, [`--skills=${root}/b`]);
+  expect(served.said[0]).toMatch(/^warning: Cannot serve .*\/b".*Serving the rest/);
+  const client = await connectOverHttp(served);
+  expect(await uris(client)).toEqual(['skill://refunds/SKILL.md']);
+
+  renameSync(join(root, 'soon'), join(root, 'b'));
+  const line = `Serving the skills in ${root}/b at skill://`;
+  await vi.waitFor(() => expect(served.said).toContain(line), 20_000);
+  expect(await uris(client)).toEqual(['skill://refunds/SKILL.md', 'skill://returns/SKILL.md']);
 });
 
 test('waiting for a source does not keep the command from ending', () => {

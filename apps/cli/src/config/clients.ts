@@ -53,7 +53,9 @@ export const FORMS: Record<(typeof CLIENTS)[number], Form> = {
         'url' in server
           ? [...header, '--transport', 'http', name, server.url]
           : [...env, '--transport', 'stdio', name, '--', server.command, ...server.args];
-      return `claude mcp add ${words.map(quote).join(' ')}`;
+      // Variables are expanded in a project's .mcp.json.
+      const scope = server.secrets.length > 0 ? ['--scope', 'project'] : [];
+      return `claude mcp add ${[...scope, ...words].map(quote).join(' ')}`;
     },
   },
 

@@ -107,7 +107,7 @@ test('each client is told to supply a password in its own way', () => {
     env_vars: ['PGPASSWORD'],
   });
   expect(wordsOf(printFor('claude-code')).join(' ')).toContain(
-    `--env PGUSER=ana --env PGPASSWORD=\${PGPASSWORD} --transport stdio shop --`,
+    `--scope project --env PGUSER=ana --env PGPASSWORD=\${PGPASSWORD} --transport stdio shop --`,
   );
 });
 
