@@ -12,6 +12,8 @@ export interface Auth {
    * 1970 in milliseconds. A number below 10¹¹ is read as seconds, as in a JWT's `exp`.
    */
   readonly expiresAt?: number | Date;
+  /** All that the token says, such as the caller's organisation. The JWT authenticator fills it in. */
+  readonly claims?: Readonly<Record<string, unknown>>;
 }
 
 /** Turns a bearer token into its caller, or into `undefined` to refuse it. */
