@@ -124,7 +124,7 @@ test('no listener waits for the whole scan, and a change ahead of the scan is to
   const watched = trackWatches(root, (path) => path === 'd99' && write('y/a', 'made'));
   const heard = vi.fn();
   const { watch, watchList } = directory(root);
-  const context = (name) => ({ signal: untilTestEnds(), notify: () => heard(name) });
+  const context = (name) => ({ onStop: untilTestEnds, notify: () => heard(name) });
   await watchList(context(LIST));
   await watch({ path: 'z/a' }, context('z/a'));
   expect(watched().length).toBeLessThan(100);

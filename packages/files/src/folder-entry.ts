@@ -1,12 +1,13 @@
 import { lstatSync } from 'node:fs';
-import type { Content, ReadContext } from '@mcp-resources/server';
+import type { ByteRange, Content, ReadContext } from '@mcp-resources/server';
 import { skipUnreachable } from './faults.ts';
 import { mediaTypeOf } from './media-types.ts';
 import { readBytes } from './open-file.ts';
 import type { Settings } from './options.ts';
-import { readEntry, withFile } from './read.ts';
+import { childOf } from './paths.ts';
+import { type RangeContext, readEntry, readEntryRange, withFile } from './read.ts';
 import { settledVersion } from './stamps.ts';
-import type { Entry, Tree } from './tree.ts';
+import type { Cause, Entry, Tree } from './tree.ts';
 
 /** A file or folder that is served. Its methods give `undefined`, or nothing, for what has gone or is out of reach. */
 export interface FolderEntry {
@@ -19,12 +20,19 @@ export interface FolderEntry {
   child(name: string): Promise<FolderEntry | undefined>;
   /** A folder's entries, by name. */
   children(): Promise<FolderEntry[]>;
+  /**
+   * The names in a folder that are not served, apart from those that `exclude` covers. The cause is a
+   * hidden `name`, a rule of `git`, or a `link` to nothing that is served.
+   */
+  leftOut(): Promise<{ name: string; cause: Cause }[]>;
   /** A file's facts. `version` changes with its bytes, and is absent just after a write, when it might not. */
   describe(): { size: number; mimeType: string; version: string | undefined } | undefined;
   /** A file's bytes, but no more than `most`. */
   bytes(most: number): Promise<Uint8Array | undefined>;
   /** A file as the answer to a read: text if it is UTF-8, with any byte order mark, and otherwise a blob. */
   read(context: ReadContext<{ path: string }>): Promise<Content | undefined>;
+  /** Some of a file's bytes, as the answer of a `readRange` hook. */
+  readRange(context: RangeContext): Promise<ByteRange | undefined>;
 }
 
 export function entryIn(tree: Tree, entry: Entry, settings: Settings): FolderEntry {
@@ -60,9 +68,21 @@ export function entryIn(tree: Tree, entry: Entry, settings: Settings): FolderEnt
       }
       return children;
     },
+    async leftOut() {
+      const found: { name: string; cause: Cause }[] = [];
+      try {
+        for await (const one of tree.leftOut(entry)) {
+          if (!settings.exclude.covers(childOf(realPath, one.name), true)) found.push(one);
+        }
+      } catch (error) {
+        skipUnreachable(error);
+      }
+      return found;
+    },
     describe,
     bytes: (most) =>
       withFile(tree, entry, (file) => readBytes(file, 0, most)).catch(skipUnreachable),
+    readRange: (context) => readEntryRange(tree, entry, settings, context),
     async read(context) {
       const size = describe()?.size;
       return size === undefined

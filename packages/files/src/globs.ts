@@ -25,6 +25,7 @@ interface Matcher {
 /** The patterns of one option. They disregard letter case and Unicode form. */
 export class Globs {
   readonly #matchers: Matcher[] = [];
+  #start = '';
 
   constructor(option: string, patterns: readonly string[], platform: PlatformPath = nativePath) {
     for (const pattern of patterns) {
@@ -51,13 +52,21 @@ export class Globs {
     }
   }
 
+  /** The same patterns, for paths that start inside a folder. */
+  seenFrom(folder: string): Globs {
+    const globs = new Globs('', []);
+    globs.#matchers.push(...this.#matchers);
+    globs.#start = `${this.#start}${folder}/`;
+    return globs;
+  }
+
   get isEmpty(): boolean {
     return this.#matchers.length === 0;
   }
 
   /** Whether a pattern names this path, or a folder that holds it. */
   covers(path: string, isFolder: boolean): boolean {
-    const subject = path.normalize();
+    const subject = this.#subject(path);
     return this.#matchers.some(({ whole, foldersOnly }) => {
       if ((isFolder || !foldersOnly) && whole.test(subject)) return true;
       for (let end = subject.indexOf('/'); end !== -1; end = subject.indexOf('/', end + 1)) {
@@ -71,25 +80,29 @@ export class Globs {
   names(path: string, isFolder: boolean, byName: boolean): boolean {
     return this.#matchers.some(
       ({ whole, foldersOnly, takesAnyName }) =>
-        (isFolder || !foldersOnly) && !(byName && takesAnyName) && whole.test(path.normalize()),
+        (isFolder || !foldersOnly) && !(byName && takesAnyName) && whole.test(this.#subject(path)),
     );
   }
 
   /** Whether a pattern spells out this folder on its way, as `.github/*.yml` does `.github`. */
   passesThrough(folder: string): boolean {
-    return this.#matchers.some(({ base }) => base.startsWith(asPrefix(folder.normalize())));
+    return this.#matchers.some(({ base }) => base.startsWith(asPrefix(this.#subject(folder))));
   }
 
   /** Whether this folder lies under one that a pattern spells out. */
   startsAbove(folder: string): boolean {
-    const prefix = asPrefix(folder.normalize());
+    const prefix = asPrefix(this.#subject(folder));
     return this.#matchers.some(({ base }) => base !== '' && prefix.startsWith(base));
   }
 
   /** Whether a pattern could name something inside this folder. */
   reachesInto(folder: string): boolean {
-    const prefix = asPrefix(folder.normalize());
+    const prefix = asPrefix(this.#subject(folder));
     return this.#matchers.some(({ base }) => base.startsWith(prefix) || prefix.startsWith(base));
+  }
+
+  #subject(path: string): string {
+    return (this.#start + path).normalize();
   }
 }
 

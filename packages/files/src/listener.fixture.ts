@@ -31,8 +31,5 @@ export async function listen(server, paths, resourcesListChanged = true) {
 
 export const until = (check) => vi.waitFor(check, { timeout: 20_000, interval: 5 });
 
-export function untilTestEnds() {
-  const controller = new AbortController();
-  onTestFinished(() => controller.abort());
-  return controller.signal;
-}
+/** An `onStop` for a context that is made by hand. */
+export const untilTestEnds = (stop) => onTestFinished(() => stop());

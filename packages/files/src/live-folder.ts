@@ -97,7 +97,7 @@ export class LiveFolder {
 
   #join<Listener>(group: Set<Listener>, listener: Listener, context: WatchContext): void {
     group.add(listener);
-    whenStopped(context, () => {
+    context.onStop(() => {
       group.delete(listener);
       const groups = [this.#subscriptions, this.#listListeners, this.#allListeners];
       if (groups.every(({ size }) => size === 0)) this.#stop();
@@ -220,13 +220,6 @@ export class LiveFolder {
     const [listListener] = [...this.#listListeners, ...this.#allListeners];
     (listListener ?? subscription)?.report(error);
   }
-}
-
-/** A context that was made by hand may have only the signal. */
-function whenStopped(context: WatchContext, action: () => void): void {
-  if (context.onStop) context.onStop(action);
-  else if (context.signal.aborted) action();
-  else context.signal.addEventListener('abort', action);
 }
 
 function announcer(listeners: ReadonlySet<WatchContext>): Burst {

@@ -1,7 +1,7 @@
-import { truncateSync } from 'node:fs';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { link, makeFolder } from './folder.fixture.ts';
 import { openFolder } from './index.ts';
+import { untilTestEnds } from './listener.fixture.ts';
 
 const context = { uri: 'x://a', reserve: async () => {} };
 
@@ -25,20 +25,10 @@ test('a file keeps its byte order mark, and gives nothing once it has gone', asy
   expect(answers).toEqual([undefined, undefined, undefined]);
 });
 
-test('a blob that would make the client hang up is refused', async () => {
-  const { root, at } = makeFolder({ 'a.bin': '' });
-  truncateSync(at('a.bin'), 80_000);
-  const file = await openFolder(root).top().child('a.bin');
-  await expect(file.read({ ...context, maxResponseSize: 100_000 })).rejects.toThrow('too large');
-  expect(await file.read({ ...context, maxResponseSize: 120_000 })).toHaveProperty('blob');
-});
-
 test('watchAll tells of an edit, which the list’s watch does not', async () => {
   const { root, write } = makeFolder({ 'a/b.md': 'one' });
-  const stop = new AbortController();
-  onTestFinished(() => stop.abort());
   const heard = new Promise((resolve, report) => {
-    const watch = { notify: () => resolve('told'), report, signal: stop.signal };
+    const watch = { notify: () => resolve('told'), report, onStop: untilTestEnds };
     openFolder(root)
       .watchAll(watch)
       .then(() => write('a/b.md', 'two'), report);

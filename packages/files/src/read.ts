@@ -16,12 +16,9 @@ import { mayFollow } from './rules.ts';
 import type { Entry, Tree } from './tree.ts';
 
 type Context = ReadContext<{ path: string }>;
+export type RangeContext = Context & { readonly start: number; readonly end: number };
 
 const BASE64_GROWTH = 4 / 3;
-/** A control character takes six bytes in JSON. */
-const MOST_JSON_GROWTH = 6;
-/** Room for what an answer holds beside the content and its URI. */
-const ENVELOPE_BYTES = 4096;
 
 /** A file's content or a folder's entries; `undefined` where nothing is served. */
 export async function readPath(
@@ -34,7 +31,7 @@ export async function readPath(
   return entry && readEntry(tree, entry, settings, context);
 }
 
-export async function readEntry(
+export function readEntry(
   tree: Tree,
   entry: Entry,
   settings: Settings,
@@ -43,9 +40,7 @@ export async function readEntry(
   const reading = entry.isFolder
     ? readFolder(tree, entry, context)
     : readFile(tree, entry, settings, context);
-  const content = await reading.catch((cause) => explain(cause, context));
-  if (content) checkAnswerSize(content, settings, context);
-  return content;
+  return reading.catch((cause) => explain(cause, context));
 }
 
 /** Some of a file's bytes. `maxFileSize` is there to bound an answer, so it spares these. */
@@ -53,10 +48,19 @@ export async function readPathRange(
   tree: Tree,
   path: string,
   settings: Settings,
-  context: Context & { readonly start: number; readonly end: number },
+  context: RangeContext,
 ): Promise<ByteRange | undefined> {
   const entry = await findAllowed(tree, path, context);
-  if (!entry || entry.isFolder) return undefined;
+  return entry && readEntryRange(tree, entry, settings, context);
+}
+
+export async function readEntryRange(
+  tree: Tree,
+  entry: Entry,
+  settings: Settings,
+  context: RangeContext,
+): Promise<ByteRange | undefined> {
+  if (entry.isFolder) return undefined;
   return withFile(tree, entry, async (file) => {
     const encoding = settings.encodingOf(entry.realPath);
     const bytes = await readBytes(file, context.start, context.end);
@@ -113,25 +117,5 @@ function checkFileSize({ path }: Entry, size: number, { maxFileSize }: Settings)
   throw new ResourceError(
     `${path} is too large to read: it has ${size} bytes, and the limit is ${maxFileSize}`,
     { data: { size, maxFileSize } },
-  );
-}
-
-/** Escapes and long names can take an answer past the size at which a client hangs up. */
-function checkAnswerSize(content: Content, settings: Settings, context: Context): void {
-  const { uri, maxResponseSize } = context;
-  const isText = 'text' in content;
-  const growth = isText ? 1 : BASE64_GROWTH;
-  if (!maxResponseSize) return;
-  // Whoever raised `maxFileSize` past that size has a client that takes more.
-  if (Number.isFinite(settings.maxFileSize) && settings.maxFileSize * growth > maxResponseSize)
-    return;
-  const body = String(isText ? content.text : content.blob);
-  const rest = Buffer.byteLength(uri) + ENVELOPE_BYTES;
-  if (body.length * MOST_JSON_GROWTH + rest <= maxResponseSize) return;
-  const size = (isText ? Buffer.byteLength(JSON.stringify(body)) : body.length) + rest;
-  if (size <= maxResponseSize) return;
-  throw new ResourceError(
-    `${uri} is too large to read on this connection: as JSON it has about ${size} bytes, and the client takes ${maxResponseSize}`,
-    { data: { size, maxResponseSize } },
   );
 }

@@ -28,5 +28,5 @@ export function partsOf(settings: Settings) {
     yield* searchFiles(newTree, current(), query, context);
   }
 
-  return { newTree, live, search };
+  return { current, newTree, live, search };
 }

@@ -19,6 +19,9 @@ export interface Entry {
   readonly size?: number;
 }
 
+/** Why an entry is not served: its name is a hidden one, Git ignores it, or it links to nothing that is served. */
+export type Cause = 'name' | 'git' | 'link';
+
 export const ROOT: Entry = { path: '', realPath: '', isFolder: true };
 
 /** The folder as one request sees it. Only this class makes entries, so none is outside or hidden. */
@@ -85,6 +88,19 @@ export class Tree {
           ? await this.#follow(folder, dirent.name)
           : this.#admit(folder, dirent.name, childOf(folder.realPath, dirent.name), dirent);
       if (entry) yield entry;
+    }
+  }
+
+  /** The names in a folder that are not served, each with the cause. */
+  async *leftOut(folder: Entry): AsyncGenerator<{ name: string; cause: Cause }> {
+    for (const dirent of await this.#folders.read(this.hostPath(folder))) {
+      const { name } = dirent;
+      const [path, isFolder] = [childOf(folder.realPath, name), !dirent.isFile()];
+      if (!this.#visibility.allowsSpelling(path, isFolder)) yield { name, cause: 'name' };
+      else if (!this.shows(path, isFolder)) yield { name, cause: 'git' };
+      else if (dirent.isSymbolicLink() && !(await this.#follow(folder, name))) {
+        yield { name, cause: 'link' };
+      }
     }
   }
 

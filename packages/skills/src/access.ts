@@ -4,7 +4,6 @@ import type { SkillsOptions } from './options.ts';
 import { nameOf } from './paths.ts';
 import type { Place } from './place.ts';
 import type { Problems } from './problems.ts';
-import { frontmatterIn } from './skill.ts';
 
 /** A skill that a caller must be allowed, to see some file. With no frontmatter, nobody is. */
 export interface Guard {
@@ -22,7 +21,7 @@ export async function guardsOf(place: Place): Promise<Guard[]> {
     const target = await place.target();
     guards.push(...(target ? await guardsOf(target) : [{ path }]));
   }
-  if (await place.skillFile()) guards.push({ path, frontmatter: await frontmatterIn(place) });
+  if (await place.skillFile()) guards.push({ path, frontmatter: await place.frontmatter() });
   return guards;
 }
 

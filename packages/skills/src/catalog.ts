@@ -4,7 +4,7 @@ import { Overlay } from './overlay.ts';
 import { SKILL_FILE } from './paths.ts';
 import type { Place } from './place.ts';
 import type { Roots } from './roots.ts';
-import { type Skill, type SkillFile, skillIn } from './skill.ts';
+import { type Skill, skillIn } from './skill.ts';
 
 export type CatalogFor = (request: Pick<Context, 'auth' | 'signal'>) => Catalog;
 
@@ -18,7 +18,7 @@ interface Walk {
 }
 
 /**
- * The skills as one request sees them on disk. Every method goes through here, so what is broken,
+ * The skills as one request sees them on disk. Every method goes through here, so what is
  * denied or outside any skill is absent from all of them.
  */
 export class Catalog {
@@ -77,6 +77,17 @@ export class Catalog {
     return (await this.#locate(path))?.place();
   }
 
+  /** The last place on disk on the way to a path. */
+  async nearest(path: string): Promise<Place | undefined> {
+    let found = await this.#start();
+    for (const name of path.split('/')) {
+      const next = await found.child(name);
+      if (!next) break;
+      found = next;
+    }
+    return found.place();
+  }
+
   async #start(): Promise<Overlay> {
     this.#top ??= new Overlay('', await this.#roots.tops());
     return this.#top;
@@ -93,7 +104,7 @@ export class Catalog {
   async #served(found: Overlay): Promise<Place | undefined> {
     const place = await found.place();
     if (!place || !(await this.#allows(place))) return undefined;
-    for (const outer of place.lineage) if (await this.skillAt(outer)) return place;
+    for (const outer of place.lineage) if (await this.#holdsSkill(outer)) return place;
     return (await this.skills({ from: found }).next()).done ? undefined : place;
   }
 
@@ -105,14 +116,18 @@ export class Catalog {
     }
   }
 
-  async #load(folder: Place): Promise<Skill | undefined> {
+  async #holdsSkill(folder: Place): Promise<boolean> {
     const skillFile = await folder.skillFile();
-    if (!skillFile || !(await this.#allows(skillFile))) return undefined;
+    return skillFile !== undefined && this.#allows(skillFile);
+  }
+
+  async #load(folder: Place): Promise<Skill | undefined> {
+    if (!(await this.#holdsSkill(folder))) return undefined;
     const skill = await skillIn(folder);
-    if (!skill || !this.#access) return skill;
-    const files: SkillFile[] = [];
-    for (const file of skill.files) if (await this.#allows(file.place)) files.push(file);
-    return { ...skill, files };
+    if (!this.#access) return skill;
+    const denied = new Set<Place>();
+    for (const { place } of skill.files) if (!(await this.#allows(place))) denied.add(place);
+    return { ...skill, files: skill.files.filter(({ place }) => !denied.has(place)) } as Skill;
   }
 
   async #allows(place: Place): Promise<boolean> {
@@ -122,6 +137,6 @@ export class Catalog {
 
 async function warnIfMisspelt({ name, parent }: Place): Promise<void> {
   if (name.toLowerCase() !== SKILL_FILE.toLowerCase() || !parent) return;
-  for (const outer of parent.lineage) if (await outer.skillFile()) return;
-  parent.leaveOut(`${name} must be named ${SKILL_FILE}`);
+  if (!(await parent.isInSkill()))
+    parent.report(`is left out: ${name} must be named ${SKILL_FILE}`);
 }

@@ -1,9 +1,8 @@
 import { createHash } from 'node:crypto';
 import type { FolderEntry } from '@mcp-resources/files';
 import { LRUCache } from 'lru-cache';
-import { type Frontmatter, parseFrontmatter } from './frontmatter.ts';
+import { type Header, readHeader } from './frontmatter.ts';
 import { nameOf, SKILL_FILE } from './paths.ts';
-import { Broken } from './problems.ts';
 
 /** The extension's limit on all the files of one skill. */
 export const MOST_BYTES = 16 * 1024 * 1024;
@@ -13,7 +12,7 @@ export interface Contents {
   readonly size: number;
   readonly digest: string;
   /** Only for a `SKILL.md`. */
-  readonly frontmatter?: Frontmatter | Broken;
+  readonly header?: Header;
 }
 
 const MOST_KEPT_BYTES = 64 * 1024 * 1024;
@@ -23,7 +22,7 @@ const ENTRY_BYTES = 400;
 export class ContentsCache {
   readonly #kept = new LRUCache<string, Contents>({
     maxSize: MOST_KEPT_BYTES,
-    sizeCalculation: ({ frontmatter = '' }) => ENTRY_BYTES + 2 * JSON.stringify(frontmatter).length,
+    sizeCalculation: ({ header = '' }) => ENTRY_BYTES + 2 * JSON.stringify(header).length,
   });
   readonly #reading = new Map<string, Promise<Contents | undefined>>();
 
@@ -48,11 +47,5 @@ async function examine(file: FolderEntry): Promise<Contents | undefined> {
   if (!bytes) return undefined;
   const digest = `sha256:${createHash('sha256').update(bytes).digest('hex')}`;
   const contents = { size: bytes.length, digest };
-  if (nameOf(file.path) !== SKILL_FILE) return contents;
-  try {
-    return { ...contents, frontmatter: parseFrontmatter(bytes) };
-  } catch (error) {
-    if (error instanceof Broken) return { ...contents, frontmatter: error };
-    throw error;
-  }
+  return nameOf(file.path) === SKILL_FILE ? { ...contents, header: readHeader(bytes) } : contents;
 }

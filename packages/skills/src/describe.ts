@@ -1,4 +1,4 @@
-import type { Catalog } from './catalog.ts';
+import { MOST_DESCRIPTION, MOST_NAME } from './frontmatter.ts';
 import { SKILL_FILE, uriOf } from './paths.ts';
 import type { Place } from './place.ts';
 
@@ -11,12 +11,19 @@ export interface Description {
 }
 
 /** A file or folder as a resource. A `SKILL.md` has its skill's name and description. */
-export async function describe(place: Place, catalog: Catalog): Promise<Description> {
+export async function describe(place: Place): Promise<Description> {
   const { name, parent, entry } = place;
   const uri = uriOf(place.path);
   if (entry.isFolder) return { uri, name, mimeType: 'inode/directory' };
   const file = { uri, name, mimeType: place.facts?.mimeType, size: place.facts?.size };
-  const skill = name === SKILL_FILE && parent && (await catalog.skillAt(parent));
-  if (!skill) return file;
-  return { ...file, name: skill.frontmatter.name, description: skill.frontmatter.description };
+  if (name !== SKILL_FILE || !parent) return file;
+  const fields = await parent.frontmatter();
+  const description = textOf(fields?.description, MOST_DESCRIPTION);
+  return { ...file, name: textOf(fields?.name, MOST_NAME) ?? parent.name, description };
+}
+
+function textOf(value: unknown, most: number): string | undefined {
+  if (typeof value !== 'string' || value.trim() === '') return undefined;
+  const characters = [...value];
+  return characters.length > most ? `${characters.slice(0, most - 1).join('')}…` : value;
 }

@@ -21,7 +21,7 @@ import {
   type ListResult,
   type Manifest,
 } from './schemas.ts';
-import type { Skill } from './skill.ts';
+import type { ConformingSkill } from './skill.ts';
 
 export const EXTENSION_ID = 'io.modelcontextprotocol/skills';
 
@@ -62,7 +62,7 @@ async function listSkills(catalog: Catalog, after: string): Promise<ListResult> 
   async function* manifests() {
     for await (const skill of catalog.skills({ enters: (path) => reachesPast(path, after) })) {
       const { path } = skill.folder;
-      if (comesAfter(path, after)) yield [path, manifestOf(skill)] as const;
+      if (skill.conforms && comesAfter(path, after)) yield [path, manifestOf(skill)] as const;
     }
   }
   const { items, nextCursor } = await pageOf(manifests(), SKILLS_A_PAGE);
@@ -73,8 +73,8 @@ async function getSkill(catalog: Catalog, uri: string): Promise<GetResult> {
   const path = pathOf(uri);
   const file = path === undefined ? undefined : await catalog.placeAt(path);
   const isSkillFile = file?.name === SKILL_FILE && !file.entry.isFolder;
-  const skill = isSkillFile && file.parent && (await catalog.skillAt(file.parent));
-  if (!skill) throw invalidParams(`Skill not found: ${uri}`);
+  const skill = isSkillFile && file.parent ? await catalog.skillAt(file.parent) : undefined;
+  if (!skill?.conforms) throw invalidParams(`Skill not found: ${uri}`);
   return { skill: manifestOf(skill) };
 }
 
@@ -90,13 +90,13 @@ async function readDirectory(
       : await catalog.children(path, (child) => comesAfter(child, after));
   if (!children) throw invalidParams(`Not a directory: ${uri}`);
   async function* described(places: NonNullable<typeof children>) {
-    for await (const place of places) yield [place.path, await describe(place, catalog)] as const;
+    for await (const place of places) yield [place.path, await describe(place)] as const;
   }
   const { items, nextCursor } = await pageOf(described(children), ENTRIES_A_PAGE);
   return { resources: items, nextCursor };
 }
 
-function manifestOf({ folder, frontmatter, files }: Skill): Manifest {
+function manifestOf({ folder, frontmatter, files }: ConformingSkill): Manifest {
   return {
     uri: uriOf(childOf(folder.path, SKILL_FILE)),
     frontmatter,

@@ -1,9 +1,10 @@
 import type { WatchContext } from '@mcp-resources/server';
 import { type AccessFor, type Guard, guardsOf } from './access.ts';
 import { Catalog } from './catalog.ts';
+import type { Root } from './place.ts';
 import type { Roots } from './roots.ts';
 
-/** Each served file's digest, and whose it is to see, by its path. */
+/** Each served file's digest, or its size if it has none, and whose it is to see, by its path. */
 type Snapshot = Map<string, { readonly digest: string; readonly guards: readonly Guard[] }>;
 
 /** Tells list listeners when a manifest changes, but none who is denied all that changed. */
@@ -16,9 +17,20 @@ export async function watchManifests(
   let before: Snapshot | undefined;
   let isDue = false;
   let turn: Promise<void>;
+  const watched = new Set<Root>();
+
+  /** A skill may have been linked in since the last time. */
+  async function watchNewRoots(): Promise<void> {
+    for (const { root } of await roots.allTops()) {
+      if (watched.has(root)) continue;
+      watched.add(root);
+      await root.folder.watchAll({ ...context, notify: stir });
+    }
+  }
 
   async function compare(): Promise<void> {
     isDue = false;
+    await watchNewRoots();
     const now = await takeSnapshot(new Catalog(roots, undefined, signal));
     const changes = before ? [...changedIn(before, now), ...changedIn(now, before)] : [];
     before = now;
@@ -38,10 +50,8 @@ export async function watchManifests(
     turn = turn.then(compare).catch((error) => void (signal.aborted || report(error)));
   }
 
-  const watching = Promise.all(
-    roots.folders.map((folder) => folder.watchAll({ ...context, notify: stir })),
-  );
-  turn = watching.then(() => {});
+  const watching = watchNewRoots();
+  turn = watching.catch(() => {});
   stir();
   await watching;
   await turn;
@@ -50,7 +60,7 @@ export async function watchManifests(
 async function takeSnapshot(catalog: Catalog): Promise<Snapshot> {
   const snapshot: Snapshot = new Map();
   for await (const { files } of catalog.skills({ isShallow: true })) {
-    for (const { place, digest } of files) {
+    for (const { place, size, digest = String(size) } of files) {
       snapshot.set(place.path, { digest, guards: await guardsOf(place) });
     }
   }

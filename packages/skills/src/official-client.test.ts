@@ -3,6 +3,7 @@ import { serveHttp } from '@mcp-resources/transport-http/node';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { SkillsClient } from '@modelcontextprotocol/client/ext/skills';
 import { expect, onTestFinished, test } from 'vitest';
+import { parse } from 'yaml';
 import { link, serve, skillMd, skillsAt } from './skills.fixture.ts';
 
 const FOLDED = `---
@@ -100,3 +101,38 @@ test.each([
     expect(await verifyAll()).toBe(21);
   },
 );
+
+test.each([
+  ...[
+    'a: &x 1',
+    'a: &x [1]\nb: *x',
+    'a: !!str 1',
+    'a: "one\n  two"',
+    "a: 'one\n\n  two'",
+    'a: [1,\n  2]',
+  ],
+  ...[
+    'a: |2\n   x',
+    '1: a',
+    'true: a',
+    '? a\n: b',
+    'a: [b: c]',
+    'a: {b}',
+    'a: {"b":1}',
+    'a: {b: }',
+  ],
+  ...['a: {b: 1, c: [d, "e"]}', 'a: one\n  two', 'a:\n- b: 1\n  c: 2\n- d', 'a: >-\n  "x\n  *y'],
+  ...['a: [file]', 'a: Read, Bash(git:*)', '"1": a', 'a:', 'a: 0x1F # note', 'a:\n  "b"', 'a: []'],
+])('a skill with %j is in skills/list exactly if the client can load it', async (fields) => {
+  const text = skillMd('one', `${fields}\n`);
+  const served = await serve({ 'one/SKILL.md': text });
+  const http = await serveHttp(served.server, { port: 0 });
+  const client = new Client({ name: 'test', version: '1' });
+  await client.connect(new StreamableHTTPClientTransport(new URL(http.url)));
+  onTestFinished(() => client.close().then(() => http.close()));
+  const reader = new SkillsClient(client);
+  const frontmatter = parse(text.split('---')[1], { logLevel: 'error' });
+  const entry = { uri: 'skill://one/SKILL.md', frontmatter, resources: 'dynamic' };
+  const canLoad = await reader.read(entry).then(Boolean, () => false);
+  expect((await reader.list()).skills).toHaveLength(canLoad ? 1 : 0);
+});

@@ -3,7 +3,8 @@ import type { Auth, Awaitable, CacheHint } from '@mcp-resources/server';
 import { checkOptions } from '@mcp-resources/server/transport';
 
 /** The options of `skills`. */
-export interface SkillsOptions extends Pick<DirectoryOptions, 'exclude' | 'gitignore'> {
+export interface SkillsOptions
+  extends Pick<DirectoryOptions, 'exclude' | 'reveal' | 'gitignore' | 'poll'> {
   /**
    * Gates each skill for each caller. Unless it gives `true`, the skill does not exist for that
    * caller, and nor does any skill inside it.
@@ -14,7 +15,7 @@ export interface SkillsOptions extends Pick<DirectoryOptions, 'exclude' | 'gitig
     readonly name: string;
     /** The name with its prefix, as `acme/billing/refunds`. */
     readonly path: string;
-    /** The fields at the top of its `SKILL.md`. */
+    /** The fields at the top of its `SKILL.md`, also where they break the format's rules. */
     readonly frontmatter: Readonly<Record<string, unknown>>;
   }) => Awaitable<boolean>;
   /** How manifests, folders and files may be cached. Default: not at all. */
@@ -22,7 +23,7 @@ export interface SkillsOptions extends Pick<DirectoryOptions, 'exclude' | 'gitig
 }
 
 export function checkSkillsOptions(options: SkillsOptions): void {
-  checkOptions(options, ['allow', 'cache', 'exclude', 'gitignore']);
+  checkOptions(options, ['allow', 'cache', 'exclude', 'reveal', 'gitignore', 'poll']);
   const { allow, cache } = options;
   if (allow !== undefined && typeof allow !== 'function') {
     throw new TypeError('allow must be a function');

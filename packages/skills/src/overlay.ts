@@ -49,7 +49,9 @@ export class Overlay {
     for (const folder of folders) {
       if (!(await folder.skillFile())) continue;
       for (const other of folders.filter(({ hostPath }) => hostPath !== folder.hostPath)) {
-        other.leaveOut(`${folder.hostPath} has a ${SKILL_FILE} at the same path, ${this.path}`);
+        other.report(
+          `is left out: ${folder.hostPath} has a ${SKILL_FILE} at the same path, ${this.path}`,
+        );
       }
       return [folder];
     }

@@ -1,15 +1,11 @@
 type Report = (error: unknown) => void;
 
-/** What is wrong with a skill. Its message is the cause, and follows the skill's path. */
-export class Broken extends Error {}
-
-/** Tells the operator of each broken skill once, and again only if its fault changes or comes back. */
+/** Tells the operator of each problem once, and again only if it changes or comes back. */
 export class Problems {
   readonly #byPlace = new Map<string, Error>();
   readonly #reports = new Set<{ report: Report }>();
 
-  add(hostPath: string, cause: string): void {
-    const message = `The skill at ${hostPath} is left out: ${cause}`;
+  add(hostPath: string, message: string): void {
     if (this.#byPlace.get(hostPath)?.message === message) return;
     const problem = new Error(message);
     this.#byPlace.set(hostPath, problem);

@@ -5,9 +5,11 @@ import {
   type ListResult,
   type ReadContext,
   type ReadResult,
+  ResourceError,
   type SourceDefinition,
 } from '@mcp-resources/server';
 import type { Catalog, CatalogFor } from './catalog.ts';
+import { MOST_BYTES } from './contents.ts';
 import { type Description, describe } from './describe.ts';
 import { pageOf } from './page.ts';
 import { comesAfter, nameOf, pathIn, reachesPast, type TEMPLATE } from './paths.ts';
@@ -30,6 +32,8 @@ export function skillResources(
       'Instructions for tasks. Read the SKILL.md of a skill first. The paths in it start at its folder.',
     cache,
     read: ({ path }, context) => read(catalogFor(context), path, context),
+    readRange: async ({ path }, context) =>
+      (await catalogFor(context).find(path))?.entry.readRange(context),
     list: (context) => list(catalogFor(context), context),
     complete: { path: (typed, context) => complete(catalogFor(context), typed) },
     search: (query, context) => search(roots, catalogFor(context), query, context),
@@ -42,11 +46,17 @@ async function read(
   context: ReadContext<Values>,
 ): Promise<ReadResult> {
   const place = await catalog.find(path);
-  if (place && !place.entry.isFolder) return place.entry.read(context);
+  if (place && !place.entry.isFolder) {
+    const size = place.facts?.size ?? 0;
+    if (size <= MOST_BYTES) return place.entry.read(context);
+    throw new ResourceError(
+      `${path} is too large to read: it has ${size} bytes, and the limit is ${MOST_BYTES}`,
+    );
+  }
   const children = await catalog.children(path);
   if (!children) return undefined;
   const entries: Description[] = [];
-  for await (const child of children) entries.push(await describe(child, catalog));
+  for await (const child of children) entries.push(await describe(child));
   return json(entries);
 }
 
@@ -61,7 +71,7 @@ async function list(catalog: Catalog, context: ListContext): Promise<ListResult<
     for await (const skill of catalog.skills({ enters, isShallow: true })) {
       for (const { place } of skill.files) {
         const { path } = place;
-        if (comesAfter(path, after)) yield [path, await describe(place, catalog)] as const;
+        if (comesAfter(path, after)) yield [path, await describe(place)] as const;
       }
     }
   }

@@ -12,7 +12,7 @@ export async function* search(
   query: SearchQuery,
   context: SearchContext<Values>,
 ): AsyncGenerator<SearchHit<Values>> {
-  for (const top of await roots.tops()) {
+  for (const top of await roots.allTops()) {
     const allows = async (values: Values) => {
       const path = childOf(top.path, values.path);
       return (await context.allows({ path })) && (await catalog.find(path))?.root === top.root;

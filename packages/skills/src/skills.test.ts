@@ -181,7 +181,7 @@ describe('roots', () => {
         'pdf/loop': link('.'),
         'pdf/up': link('..'),
         'pdf/refs': link('../shared'),
-        outside: link('../outside'),
+        'pdf/outside': link('../../outside'),
       },
       { exclude: ['drafts'] },
     );
@@ -192,6 +192,7 @@ describe('roots', () => {
       '.env',
       'a.pyc',
       'out.md',
+      'outside/SKILL.md',
       'env.md',
       'loop/SKILL.md',
       'up/shared/style.md',

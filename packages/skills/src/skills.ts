@@ -8,10 +8,11 @@ import { checkSkillsOptions, type SkillsOptions } from './options.ts';
 import { TEMPLATE } from './paths.ts';
 import { skillResources } from './resources.ts';
 import { Roots } from './roots.ts';
+import { reportSkipped } from './skipped.ts';
 
 /**
  * Folders of Agent Skills as a module, at `skill://<path>/SKILL.md`. A root holds skills at any
- * depth, or is one itself. Broken skills are left out, and go to the server's `onError`.
+ * depth, or is one itself. One that breaks the format is left out of `skills/list`, and goes to `onError`.
  * Rejects if a root is not a folder, or an option is wrong.
  *
  * @example
@@ -26,6 +27,7 @@ export async function skills(
   const roots = new Roots([folders].flat(), options);
   // One pass finds what is broken before any client asks, and makes the first digests.
   for await (const _skill of new Catalog(roots).skills());
+  await reportSkipped(roots);
 
   const accessFor: AccessFor | undefined =
     allow && ((auth) => new Access(allow, auth, roots.problems));
