@@ -525,9 +525,6 @@ importers:
       lru-cache:
         specifier: ^11.6.6
         version: 11.6.6
-      re2js:
-        specifier: ^2.10.0
-        version: 2.10.0
     devDependencies:
       fast-check:
         specifier: 'catalog:'

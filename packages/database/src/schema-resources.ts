@@ -43,6 +43,7 @@ export function addSchemaResources(scope: Scope, dialect: Dialect, settings: Set
       })),
     complete: { table: tableCompleter(dialect) },
     allowSubscription: allows && (({ auth, params }) => allows(auth, params)),
+    searchPatterns: true,
     search: async (query, caller) => searchTables(root, await orEmpty(tables(caller)), query),
   });
 }

@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { type Completer, defineSource, type SourceDefinition } from '@mcp-resources/server';
 import { completePath } from './complete.ts';
 import { listFiles } from './list.ts';
@@ -12,7 +13,7 @@ type Source = SourceDefinition<'{+path}', Record<never, never>>;
 export type DirectoryDefinition = Required<
   Pick<Source, 'name' | 'description' | 'read' | 'list' | 'watch' | 'watchList' | 'checkTemplate'>
 > &
-  Pick<Source, 'search' | 'readRange' | 'realParams'> & {
+  Pick<Source, 'search' | 'readRange' | 'realParams' | 'searchPatterns' | 'localRoots'> & {
     readonly complete: { readonly path?: Completer };
   };
 
@@ -34,6 +35,8 @@ export function directory(root: string | URL, options: DirectoryOptions = {}): D
     read: ({ path }, context) => readPath(newTree(), path, settings, context),
     readRange: ({ path }, context) => readPathRange(newTree(), path, settings, context),
     search,
+    searchPatterns: true,
+    localRoots: [settings.only ? dirname(settings.given) : settings.given, settings.root],
     realParams: ({ path }) => realValuesAt(newTree(), path),
     list: (context) => listFiles(newTree(), context),
     complete: { path: (typed, context) => completePath(newTree(), typed, context) },

@@ -10,7 +10,7 @@ const HALF_WRITTEN = Buffer.from('paid 5 €').subarray(0, -1);
 describe.each([[{}], [true]])('with resourceTools: %j', (resourceTools) => {
   test.each([
     [UTF16, 'año\r\n'],
-    [HALF_WRITTEN, 'paid 5 '],
+    [HALF_WRITTEN, 'paid 5 \uFFFD'],
   ])('a model gets text where a read gives the exact bytes: %#', async (bytes, text) => {
     const { part, read } = serveTools({ a: bytes }, {}, { resourceTools });
     expect(await part('a')).toBe(text);
@@ -19,9 +19,13 @@ describe.each([[{}], [true]])('with resourceTools: %j', (resourceTools) => {
 
   test.each(['café', 'café au lait'])('%s in another encoding names the option', async (text) => {
     const files = { 'a.txt': Buffer.from(text, 'latin1') };
-    expect(await serveTools(files, {}, { resourceTools }).part('a.txt')).toMatch(
-      /not text in utf-8.*encoding option/,
-    );
+    const blocks = await serveTools(files, {}, { resourceTools }).call('read_resource', {
+      uri: 'a.txt',
+    });
+    expect(blocks.map((block) => block.text)).toEqual([
+      text.replace('é', '\uFFFD'),
+      expect.stringMatching(/not utf-8.*encoding option/),
+    ]);
     expect(await serveTools(files, { encoding: 'latin1' }, { resourceTools }).part('a.txt')).toBe(
       text,
     );
@@ -53,11 +57,11 @@ test('an image comes whole, and a large archive in words', async () => {
   expect(await part('a.zip')).toContain('(application/zip, 1073741824 bytes) is binary');
 });
 
-test('a folder is read as its entries, and a prefix lists only its files', async () => {
+test('a folder is read as its tree, and a prefix lists only its files', async () => {
   const { part, call } = serveTools({ a: '', 'd/b': '', 'd/e/c': '', dd: '' });
-  expect(JSON.parse(await part('d'))).toMatchObject([{ name: 'b' }, { name: 'e/' }]);
+  expect(await part('d')).toBe('file:///d/\nb\ne/c');
   const [{ text }] = await call('list_resources', { prefix: 'file:///d/' });
-  expect(JSON.parse(text).resources).toMatchObject([{ name: 'd/b' }, { name: 'd/e/c' }]);
+  expect(text).toMatch(/\n\nfile:\/\/\/d\/\nb\ne\/c$/);
 });
 
 test('a read of one’s own is all that a model gets', async () => {

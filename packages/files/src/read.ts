@@ -49,9 +49,9 @@ export async function readPathRange(
   path: string,
   settings: Settings,
   context: RangeContext,
-): Promise<ByteRange | undefined> {
+): Promise<ByteRange | 'folder' | undefined> {
   const entry = await findAllowed(tree, path, context);
-  return entry && readEntryRange(tree, entry, settings, context);
+  return entry && (entry.isFolder ? 'folder' : readEntryRange(tree, entry, settings, context));
 }
 
 export async function readEntryRange(

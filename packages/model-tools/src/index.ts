@@ -1,2 +1,24 @@
-/** The most characters of text in one result, unless the server says otherwise. */
-export const DEFAULT_MAX_CHARS = 30_000;
+export { type Template, templateTool } from './template-tool.ts';
+export { clip } from './text.ts';
+export { type ModelTool, type ToolContext, ToolError } from './tool.ts';
+export { listTool, readTool, searchTool, type ToolSettings } from './tools.ts';
+export type {
+  CallerView,
+  Contents,
+  Found,
+  Hit,
+  LineStart,
+  Listed,
+  ListName,
+  ListOptions,
+  ListPage,
+  Mark,
+  Opened,
+  Part,
+  Place,
+  SearchOptions,
+  SearchQuery,
+  Section,
+  Shown,
+  Source,
+} from './view.ts';

@@ -21,8 +21,6 @@ import type { Scope } from './features/modules/module.ts';
 import { Mounting } from './features/modules/mounting.ts';
 import type { PromptEntry } from './features/prompts/entry.ts';
 import { addPrompts } from './features/prompts/methods.ts';
-import { settleTools } from './features/resource-tools/options.ts';
-import { resourceTools } from './features/resource-tools/tools.ts';
 import { Access } from './features/resources/access.ts';
 import { createMentions } from './features/resources/mentions.ts';
 import { addResources } from './features/resources/methods.ts';
@@ -30,6 +28,7 @@ import { feedFromReplicas } from './features/resources/notifier.ts';
 import { ResourceRegistry } from './features/resources/registry.ts';
 import type { ToolEntry } from './features/tools/entry.ts';
 import { addTools } from './features/tools/methods.ts';
+import { ModelTools } from './features/view/tools.ts';
 import { Callers } from './live/callers.ts';
 import { ListChanges } from './live/list-changes.ts';
 import { Memo } from './live/memo.ts';
@@ -126,7 +125,8 @@ export function assemble(options: ServerOptions): Assembly {
   const { cache, instructions } = options;
   const isGuarded = () => registry.guarded || tools.guarded || prompts.guarded;
   const paging = { pageSize, cache: () => (isGuarded() ? { ttlMs: cache?.ttlMs } : cache) };
-  addResources(methods, { registry, access, mentions, memo }, paging, offered);
+  const reading = { registry, access, mentions, memo };
+  addResources(methods, reading, paging, offered);
   methods.advertise(() => ({ logging: {} }));
   addTools(methods, { tools, mentions, report }, paging);
   addPrompts(methods, prompts, mentions, paging);
@@ -174,10 +174,12 @@ export function assemble(options: ServerOptions): Assembly {
   bus.onDisconnect(disconnectHere);
 
   const hasTenants = options.tenantOf !== undefined;
-  const { maxChars, search } = settleTools(options.resourceTools);
-  const forModels = { registry, access, dispatcher, maxChars };
+  const modelTools = new ModelTools(options.resourceTools, { ...reading, dispatcher });
   const root = new Mounting({
-    ...forModels,
+    registry,
+    dispatcher,
+    modelTools,
+    tenantOf,
     tools,
     prompts,
     extensions,
@@ -188,10 +190,7 @@ export function assemble(options: ServerOptions): Assembly {
     hasBackplane: options.backplane !== undefined,
     report,
   });
-  if (options.resourceTools) {
-    for (const [name, tool] of Object.entries(resourceTools(forModels, search)))
-      root.entries.addTool(name, tool);
-  }
+  for (const [name, tool] of modelTools.offered) root.entries.addTool(name, tool);
 
   return {
     scope: root.scope,

@@ -1,3 +1,4 @@
+export type { SearchQuery } from '@mcp-resources/model-tools';
 export { ErrorCode } from '@mcp-resources/protocol/constants';
 export type { ServerStatus } from './assemble.ts';
 export type { AccessRule, Auth, Authenticate } from './base/auth.ts';
@@ -12,9 +13,10 @@ export type {
   Timeouts,
 } from './base/options.ts';
 export type { Schema } from './base/schema.ts';
-export type { Client, Context, ReadContext } from './dispatch/context.ts';
+export type { Client, Context, ReadContext, ToolContext } from './dispatch/context.ts';
 export type { Middleware, MiddlewareRequest } from './dispatch/middleware.ts';
 export type { ServerEvent } from './dispatch/observers.ts';
+export type { Redact, RedactContext } from './dispatch/redact.ts';
 export type { CompleteContext, Completer } from './features/completion/completer.ts';
 export { definePrompt, defineSource, defineTool } from './features/define.ts';
 export type {
@@ -26,7 +28,7 @@ export type {
   ListName,
 } from './features/delegation/delegate.ts';
 export type { ExtensionDefinition } from './features/extensions/definition.ts';
-export type { Module, Scope } from './features/modules/module.ts';
+export type { Module, MountOptions, Scope } from './features/modules/module.ts';
 export type {
   PromptArguments,
   PromptDefinition,
@@ -39,6 +41,7 @@ export type {
   ListContext,
   ListedResource,
   ListResult,
+  MemoOptions,
   ParamSchemas,
   Params,
   ReadResult,
@@ -53,12 +56,12 @@ export type {
   ByteRange,
   SearchContext,
   SearchHit,
-  SearchQuery,
 } from './features/resources/source-hooks.ts';
 export type {
   ToolDefinition,
   ToolResult,
   ToolReturn,
 } from './features/tools/definition.ts';
+export type { ResourceToolsOptions } from './features/view/tools.ts';
 export { ResourceServer } from './resource-server.ts';
 export type { ServerOptions } from './server-options.ts';

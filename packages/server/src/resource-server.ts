@@ -6,12 +6,8 @@ import type { ServerEvent } from './dispatch/observers.ts';
 import type { Endpoint } from './endpoint/endpoint.ts';
 import type { ExtensionDefinition } from './features/extensions/definition.ts';
 import type { Module, MountOptions, Scope } from './features/modules/module.ts';
-import type { AnyPrompt, PromptArguments } from './features/prompts/definition.ts';
-import type {
-  ParamSchemas,
-  ResourceDefinition,
-  SourceDefinition,
-} from './features/resources/definition.ts';
+import type { PromptArguments, PromptDefinition } from './features/prompts/definition.ts';
+import type { ParamSchemas, ResourceDefinition } from './features/resources/definition.ts';
 import type { Notifier } from './features/resources/notifier.ts';
 import type { ToolDefinition, ToolReturn } from './features/tools/definition.ts';
 import type { ServerOptions } from './server-options.ts';
@@ -35,12 +31,7 @@ export class ResourceServer {
   resource<
     const Template extends string,
     Schemas extends ParamSchemas<Template> = Record<never, never>,
-  >(
-    template: Template,
-    definition:
-      | SourceDefinition<NoInfer<Template>, Schemas>
-      | ResourceDefinition<NoInfer<Template>, Schemas>,
-  ): this {
+  >(template: Template, definition: ResourceDefinition<NoInfer<Template>, Schemas>): this {
     this.#scope.resource<Template, Schemas>(template, definition);
     return this;
   }
@@ -68,7 +59,7 @@ export class ResourceServer {
   /** Adds a prompt. Adding a name twice throws. */
   prompt<const Arguments extends PromptArguments | undefined = undefined>(
     name: string,
-    definition: AnyPrompt<Arguments>,
+    definition: PromptDefinition<Arguments>,
   ): this {
     this.#scope.prompt(name, definition);
     return this;
@@ -87,7 +78,7 @@ export class ResourceServer {
 
   /**
    * Wraps every method in `middleware`. The first added is outermost. It runs before the access rules,
-   * so a result that it kept would reach callers whom they deny: cache with a resource's `memo`.
+   * so it cannot answer in place of `next()`: cache with a resource's `memo`.
    */
   use(middleware: Middleware): this {
     this.#scope.use(middleware);

@@ -16,7 +16,7 @@ import {
   type Timeouts,
 } from './base/options.ts';
 import { metadata } from './features/catalog/metadata.ts';
-import type { ResourceToolsOptions } from './features/resource-tools/options.ts';
+import type { ResourceToolsOptions } from './features/view/tools.ts';
 
 /** The options of a `ResourceServer`. */
 export interface ServerOptions {
@@ -46,7 +46,7 @@ export interface ServerOptions {
   };
   /**
    * Adds the tools `list_resources`, `read_resource` and `search_resources`, through which a model
-   * reaches resources. `{}` takes the defaults. With `true`, reads are whole and there is no search.
+   * reaches resources. `true` takes the defaults.
    */
   readonly resourceTools?: boolean | ResourceToolsOptions;
   /** Makes every network transport demand a bearer token, and says who holds it. */

@@ -36,6 +36,7 @@ export function skillResources(
       (await catalogFor(context).find(path))?.entry.readRange(context),
     list: (context) => list(catalogFor(context), context),
     complete: { path: (typed, context) => complete(catalogFor(context), typed) },
+    searchPatterns: true,
     search: (query, context) => search(roots, catalogFor(context), query, context),
   };
 }

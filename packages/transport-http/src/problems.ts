@@ -92,6 +92,8 @@ export function eventOf(problem: Problem, message?: Outline, caller?: Caller): S
     template: undefined,
     name: isUri ? undefined : name,
     error: new ResourceError(problem.message, { code: problem.code }),
+    details: undefined,
+    trace: {},
     id,
     // What the client claims has not been checked, and must not become a metric's label.
     revision: undefined,

@@ -71,12 +71,18 @@ export interface Context {
 
 /** The context of a resource's `read`. */
 export interface ReadContext<Values = Record<string, unknown>> extends Context {
-  /** The full URI, as requested. */
+  /** The full URI, in the spelling that is served. */
   readonly uri: string;
   /** The URI at which this template serves other values. */
   uriFor(this: void, values: Values): string;
-  /** Whether the caller may see the instance with these values. It is there only while a rule could hide one. */
-  allows?(this: void, values: Values): Promise<boolean>;
+  /** Whether the caller may see the instance with these values. */
+  allows(this: void, values: Values): Promise<boolean>;
   /** The most bytes of JSON that the client is known to take, as 10 MiB on stdio. */
   readonly maxResponseSize?: number | undefined;
+}
+
+/** The context of a tool's `call`. */
+export interface ToolContext extends Context {
+  /** Adds facts to the `details` of this request's event, for those who `observe`. */
+  readonly annotate: (details: Readonly<Record<string, unknown>>) => void;
 }

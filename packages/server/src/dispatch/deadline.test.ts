@@ -53,6 +53,8 @@ test("an embedded resource's deadline ends it alone, however many there are", as
 test("read_resource has the resource's deadline, and not the server's", async () => {
   const { server } = serve({ resourceTools: true, timeouts: { requestMs: 1 } });
   server.resource('slow://a', { name: 'Slow', timeoutMs: 20, read: hang });
+  // The tools load on first use, which may itself outlast this deadline.
+  await vi.waitFor(() => modern(server)('tools/list'));
   const call = { name: 'read_resource', arguments: { uri: 'slow://a' } };
   await expect(modern(server)('tools/call', call)).rejects.toMatchObject({
     message: 'The request timed out after 20 ms (timeoutMs)',

@@ -1,3 +1,4 @@
+import type { ListOptions } from '@mcp-resources/model-tools';
 import type { Awaitable } from '../base/awaitable.ts';
 import type { JsonObject } from '../base/json.ts';
 import { untilAborted } from '../base/on-abort.ts';
@@ -11,6 +12,17 @@ import { NestedRequest } from './nested-request.ts';
 import type { Observers } from './observers.ts';
 import type { McpRequest } from './request.ts';
 
+interface Nesting<Params> {
+  /** Says that it is all that its parent does, so it reserves memory and sets the deadline for both. */
+  readonly standsIn?: boolean;
+  /** Runs inside the middleware, in place of the method, which it may call as `usual`. */
+  run?(
+    params: Params,
+    request: McpRequest,
+    usual: (wanted?: ListOptions) => Awaitable<Answer>,
+  ): Awaitable<Answer>;
+}
+
 /** Runs methods inside the server's middleware, for clients and for handlers alike. */
 export class Dispatcher {
   readonly #middleware: Middleware[] = [];
@@ -22,10 +34,6 @@ export class Dispatcher {
     this.#methods = methods;
     this.#limits = limits;
     this.#observers = observers;
-  }
-
-  get hasMiddleware(): boolean {
-    return this.#middleware.length > 0;
   }
 
   use(middleware: Middleware): void {
@@ -44,24 +52,28 @@ export class Dispatcher {
   }
 
   #run(name: string, method: Method, params: JsonObject, request: McpRequest): Awaitable<Answer> {
-    if (!this.hasMiddleware) return method.run(params as never, request as never);
+    if (this.#middleware.length === 0) return method.run(params as never, request as never);
     const view = new RequestView(name, params, request, method.template);
     return runMiddleware(this.#middleware, view, request, () =>
       method.run(view.params as never, request as never),
     );
   }
 
-  /**
-   * Makes a request within another, through the same checks and middleware, and gives its result.
-   * With `standsIn` it is all that its parent does, so it waits for room and sets the deadline for both.
-   */
-  async nest(
+  /** Makes a request within another, through the same checks and middleware, and gives its result. */
+  async nest<Params = JsonObject>(
     name: string,
     params: JsonObject,
     parent: McpRequest,
-    standsIn = false,
+    { standsIn, run }: Nesting<Params> = {},
   ): Promise<object> {
-    const method = this.#methods.get(name) as Method;
+    const usual = this.#methods.get(name) as Method;
+    const method: Method = !run
+      ? usual
+      : {
+          ...usual,
+          run: (params, request) =>
+            run(params, request, (wanted) => usual.run(params, request, wanted)),
+        };
     const request = standsIn ? new DerivedRequest(parent, true) : new NestedRequest(parent);
     const conclude = this.#observers.begin('nested', name, params, method, request);
     try {

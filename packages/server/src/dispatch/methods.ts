@@ -1,3 +1,4 @@
+import type { ListOptions } from '@mcp-resources/model-tools';
 import type { ServerCapabilities } from '@mcp-resources/protocol';
 import type { Awaitable } from '../base/awaitable.ts';
 import type { JsonObject } from '../base/json.ts';
@@ -19,8 +20,8 @@ export interface Method<Params = never, Request = never> {
   /** The one era that has it, unless both do. */
   readonly era?: 'legacy' | 'modern';
   readonly check: Check;
-  /** Gets parameters that passed `check`. */
-  readonly run: (params: Params, request: Request) => Awaitable<Answer>;
+  /** Gets parameters that passed `check`. A list may be told which part of it is wanted. */
+  readonly run: (params: Params, request: Request, wanted?: ListOptions) => Awaitable<Answer>;
   /**
    * Where a URI in the parameters is served under another spelling: runs the request, middleware
    * and all, through `proceed` with that one. Otherwise it gives `undefined`.

@@ -58,33 +58,23 @@ test('the fields that it sets itself stand, and appear once', async () => {
   expect(JSON.stringify(JSON.parse(json))).toBe(json);
 });
 
-test('an empty result of its own is still JSON', async () => {
-  const { server } = withEcho();
-  server.use(() => ({}));
-  const params = { uri: 'x://1', _meta: modernMeta };
-  const json = await new Promise((reply) =>
-    server.endpoint.exchange(
-      { jsonrpc: '2.0', id: 1, method: 'resources/read', params },
-      { reply },
-    ),
-  );
-  expect(Object.keys(JSON.parse(json).result)).toEqual([
-    'resultType',
-    'ttlMs',
-    'cacheScope',
-    '_meta',
-  ]);
-});
-
-test('a result of its own gets the fields that the era demands', async () => {
-  const { server } = withEcho();
-  server.use(() => ({ contents: [{ uri: 'x://1', text: 'cached' }] }));
-  expect(await modern(server)('resources/read', { uri: 'x://1' })).toMatchObject({
-    resultType: 'complete',
-    ttlMs: 0,
-    cacheScope: 'private',
-  });
-});
+test.each(['resources/read', 'resources/list'])(
+  'it cannot answer %s from a cache',
+  async (method) => {
+    const { server, errors } = serve();
+    server.resource('x://pay', { name: 'Payroll', allow: ({ auth }) => !!auth, read: () => 'all' });
+    let kept: unknown;
+    server.use(async (_, next) => {
+      kept ??= await next();
+      return kept;
+    });
+    await modern(server, ada)(method, { uri: 'x://pay' });
+    await expect(modern(server)(method, { uri: 'x://pay' })).rejects.toMatchObject({
+      code: -32603,
+    });
+    expect(errors).toMatchObject([{ message: expect.stringContaining('memo') }]);
+  },
+);
 
 test.each([
   [() => Promise.reject(new ResourceError('Slow down')), 'Slow down'],

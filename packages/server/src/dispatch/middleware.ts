@@ -1,9 +1,9 @@
 import type { RequestId } from '@mcp-resources/protocol';
 import type { Revision } from '@mcp-resources/protocol/constants';
 import type { Auth } from '../base/auth.ts';
-import { type Awaitable, andThen, attempt } from '../base/awaitable.ts';
+import type { Awaitable } from '../base/awaitable.ts';
 import { HandlerError } from '../base/errors.ts';
-import { isObject, type JsonObject, lengthOfStrings } from '../base/json.ts';
+import { isObject, type JsonObject } from '../base/json.ts';
 import { lazyProperty } from '../base/lazy-property.ts';
 import type { Client } from './context.ts';
 import type { Answer, Method } from './methods.ts';
@@ -23,18 +23,21 @@ export interface MiddlewareRequest {
   /** Aborts on cancellation, disconnect, a deadline and shutdown. */
   readonly signal: AbortSignal;
   /** The JSON-RPC id. A nested request has that of the client's request. */
-  readonly id?: string | number;
+  readonly id: string | number;
   /** The revision of the protocol that the client speaks. */
-  readonly revision?: string;
+  readonly revision: string;
   /** The template, or fixed URI, of the resource that the request is for, if any matches. */
-  readonly template?: string | undefined;
+  readonly template: string | undefined;
   /** Whether a tool, a prompt or another handler made the request, and not the client. */
-  readonly nested?: boolean;
+  readonly nested: boolean;
   /** The client's trace context. The request's event has the same object, so it can key a `WeakMap`. */
-  readonly trace?: Trace;
+  readonly trace: Trace;
 }
 
-/** Wraps a method. Return the result of `next()` or one of your own, or throw. */
+/**
+ * Wraps a method, to observe, wait, refuse by throwing, or amend the result of `next()`. It cannot
+ * supply or change a resource's contents: use `memo` to keep them, and `redact` to rewrite them.
+ */
 export type Middleware = (
   request: MiddlewareRequest,
   next: () => Promise<Record<string, unknown>>,
@@ -91,52 +94,68 @@ export function checkMiddleware(middleware: Middleware): Middleware {
   return middleware;
 }
 
-/** Runs `handle` inside layers of middleware, the first outermost. They see only its result. */
-export function runMiddleware(
+/** Middleware did what only `memo` or `redact` can do safely. */
+export class MiddlewareError extends HandlerError {
+  constructor(what: string) {
+    super(
+      `Middleware cannot ${what}. To keep a resource's results use memo, and to change its text use redact.`,
+    );
+  }
+}
+
+/**
+ * Runs `handle` inside layers of middleware, the first outermost. They see only its result. Those
+ * that run behind the access rules may answer in its place, unless that is with a resource's contents.
+ */
+export async function runMiddleware(
   layers: readonly Middleware[],
   view: MiddlewareRequest,
   request: McpRequest,
   handle: () => Awaitable<Answer>,
-): Awaitable<Answer> {
+  isBehindRules = false,
+): Promise<Answer> {
+  const isRead = view.method === 'resources/read';
   let inner: Answer | undefined;
 
-  const finish = (answer: Answer): JsonObject => {
-    request.handlerEnded();
-    inner = answer;
-    return answer.result as JsonObject;
-  };
-
-  const fail = (error: unknown): never => {
-    request.handlerEnded();
-    throw error;
-  };
-
-  const runHandler = (): Awaitable<JsonObject> => {
+  const runHandler = async (): Promise<JsonObject> => {
     request.handlerStarted();
-    const start = () => {
+    try {
       throwIfAborted(request);
-      return handle();
-    };
-    return andThen(attempt(start, fail), finish);
+      inner = await handle();
+    } finally {
+      request.handlerEnded();
+    }
+    const { contents } = inner.result as JsonObject;
+    // Copies, so that a change in place shows, and reaches nothing that is kept.
+    return isRead && Array.isArray(contents)
+      ? { ...inner.result, contents: contents.map((part) => ({ ...part })) }
+      : (inner.result as JsonObject);
   };
 
-  const from = (index: number): Awaitable<JsonObject> => {
+  const from = (index: number): Promise<JsonObject> => {
     const layer = layers[index];
-    if (!layer) return runHandler();
-    return andThen(
-      layer(view, async () => from(index + 1)),
-      checkResult,
-    );
+    return layer ? through(layer, view, () => from(index + 1)) : runHandler();
   };
 
-  return andThen(from(0), (result) => {
-    if (inner) return { result, cache: inner.cache, error: inner.error };
-    // No handler took room for this result. A cache may hold it once, but each answer is a copy.
-    return andThen(request.reserve(lengthOfStrings(result)), () => ({ result }));
-  });
+  const result = await from(0);
+  if (!inner) {
+    if (isRead || !isBehindRules) throw new MiddlewareError('answer in place of next()');
+    return { result };
+  }
+  if (!isRead) return { ...inner, result };
+  const { contents } = inner.result as JsonObject;
+  if (!isSame(result.contents, contents)) throw new MiddlewareError("change a resource's contents");
+  return { ...inner, result: { ...result, contents } };
 }
 
-function checkResult(result: unknown): JsonObject {
+async function through(layer: Middleware, ...args: Parameters<Middleware>): Promise<JsonObject> {
+  const result = await layer(...args);
   if (isObject(result)) return result;
   throw new HandlerError('Middleware must return a result, such as that of next()');
+}
+
+function isSame(a: unknown, b: unknown): boolean {
+  if (a === b || typeof a !== 'object' || typeof b !== 'object' || !a || !b) return a === b;
+  const keys = Object.keys({ ...a, ...b });
+  return keys.every((key) => isSame(Reflect.get(a, key), Reflect.get(b, key)));
 }

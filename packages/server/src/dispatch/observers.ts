@@ -23,11 +23,13 @@ interface RequestEvent<Type extends 'request' | 'nested' = 'request'> {
   readonly name: string | undefined;
   /** What was thrown, before it was masked for the client, or a stand-in if that holds the token. */
   readonly error: unknown;
+  /** What a tool said of its work, such as a search's `query` and the `uris` that it showed. */
+  readonly details: Readonly<Record<string, unknown>> | undefined;
   readonly id: string | number | undefined;
   /** The revision of the protocol, unless the request was refused before that was known. */
   readonly revision: string | undefined;
   /** The client's trace context: the same object that middleware got for this request. */
-  readonly trace?: Trace;
+  readonly trace: Trace;
 }
 
 /** What `observe` tells. Later releases may add types, so skip those that you do not know. */
@@ -52,6 +54,12 @@ export type ServerEvent =
 
 /** Tells observers how a request ended. */
 export type Conclude = (outcome: Outcome, error?: unknown) => void;
+
+const details = new WeakMap<object, JsonObject>();
+
+export function annotate(request: McpRequest, facts: JsonObject): void {
+  details.set(request, { ...details.get(request), ...facts });
+}
 
 /** Those who called `observe`. While there are none, no event is made. */
 export class Observers {
@@ -106,6 +114,7 @@ export class Observers {
         template,
         name,
         error: errorWithoutToken(error, auth),
+        details: details.get(request),
         id,
         revision,
         trace,

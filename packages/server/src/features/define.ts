@@ -1,13 +1,13 @@
 import type { Schema } from '../base/schema.ts';
-import type { AnyPrompt, PromptArguments } from './prompts/definition.ts';
-import type { ParamSchemas, SourceDefinition } from './resources/definition.ts';
+import type { PromptArguments, PromptDefinition } from './prompts/definition.ts';
+import type { ParamSchemas, ResourceDefinition } from './resources/definition.ts';
 import { type Hooked, tieHooks } from './resources/source-hooks.ts';
 import type { TakingText } from './resources/text-schema.ts';
 import type { ToolDefinition, ToolReturn } from './tools/definition.ts';
 
 /**
  * For a definition that others will spread. It ties `search` and `readRange` to this `read`, so that
- * in `{ ...source, read: redact }` they are no way round `redact`.
+ * in `{ ...source, read }` they are no way round the new one.
  */
 export function defineSource<Definition extends Hooked>(definition: Definition): Definition;
 /** The same, for a resource in a file of its own: handlers are typed from `template` and `params`. */
@@ -16,10 +16,10 @@ export function defineSource<
   Schemas extends ParamSchemas<Template> = Record<never, never>,
 >(
   template: Template,
-  definition: SourceDefinition<NoInfer<Template>, Schemas> & {
+  definition: ResourceDefinition<NoInfer<Template>, Schemas> & {
     readonly params?: NoInfer<TakingText<Schemas>>;
   },
-): SourceDefinition<Template, Schemas>;
+): ResourceDefinition<Template, Schemas>;
 export function defineSource(first: Hooked | string, second?: Hooked): Hooked {
   return tieHooks(typeof first === 'string' ? (second as Hooked) : first);
 }
@@ -35,7 +35,7 @@ export function defineTool<
 
 /** For a prompt in a file of its own: `get` is typed from `arguments`. */
 export function definePrompt<const Arguments extends PromptArguments | undefined = undefined>(
-  definition: AnyPrompt<Arguments>,
-): AnyPrompt<Arguments> {
+  definition: PromptDefinition<Arguments>,
+): PromptDefinition<Arguments> {
   return definition;
 }

@@ -44,6 +44,10 @@ export class Catalog<Entry extends Registered> {
     return this.#guarded > 0;
   }
 
+  get entries(): Entry[] {
+    return this.#ordered.map(({ entry }) => entry);
+  }
+
   get(key: string): Entry | undefined {
     return this.#byKey.get(key)?.entry;
   }

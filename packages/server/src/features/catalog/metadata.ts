@@ -33,17 +33,16 @@ const FIELDS = {
   _meta: [isObject, 'an object'],
 } satisfies Record<string, [test: (value: unknown) => boolean, expected: string]>;
 
-export const METADATA_FIELDS = Object.keys(FIELDS);
-
 type Thawed<T> = T extends object ? { -readonly [Key in keyof T]: Thawed<T[Key]> } : T;
 
 type Field = keyof typeof FIELDS;
 
 /** The named fields of a definition, checked: one wrong value makes clients refuse a whole list. */
-export function metadata<
-  Source extends { readonly name?: string },
-  Name extends Field & keyof Source,
->(owner: string, source: Source, fields: readonly Name[]): Thawed<Pick<Source, Name>> {
+export function metadata<Source extends object, Name extends Field & keyof Source>(
+  owner: string,
+  source: Source,
+  fields: readonly Name[],
+): Thawed<Pick<Source, Name>> {
   const picked = {} as Pick<Source, Name>;
   for (const field of fields) {
     const value = source[field];

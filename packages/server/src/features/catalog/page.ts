@@ -1,3 +1,4 @@
+import type { ListOptions } from '@mcp-resources/model-tools';
 import type { Auth } from '../../base/auth.ts';
 import type { Awaitable } from '../../base/awaitable.ts';
 import type { JsonObject } from '../../base/json.ts';
@@ -38,19 +39,19 @@ export function listMethod<Item, Entry extends Pageable<Item>>(
   list: string,
   catalog: Catalog<Entry>,
   paging: Paging,
-  refine?: (request: McpRequest) => Refinements<Item, Entry>,
+  refine?: (request: McpRequest, wanted?: ListOptions) => Refinements<Item, Entry>,
 ): Method<Paged, McpRequest> {
   return {
     check: is.paged,
     cacheable: true,
-    async run({ cursor }, request) {
+    async run({ cursor }, request, wanted) {
       const result = await page(
         list,
         catalog,
         cursor,
         request.auth,
         paging.pageSize,
-        refine?.(request),
+        refine?.(request, wanted),
       );
       return { result, cache: paging.cache() };
     },

@@ -12,11 +12,8 @@ export interface CompleteContext {
   readonly auth: Auth | undefined;
   /** Aborts on cancellation, disconnect and shutdown. */
   readonly signal: AbortSignal;
-  /**
-   * Whether the caller may see where these values lead, laid over the filled-in ones. It is there
-   * only for a resource, and only while a rule could hide one.
-   */
-  readonly allows?: (values: Readonly<Record<string, string>>) => Promise<boolean>;
+  /** Whether the caller may see where these values lead, laid over the filled-in ones. */
+  readonly allows: (values: Readonly<Record<string, string>>) => Promise<boolean>;
 }
 
 /**
@@ -24,15 +21,15 @@ export interface CompleteContext {
  * start with the typed text, whatever its case and accents.
  */
 export type Completer =
-  | readonly (string | number | bigint)[]
-  | ((typed: string, context: CompleteContext) => Awaitable<readonly (string | number | bigint)[]>);
+  | readonly Suggestion[]
+  | ((
+      typed: string,
+      context: CompleteContext,
+    ) => Awaitable<readonly Suggestion[] | Suggestions<Suggestion>>);
 
-/** A completer that gives only some of its values, as a query with a limit does. */
-export type PartialCompleter = (
-  typed: string,
-  context: CompleteContext,
-) => Awaitable<readonly (string | number | bigint)[] | Suggestions<string | number | bigint>>;
+type Suggestion = string | number | bigint;
 
+/** Some of a completer's values, as a query with a limit gives. */
 export interface Suggestions<Value = string> {
   readonly values: readonly Value[];
   /** Whether there are more than these. */
@@ -41,7 +38,7 @@ export interface Suggestions<Value = string> {
   readonly total?: number;
 }
 
-export type Completers = Readonly<Record<string, Completer | PartialCompleter | undefined>>;
+export type Completers = Readonly<Record<string, Completer | undefined>>;
 
 /** The variable or argument that is being typed, and those that are filled in already. */
 export interface Typing {
@@ -59,7 +56,7 @@ export async function suggest(
   completers: Completers | undefined,
   { name, value, params }: Typing,
   { auth, signal }: McpRequest,
-  allows?: CompleteContext['allows'],
+  allows: CompleteContext['allows'] = async () => true,
 ): Promise<Suggestions> {
   const completer = completers && Object.hasOwn(completers, name) ? completers[name] : undefined;
   if (!completer) return { values: [] };
@@ -69,7 +66,7 @@ export async function suggest(
       values: completer.map(String).filter((candidate) => fold(candidate).startsWith(typed)),
     };
   }
-  const given = await completer(value, { params, auth, signal, ...(allows && { allows }) });
+  const given = await completer(value, { params, auth, signal, allows });
   const { values, hasMore, total } = Object(Array.isArray(given) ? { values: given } : given);
   if (!Array.isArray(values) || !(total === undefined || Number.isSafeInteger(total))) {
     throw new HandlerError(`complete.${name} must return an array, or { values, hasMore, total }`);

@@ -50,8 +50,8 @@ type Around = (
 function wrapMethods(methods: MethodTable, parts: DelegationParts): void {
   const wrap = (name: string, around: Around) => {
     const method = methods.get(name) as Method<JsonObject, McpRequest>;
-    const run: typeof method.run = (params, request) =>
-      around(params, request, () => method.run(params, request));
+    const run: typeof method.run = (params, request, wanted) =>
+      around(params, request, () => method.run(params, request, wanted));
     methods.add(name, { ...method, run });
   };
 

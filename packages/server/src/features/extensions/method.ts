@@ -1,5 +1,4 @@
 import { both, visibility } from '../../base/auth.ts';
-import { checkNames } from '../../base/check-options.ts';
 import { HandlerError, invalidParams, methodNotFound, type Report } from '../../base/errors.ts';
 import { isObject, type JsonObject } from '../../base/json.ts';
 import { checkCacheHint, type Limits, publicBesideRule } from '../../base/options.ts';
@@ -10,7 +9,7 @@ import { HandlerContext, type Mentions } from '../../dispatch/handler-context.ts
 import type { Answer, Method } from '../../dispatch/methods.ts';
 import { asOwner, type Owner } from '../../dispatch/owner.ts';
 import { type McpRequest, throwIfAborted } from '../../dispatch/request.ts';
-import { checkHandlers, timeoutOf } from '../catalog/check-definition.ts';
+import { ANY, checkDefinition, DURATION, FUNCTION, OBJECT } from '../catalog/check-definition.ts';
 import type { ExtensionMethod } from './definition.ts';
 
 export interface ExtensionParts {
@@ -18,6 +17,8 @@ export interface ExtensionParts {
   readonly limits: Limits;
   readonly report: Report;
 }
+
+const FIELDS = { call: FUNCTION, allow: FUNCTION, params: ANY, cache: OBJECT, timeoutMs: DURATION };
 
 /** An extension's method, with validation, rules and a context like any of the protocol's. */
 export function extensionMethod(
@@ -27,16 +28,14 @@ export function extensionMethod(
   { mentions, limits, report }: ExtensionParts,
 ): Method<JsonObject, McpRequest> {
   const label = `Method ${name}`;
-  checkNames(`methods.${name}.`, definition, ['params', 'cache', 'allow', 'timeoutMs', 'call']);
-  checkHandlers(label, definition, ['call', 'allow']);
-  const { params: schema, cache } = definition;
+  checkDefinition(label, definition, FIELDS);
+  const { params: schema, cache, timeoutMs } = definition;
   checkCacheHint(cache);
   const visibleTo = both(owner?.visibleTo, visibility(definition, report));
   if (visibleTo && cache?.scope === 'public') throw publicBesideRule(label);
   const validateParams: Validate = schema
     ? validator(schema, label, report)
     : (value) => ({ value });
-  const timeoutMs = timeoutOf(label, definition, report);
 
   const call = async (params: JsonObject, request: McpRequest): Promise<Answer> => {
     const { _meta, ...own } = params;

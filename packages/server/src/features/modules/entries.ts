@@ -1,3 +1,4 @@
+import type { TenantOf } from '../../base/auth.ts';
 import type { Report } from '../../base/errors.ts';
 import type { Owner } from '../../dispatch/owner.ts';
 import type { NamedCatalog } from '../catalog/named-catalog.ts';
@@ -7,12 +8,15 @@ import type { ExtensionDefinition } from '../extensions/definition.ts';
 import type { Extensions } from '../extensions/extensions.ts';
 import type { PromptDefinition } from '../prompts/definition.ts';
 import { type PromptEntry, promptEntry } from '../prompts/entry.ts';
-import type { ToolParts } from '../resource-tools/parts.ts';
-import { toolForResource } from '../resource-tools/template-tool.ts';
 import { type LooseDefinition, ResourceEntry } from '../resources/entry.ts';
-import { type LooseTool, type ToolEntry, toolEntry } from '../tools/entry.ts';
+import type { ResourceRegistry } from '../resources/registry.ts';
+import { type LooseTool, type OwnTool, type ToolEntry, toolEntry } from '../tools/entry.ts';
+import type { ModelTools } from '../view/tools.ts';
 
-export interface EntryParts extends ToolParts {
+export interface EntryParts {
+  readonly registry: ResourceRegistry;
+  readonly modelTools: ModelTools;
+  readonly tenantOf: TenantOf;
   readonly tools: NamedCatalog<ToolEntry>;
   readonly prompts: NamedCatalog<PromptEntry>;
   readonly extensions: Extensions;
@@ -60,11 +64,11 @@ export class Entries {
     const tool =
       definition.tool === undefined
         ? undefined
-        : this.#prepareTool(definition.tool, toolForResource(entry, this.#parts));
+        : this.#prepareTool(definition.tool, this.#parts.modelTools.forResource(entry));
 
     registry.add(entry);
     this.#own.resources.add(template);
-    if (tool) tools.add({ ...tool, resource: entry });
+    if (tool) tools.add(tool);
   }
 
   removeResource(template: string): boolean {
@@ -78,11 +82,9 @@ export class Entries {
     return true;
   }
 
-  addTool(name: string, definition: LooseTool): ToolEntry {
-    const entry = this.#prepareTool(name, definition);
-    this.#parts.tools.add(entry);
+  addTool(name: string, tool: OwnTool | { definition: LooseTool }): void {
+    this.#parts.tools.add(this.#prepareTool(name, tool));
     this.#own.tools.add(name);
-    return entry;
   }
 
   addPrompt(name: string, definition: PromptDefinition): void {
@@ -123,9 +125,9 @@ export class Entries {
     return !this.#owner || owner === this.#owner;
   }
 
-  #prepareTool(name: string, definition: LooseTool): ToolEntry {
+  #prepareTool(name: string, tool: OwnTool | { definition: LooseTool }): ToolEntry {
     if (this.#parts.tools.get(name)) throw new TypeError(`Tool ${name}: this name is taken`);
     this.#parts.delegates.willAdd('tools', name, this.#owner);
-    return toolEntry(name, definition, this.#owner, this.#parts.report);
+    return { ...tool, ...toolEntry(name, tool.definition, this.#owner, this.#parts.report) };
   }
 }

@@ -38,12 +38,12 @@ test("an extension's methods get their schemas' outputs", () => {
   });
 });
 
-test('a class may have members of its own that are named like options', () => {
+test('a class may have members of its own', () => {
   class Notes implements ResourceDefinition<'notes://{id}'> {
     name = 'Notes';
-    memo = new Map<string, string>();
-    private search = (id: string) => this.memo.get(id);
-    read: ResourceDefinition<'notes://{id}'>['read'] = ({ id }) => this.search(id);
+    kept = new Map<string, string>();
+    private find = (id: string) => this.kept.get(id);
+    read: ResourceDefinition<'notes://{id}'>['read'] = ({ id }) => this.find(id);
   }
   server.resource('notes://{id}', new Notes());
   // @ts-expect-error

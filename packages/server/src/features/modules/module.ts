@@ -1,14 +1,11 @@
-import type { AccessRule } from '../../base/auth.ts';
+import type { AccessRule, Auth } from '../../base/auth.ts';
 import type { Schema } from '../../base/schema.ts';
 import type { Middleware } from '../../dispatch/middleware.ts';
+import type { Redact } from '../../dispatch/redact.ts';
 import type { Delegate } from '../delegation/delegate.ts';
 import type { ExtensionDefinition } from '../extensions/definition.ts';
-import type { AnyPrompt, PromptArguments } from '../prompts/definition.ts';
-import type {
-  ParamSchemas,
-  ResourceDefinition,
-  SourceDefinition,
-} from '../resources/definition.ts';
+import type { PromptArguments, PromptDefinition } from '../prompts/definition.ts';
+import type { ParamSchemas, ResourceDefinition } from '../resources/definition.ts';
 import type { Notifiers } from '../resources/notifier.ts';
 import type { ToolDefinition, ToolReturn } from '../tools/definition.ts';
 
@@ -23,6 +20,8 @@ export type Module = (scope: Scope) => (() => unknown) | Scope | void;
 export interface MountOptions {
   /** Gates everything in the module, on top of its own rules. */
   readonly allow?: AccessRule;
+  /** Rewrites each text that leaves the module: in its resources, tool results and prompts. */
+  readonly redact?: Redact;
 }
 
 /** A module's share of the server. It works for as long as the module is mounted. */
@@ -31,12 +30,7 @@ export interface Scope extends Notifiers {
   resource<
     const Template extends string,
     Schemas extends ParamSchemas<Template> = Record<never, never>,
-  >(
-    template: Template,
-    definition:
-      | SourceDefinition<NoInfer<Template>, Schemas>
-      | ResourceDefinition<NoInfer<Template>, Schemas>,
-  ): this;
+  >(template: Template, definition: ResourceDefinition<NoInfer<Template>, Schemas>): this;
   /** Removes a resource of its own. Gives `false` if there was none. */
   removeResource(template: string): boolean;
   /** Adds a tool. A name that is taken throws. */
@@ -50,7 +44,7 @@ export interface Scope extends Notifiers {
   /** Adds a prompt. A name that is taken throws. */
   prompt<const Arguments extends PromptArguments | undefined = undefined>(
     name: string,
-    definition: AnyPrompt<Arguments>,
+    definition: PromptDefinition<Arguments>,
   ): this;
   /** Removes a prompt of its own. Gives `false` if there was none. */
   removePrompt(name: string): boolean;
@@ -64,6 +58,12 @@ export interface Scope extends Notifiers {
   mount(module: Module, options?: MountOptions): this;
   /** Unmounts a module that this scope mounted. Gives `false` if there was none. */
   unmount(module: Module): Promise<boolean>;
+  /** Whether it is under a `redact`. A module whose data that cannot cover should throw. */
+  readonly isRedacted: boolean;
+  /** Whether the server has `tenantOf`. */
+  readonly hasTenants: boolean;
+  /** The tenant of a caller, by the server's `tenantOf`. */
+  tenantOf(auth: Auth | undefined): string | undefined;
   /** Hands an error to the server's `onError`. */
   report(error: unknown): void;
 }

@@ -1,6 +1,7 @@
 import { visibility } from '../../base/auth.ts';
 import { isPending } from '../../base/awaitable.ts';
 import { checkNames } from '../../base/check-options.ts';
+import type { Dispatcher } from '../../dispatch/dispatcher.ts';
 import type { Middleware } from '../../dispatch/middleware.ts';
 import { Owner } from '../../dispatch/owner.ts';
 import type { Delegate } from '../delegation/delegate.ts';
@@ -11,7 +12,7 @@ import type { LooseTool } from '../tools/entry.ts';
 import { Entries, type EntryParts } from './entries.ts';
 import type { Module, MountOptions, Scope } from './module.ts';
 
-export type MountParts = EntryParts & NotifierParts;
+export type MountParts = EntryParts & NotifierParts & { readonly dispatcher: Dispatcher };
 
 /** A module while it is mounted. The server itself is the outermost, and has no owner. */
 export class Mounting {
@@ -48,14 +49,16 @@ export class Mounting {
           : 'A module is a function of its scope',
       );
     }
-    checkNames('', options, ['allow']);
-    if (!['function', 'undefined'].includes(typeof options.allow))
-      throw new TypeError('allow must be a function');
+    checkNames('', options, ['allow', 'redact']);
+    for (const [name, hook] of Object.entries(options)) {
+      if (hook !== undefined && typeof hook !== 'function')
+        throw new TypeError(`${name} must be a function`);
+    }
     if (this.#isOver) throw new Error('The server is closed');
     if (this.#inner.has(module)) throw new TypeError('This module is mounted already');
 
     const { feed, report } = this.#parts;
-    const owner = new Owner(this.#owner, visibility(options, report));
+    const owner = new Owner(this.#owner, visibility(options, report), options.redact);
     const mounting = new Mounting(this.#parts, owner, this.#cleaning);
     feed.unlessThrown(() => mounting.#start(module));
     this.#inner.set(module, mounting);
@@ -115,7 +118,7 @@ export class Mounting {
         entries.addResource(template, definition as LooseDefinition),
       ),
       tool: chained((name: string, definition: object) =>
-        entries.addTool(name, definition as LooseTool),
+        entries.addTool(name, { definition: definition as LooseTool }),
       ),
       prompt: chained((name: string, definition: object) =>
         entries.addPrompt(name, definition as PromptDefinition),
@@ -130,6 +133,9 @@ export class Mounting {
       removeResource: (template) => entries.removeResource(template),
       removeTool: (name) => entries.remove('tools', name),
       removePrompt: (name) => entries.remove('prompts', name),
+      isRedacted: this.#owner?.redact !== undefined,
+      hasTenants: parts.hasTenants,
+      tenantOf: parts.tenantOf,
       report: parts.report,
     };
   }

@@ -5,7 +5,7 @@ import type { Blocks } from '../../base/blocks.ts';
 import type { Frozen } from '../../base/json.ts';
 import type { Schema, Validated } from '../../base/schema.ts';
 import type { Context } from '../../dispatch/context.ts';
-import type { Completer, PartialCompleter } from '../completion/completer.ts';
+import type { Completer } from '../completion/completer.ts';
 
 /** A prompt's arguments: a list of their names, or the schema of an object. Clients send them as text. */
 export type PromptArguments = readonly Readonly<PromptArgument>[] | Schema;
@@ -34,7 +34,6 @@ export type PromptResult =
 /** A prompt: metadata and its handler. */
 export interface PromptDefinition<
   Arguments extends PromptArguments | undefined = PromptArguments | undefined,
-  Suggest = Completer,
 > {
   /** Its name, for people. */
   readonly title?: string;
@@ -44,7 +43,7 @@ export interface PromptDefinition<
   readonly arguments?: Arguments;
   /** Suggests values for arguments. */
   readonly complete?: {
-    readonly [Name in keyof PromptInput<NoInfer<Arguments>>]?: Suggest;
+    readonly [Name in keyof PromptInput<NoInfer<Arguments>>]?: Completer;
   };
   /** Icons that a client may show. */
   readonly icons?: Frozen<Icon[]>;
@@ -57,9 +56,3 @@ export interface PromptDefinition<
   /** Runs with validated arguments. */
   readonly get: (input: PromptInput<Arguments>, context: Context) => Awaitable<PromptResult>;
 }
-
-/** A prompt whose completers may also say that they have more. */
-export type AnyPrompt<Arguments extends PromptArguments | undefined> = PromptDefinition<
-  Arguments,
-  Completer | PartialCompleter
->;

@@ -5,7 +5,14 @@ import type { JsonObject } from '../../base/json.ts';
 import { objectSchema, type Schema, type Validate, validator } from '../../base/schema.ts';
 import type { Owner } from '../../dispatch/owner.ts';
 import type { Registered } from '../catalog/catalog.ts';
-import { checkHandlers, reportUnknownFields, timeoutOf } from '../catalog/check-definition.ts';
+import {
+  ANY,
+  BOOLEAN,
+  checkDefinition,
+  DURATION,
+  FUNCTION,
+  OBJECT,
+} from '../catalog/check-definition.ts';
 import { metadata } from '../catalog/metadata.ts';
 import type { PromptDefinition } from './definition.ts';
 
@@ -18,6 +25,16 @@ export interface PromptEntry extends Registered {
   readonly timeoutMs: number | undefined;
 }
 
+const METADATA = ['title', 'description', 'icons', '_meta'] as const;
+const FIELDS = {
+  get: FUNCTION,
+  allow: FUNCTION,
+  arguments: ANY,
+  complete: OBJECT,
+  timeoutMs: DURATION,
+};
+const ARGUMENT_FIELDS = { name: ANY, title: ANY, description: ANY, required: BOOLEAN };
+
 export function promptEntry(
   name: string,
   definition: PromptDefinition,
@@ -25,18 +42,13 @@ export function promptEntry(
   report: Report,
 ): PromptEntry {
   const label = `Prompt ${name}`;
-  checkHandlers(label, definition, ['get', 'allow']);
-  reportUnknownFields(
-    label,
-    definition,
-    ['get', 'allow', 'arguments', 'complete', 'timeoutMs'],
-    report,
-  );
+  checkDefinition(label, definition, FIELDS, METADATA);
   const given = definition.arguments ?? [];
   const listed: PromptArgument[] = Array.isArray(given)
     ? given
     : argumentsOf(label, given as Schema);
 
+  for (const argument of listed) checkDefinition(`${label}, argument`, argument, ARGUMENT_FIELDS);
   for (const completed of Object.keys(definition.complete ?? {})) {
     if (!listed.some(({ name }) => name === completed)) {
       throw new TypeError(`${label}: there is no argument "${completed}" to complete`);
@@ -46,13 +58,8 @@ export function promptEntry(
     key: name,
     definition,
     listing: {
-      ...metadata(label, { ...definition, name }, [
-        'name',
-        'title',
-        'description',
-        'icons',
-        '_meta',
-      ]),
+      ...metadata(label, { name }, ['name']),
+      ...metadata(label, definition, METADATA),
       arguments: listed.map((argument) => ({
         ...metadata(`${label}, argument`, argument, ['name', 'title', 'description']),
         required: argument.required === true,
@@ -64,7 +71,7 @@ export function promptEntry(
     visibleTo: both(owner?.visibleTo, visibility(definition, report)),
     completes: Boolean(definition.complete),
     owner,
-    timeoutMs: timeoutOf(label, definition, report),
+    timeoutMs: definition.timeoutMs,
   };
 }
 

@@ -2,7 +2,6 @@ import { type Auth, permits } from '../../base/auth.ts';
 import { type Awaitable, andThen, attempt, every, orNothing } from '../../base/awaitable.ts';
 import { mask, type Report, ResourceError } from '../../base/errors.ts';
 import { withOutcome } from '../../base/outcome.ts';
-import type { ListContext } from './definition.ts';
 import type { LooseDefinition, ResourceEntry, Values } from './entry.ts';
 import { absence } from './miss.ts';
 import type { ResourceRegistry, Route } from './registry.ts';
@@ -88,13 +87,15 @@ export class Access {
     });
   }
 
-  /** Lets a source ask about its own instances. While no rule exists, there is nothing to ask. */
-  forSource(entry: ResourceEntry, auth: Auth | undefined): ListContext['allows'] {
-    if (!this.#registry.guarded) return undefined;
-    return async (values) => {
-      const uri = await orNothing(() => entry.uriFor(values));
-      return uri !== undefined && this.allowsMention(entry, uri, auth);
-    };
+  /** Lets a source ask about its own instances. */
+  async allowsValues(
+    entry: ResourceEntry,
+    values: Values,
+    auth: Auth | undefined,
+  ): Promise<boolean> {
+    if (!this.#registry.guarded) return true;
+    const uri = await orNothing(() => entry.uriFor(values));
+    return uri !== undefined && this.allowsMention(entry, uri, auth);
   }
 
   /**

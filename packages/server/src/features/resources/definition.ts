@@ -12,7 +12,8 @@ import type { Bytes, Content } from '../../base/content.ts';
 import type { Frozen } from '../../base/json.ts';
 import type { CacheHint } from '../../base/options.ts';
 import type { ReadContext } from '../../dispatch/context.ts';
-import type { Completer, PartialCompleter } from '../completion/completer.ts';
+import type { Redact } from '../../dispatch/redact.ts';
+import type { Completer } from '../completion/completer.ts';
 import type { SourceHooks } from './source-hooks.ts';
 
 /** A Standard Schema for any of a template's variables. */
@@ -73,13 +74,10 @@ export interface ListContext {
   readonly auth: Auth | undefined;
   /** Aborts on cancellation, disconnect and shutdown. */
   readonly signal: AbortSignal;
-  /**
-   * Whether the caller may see the instance with these values. Skip the others, and your cursor
-   * names nothing hidden. It is there only while a rule could hide one.
-   */
-  readonly allows?: (values: Record<string, unknown>) => Promise<boolean>;
+  /** Whether the caller may see the instance with these values. Skip the others, and no page is short. */
+  readonly allows: (values: Record<string, unknown>) => Promise<boolean>;
   /** How the wanted values of a variable start, where a model gave a prefix. Using it only saves work. */
-  readonly startsWith?: Readonly<Record<string, string | undefined>>;
+  readonly startsWith: Readonly<Record<string, string | undefined>>;
 }
 
 /** What `watchList` gets, and `watch` with its `uri`. */
@@ -106,8 +104,8 @@ export type WatchResult = Awaitable<(() => unknown) | void>;
 export interface ResourceDefinition<
   Template extends string = string,
   Schemas = Record<never, never>,
-  Suggest = Completer,
-> extends ResourceMetadata {
+> extends ResourceMetadata,
+    SourceHooks<Params<Template, Schemas>, TemplateValues<Template>> {
   /** How a read may be cached. Default: not at all. */
   readonly cache?: CacheHint;
   /** Validates and converts variables. An absent variable is validated as `undefined`. */
@@ -116,7 +114,8 @@ export interface ResourceDefinition<
   };
   /**
    * With `prefix`, any URI that starts with the text before the first `{` matches. Where the
-   * template ends in its only variable, that gets the rest; otherwise there is only `context.uri`.
+   * template ends in its only variable, that gets the rest; otherwise there is only `context.uri`, and
+   * nothing that needs the variables is allowed.
    */
   readonly match?: 'template' | 'prefix';
   /** Lets through values that hold a NUL, or a `.` or `..` path segment. */
@@ -131,6 +130,21 @@ export interface ResourceDefinition<
     uri: string;
     params: Params<Template, Schemas>;
   }) => Awaitable<boolean>;
+  /**
+   * Gates subscribing, and each notification, after the other rules. Reads do not ask it. A
+   * `ResourceError` that it throws is the subscriber's answer, so that a source can say it is away.
+   */
+  readonly allowSubscription?: ResourceDefinition<Template, Schemas>['allowInstance'];
+  /** Gives the values that a URI really stands for, such as a link's target. The rules must allow those too. */
+  readonly realParams?: (
+    params: Params<Template, Schemas>,
+  ) => Awaitable<TemplateValues<Template> | undefined>;
+  /** Rewrites each text before it leaves, in reads, parts, hits and embeds. Other bytes are refused. */
+  readonly redact?: Redact;
+  /** The deadline of a read, a completion or a call of `list`, in place of the server's `timeouts.requestMs`. */
+  readonly timeoutMs?: number;
+  /** Keeps results, behind the access rules. */
+  readonly memo?: MemoOptions;
   /** Runs on every read. */
   readonly read: (
     params: Params<Template, Schemas>,
@@ -140,7 +154,7 @@ export interface ResourceDefinition<
   /** Lists a template's instances. */
   readonly list?: (context: ListContext) => Awaitable<ListResult<TemplateValues<Template>>>;
   /** Suggests values for variables. One whose schema is an enum needs none. */
-  readonly complete?: { readonly [Name in VariableName<Template>]?: Suggest };
+  readonly complete?: { readonly [Name in VariableName<Template>]?: Completer };
   /** Starts with a URI's first subscriber in this process. A throw refuses the subscription. */
   readonly watch?: (
     params: Params<Template, Schemas>,
@@ -155,7 +169,7 @@ export interface ResourceDefinition<
   readonly checkTemplate?: (
     template: UriTemplate,
     match: 'template' | 'prefix',
-    report?: (error: unknown) => void,
+    report: (error: unknown) => void,
   ) => void;
 }
 
@@ -167,24 +181,8 @@ export interface MemoOptions {
   readonly per?: 'caller' | 'tenant' | 'everyone';
 }
 
-/**
- * A definition with every option. Those added here count only in an object literal, since a class
- * may have members of the same names.
- */
-export interface SourceDefinition<Template extends string = string, Schemas = Record<never, never>>
-  extends ResourceDefinition<Template, Schemas, Completer | PartialCompleter>,
-    SourceHooks<Params<Template, Schemas>, TemplateValues<Template>> {
-  /** The deadline of a read, a completion or a call of `list`, in place of the server's `timeouts.requestMs`. */
-  readonly timeoutMs?: number;
-  /** Keeps results, behind the access rules. */
-  readonly memo?: MemoOptions;
-  /**
-   * Gates subscribing, and each notification, after the other rules. Reads do not ask it. A
-   * `ResourceError` that it throws is the subscriber's answer, so that a source can say it is away.
-   */
-  readonly allowSubscription?: ResourceDefinition<Template, Schemas>['allowInstance'];
-  /** Gives the values that a URI really stands for, such as a link's target. The rules must allow those too. */
-  readonly realParams?: (
-    params: Params<Template, Schemas>,
-  ) => Awaitable<TemplateValues<Template> | undefined>;
-}
+/** Another name for `ResourceDefinition`. */
+export type SourceDefinition<
+  Template extends string = string,
+  Schemas = Record<never, never>,
+> = ResourceDefinition<Template, Schemas>;

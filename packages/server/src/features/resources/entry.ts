@@ -3,25 +3,32 @@ import { type TemplateValues, UriTemplate } from '@mcp-resources/uri-template';
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { both, permits, type Visibility } from '../../base/auth.ts';
 import { andThen } from '../../base/awaitable.ts';
+import { checkCount, checkNames } from '../../base/check-options.ts';
 import type { Report } from '../../base/errors.ts';
-import { isPlainObject } from '../../base/json.ts';
 import { checkCacheHint, publicBesideRule } from '../../base/options.ts';
 import { isStandardSchema, type Validate, validator } from '../../base/schema.ts';
 import type { Owner } from '../../dispatch/owner.ts';
+import { bothRedact, type Redact } from '../../dispatch/redact.ts';
 import type { Registered } from '../catalog/catalog.ts';
-import { checkHandlers, reportUnknownFields, timeoutOf } from '../catalog/check-definition.ts';
+import {
+  ANY,
+  BOOLEAN,
+  checkDefinition,
+  DURATION,
+  FUNCTION,
+  type Kind,
+  OBJECT,
+} from '../catalog/check-definition.ts';
 import { metadata } from '../catalog/metadata.ts';
 import type { Completers } from '../completion/completer.ts';
 import { withEnums } from '../completion/enums.ts';
-import type { MemoOptions, SourceDefinition } from './definition.ts';
-import { memoOf } from './memo-options.ts';
-import { hooksIn } from './source-hooks.ts';
+import type { MemoOptions, ResourceDefinition } from './definition.ts';
 import { refusesText } from './text-schema.ts';
 
 export type Values = Record<string, unknown>;
 
 /** A definition without its template's types: the server passes values through unseen. */
-export type LooseDefinition = SourceDefinition<string, Record<string, StandardSchemaV1>>;
+export type LooseDefinition = ResourceDefinition<string, Record<string, StandardSchemaV1>>;
 
 const TEMPLATE_FIELDS = [
   'name',
@@ -41,27 +48,39 @@ const ENDS_IN_ONLY_EXPRESSION = /^([^{]*)\{[^{}]*\}$/;
 const NEEDS_COERCION =
   'since a variable is text. Use a schema that converts it, such as z.coerce.number().';
 
-const HANDLERS = [
-  'read',
-  'list',
-  'watch',
-  'watchList',
-  'allow',
-  'allowInstance',
-  'checkTemplate',
-] as const;
-/** Handlers that only an object literal can have. */
-const HOOKS = ['realParams', 'allowSubscription'] as const;
-const OPTIONS = [
+const FIELDS: Record<string, Kind> = {
+  read: FUNCTION,
+  list: FUNCTION,
+  watch: FUNCTION,
+  watchList: FUNCTION,
+  search: FUNCTION,
+  readRange: FUNCTION,
+  allow: FUNCTION,
+  allowInstance: FUNCTION,
+  allowSubscription: FUNCTION,
+  realParams: FUNCTION,
+  redact: FUNCTION,
+  checkTemplate: FUNCTION,
+  params: OBJECT,
+  complete: OBJECT,
+  cache: OBJECT,
+  memo: OBJECT,
+  tool: ANY,
+  timeoutMs: DURATION,
+  allowDotSegments: BOOLEAN,
+  searchPatterns: BOOLEAN,
+  localRoots: [Array.isArray, 'an array of paths'],
+  match: [(match) => match === 'template' || match === 'prefix', "'template' or 'prefix'"],
+};
+
+const NEED_VARIABLES = [
   'params',
-  'match',
-  'allowDotSegments',
-  'complete',
   'tool',
-  'cache',
-  'memo',
-  'timeoutMs',
-];
+  'allowInstance',
+  'allowSubscription',
+  'realParams',
+] as const;
+const SHARERS = ['caller', 'tenant', 'everyone'];
 
 /** Shared, so that a read among thousands of templates has one less cold array to fetch. */
 const NONE = [] as const;
@@ -80,6 +99,8 @@ export class ResourceEntry implements Registered {
   readonly visibleTo: Visibility | undefined;
   readonly realParams: LooseDefinition['realParams'];
   readonly allowSubscription: LooseDefinition['allowSubscription'];
+  /** Its own `redact`, and then those of its modules. */
+  readonly redact: Redact | undefined;
   readonly completers: Completers | undefined;
   readonly completes: boolean;
   readonly owner: Owner | undefined;
@@ -97,6 +118,7 @@ export class ResourceEntry implements Registered {
     report: Report,
   ) {
     const label = `Resource ${source}`;
+    checkDefinition(label, definition, FIELDS, RESOURCE_FIELDS);
     const template = new UriTemplate(source);
     const { variables } = template;
     this.key = source;
@@ -115,17 +137,17 @@ export class ResourceEntry implements Registered {
       ([, schema]) => schema !== undefined,
     );
     this.owner = owner;
+    this.redact = bothRedact(definition.redact?.bind(definition), owner?.redact);
     this.#check(label, schemas, report);
     this.schemas = schemas[0] ? schemas.map(([name, schema]) => [name, validator(schema)]) : NONE;
     this.allowInstance = definition.allowInstance?.bind(definition);
     this.visibleTo = both(owner?.visibleTo, ownVisibility(this, report));
-    const hooks: Partial<LooseDefinition> = isPlainObject(definition) ? definition : {};
-    this.realParams = hooks.realParams?.bind(definition);
-    this.allowSubscription = hooks.allowSubscription?.bind(definition);
+    this.realParams = definition.realParams?.bind(definition);
+    this.allowSubscription = definition.allowSubscription?.bind(definition);
     this.completers = withEnums(definition.complete, schemas);
     this.completes = Boolean(this.completers);
-    this.timeoutMs = timeoutOf(label, definition, report);
-    this.memo = memoOf(label, definition, report);
+    this.timeoutMs = definition.timeoutMs;
+    this.memo = definition.memo && memoOf(label, definition.memo);
   }
 
   get isTemplate(): boolean {
@@ -142,27 +164,26 @@ export class ResourceEntry implements Registered {
     const refuse = (problem: string) => new TypeError(`${label}: ${problem}`);
     const { match = 'template', cache, complete = {} } = definition;
 
-    const hooks = isPlainObject(definition) ? [...HOOKS, ...hooksIn(definition)] : [];
-    checkHandlers(label, definition, [...HANDLERS, ...hooks]);
     definition.checkTemplate?.(template, match, report);
     checkCacheHint(cache);
     if (!HAS_SCHEME.test(this.key)) throw refuse('a URI starts with a scheme, as in docs://readme');
     if (isStandardSchema(definition.params))
       throw refuse('params takes a schema for each variable, as in { id: z.string() }');
-    if (match !== 'template' && match !== 'prefix')
-      throw refuse("match must be 'template' or 'prefix'");
     if (
       (definition.allow || definition.allowInstance || this.owner?.visibleTo) &&
       cache?.scope === 'public'
     ) {
       throw publicBesideRule(label);
     }
+    if (this.redact && cache?.scope === 'public')
+      throw refuse("what redact gives is for one caller, so cache.scope cannot be 'public'");
     if (definition.list && !this.isTemplate && !this.isPrefix) {
       throw refuse('list is for the instances of a template, and this URI has no variables');
     }
-    if (this.isOpaque && (schemas.length > 0 || definition.tool !== undefined)) {
+    const needy = NEED_VARIABLES.find((name) => definition[name] !== undefined);
+    if (this.isOpaque && needy && (this.isTemplate || needy === 'tool')) {
       throw refuse(
-        "with match: 'prefix', params and tool need a template that ends in its only variable",
+        `with match: 'prefix', ${needy} needs a template that ends in its only variable, since no others are bound. Leave match out, and write a variable that spans slashes as {+path}.`,
       );
     }
     for (const name of [...schemas.map(([name]) => name), ...Object.keys(complete)]) {
@@ -172,10 +193,18 @@ export class ResourceEntry implements Registered {
     }
     for (const [name, schema] of schemas) {
       if (!isStandardSchema(schema)) throw refuse(`params.${name} must be a Standard Schema`);
-      if (refusesText(schema)) report(refuse(`params.${name} can never match, ${NEEDS_COERCION}`));
+      if (refusesText(schema)) throw refuse(`params.${name} can never match, ${NEEDS_COERCION}`);
     }
-    reportUnknownFields(label, definition, [...HANDLERS, ...hooks, ...OPTIONS], report);
   }
+}
+
+function memoOf(label: string, memo: MemoOptions): Required<MemoOptions> {
+  const { ttlMs, per = 'caller' } = memo;
+  checkNames('memo.', memo, ['ttlMs', 'per']);
+  checkCount('memo.ttlMs', ttlMs, 1);
+  if (!SHARERS.includes(per))
+    throw new TypeError(`${label}: memo.per is one of ${SHARERS.join(', ')}`);
+  return { ttlMs, per };
 }
 
 /** A template is gated by `allow` alone. A fixed URI is its own one instance. */

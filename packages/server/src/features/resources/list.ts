@@ -1,3 +1,4 @@
+import type { ListOptions } from '@mcp-resources/model-tools';
 import type { Resource } from '@mcp-resources/protocol';
 import { HandlerError } from '../../base/errors.ts';
 import { isObject } from '../../base/json.ts';
@@ -10,7 +11,6 @@ import type { Access } from './access.ts';
 import type { ListContext, ResourceMetadata } from './definition.ts';
 import { RESOURCE_FIELDS, type ResourceEntry } from './entry.ts';
 import type { ResourceRegistry } from './registry.ts';
-import { ToolRequest } from './tool-request.ts';
 
 // A source that gives little at a time, or little that the caller may see, makes a short page.
 const MOST_FETCHES_A_PAGE = 100;
@@ -28,18 +28,18 @@ interface ListParts {
 export function listResources(
   request: McpRequest,
   parts: ListParts,
+  wanted: ListOptions = {},
 ): Refinements<object, ResourceEntry> {
   const { registry, access } = parts;
-  const wishes = ToolRequest.wishesOf(request);
   return {
     // A fixed URI may be served, and denied, by a template.
     shows: (entry) =>
-      wishes?.lists?.(entry) !== false &&
+      wanted.wants?.(entry.key) !== false &&
       (!registry.guarded ||
         !!entry.definition.list ||
         access.allowsMention(entry, entry.key, request.auth)),
     expand: (entry, room, offset) =>
-      entry.definition.list && instances(entry, room, offset, request, parts),
+      entry.definition.list && instances(entry, room, offset, request, parts, wanted),
   };
 }
 
@@ -49,16 +49,16 @@ async function instances(
   { cursor, served }: Offset = { cursor: undefined },
   request: McpRequest,
   { registry, access }: ListParts,
+  wanted: ListOptions,
 ): Promise<Share<Resource>> {
   const { auth } = request;
-  const allows = access.forSource(entry, auth);
-  const startsWith = ToolRequest.wishesOf(request)?.startsWith?.(entry);
-  const extras = { ...(allows && { allows }), ...(startsWith && { startsWith }) };
+  const allows: ListContext['allows'] = (values) => access.allowsValues(entry, values, auth);
+  const startsWith = wanted.startsWith?.(entry.key) ?? {};
   const fillUntil = performance.now() + MOST_FILLING_MS;
   let characters = 0;
   const items: Resource[] = [];
   for (let fetches = 1; ; fetches++) {
-    const context = { cursor, limit: room - items.length, auth, ...extras };
+    const context = { cursor, limit: room - items.length, auth, allows, startsWith };
     const { resources, nextCursor } = await fetchPage(entry, context, request);
     let hidden = false;
     for (

@@ -33,7 +33,9 @@ export function addResources(
   });
   methods.add(
     'resources/list',
-    listMethod('resources', registry.listed, paging, (request) => listResources(request, parts)),
+    listMethod('resources', registry.listed, paging, (request, wanted) =>
+      listResources(request, parts, wanted),
+    ),
   );
   methods.add(
     'resources/templates/list',

@@ -2,19 +2,34 @@ import { type Awaitable, andThen } from '../../base/awaitable.ts';
 import { type Contents, toContents } from '../../base/content.ts';
 import { HandlerError, notFound } from '../../base/errors.ts';
 import type { CacheHint } from '../../base/options.ts';
+import { validUri } from '../../base/valid-uri.ts';
+import type { ReadContext } from '../../dispatch/context.ts';
 import { HandlerContext, type Mentions } from '../../dispatch/handler-context.ts';
 import type { Answer } from '../../dispatch/methods.ts';
 import { asOwner } from '../../dispatch/owner.ts';
+import { redactContents } from '../../dispatch/redact.ts';
 import { type McpRequest, throwIfAborted } from '../../dispatch/request.ts';
 import type { Access } from './access.ts';
 import type { ResourceEntry, Values } from './entry.ts';
-import type { Loaded } from './loaded.ts';
 import { miss } from './miss.ts';
 import type { ResourceRegistry, Route } from './registry.ts';
-import { ResourceContext } from './resource-context.ts';
-import { ToolRequest } from './tool-request.ts';
 
-export type { Loaded };
+/** What a read handler gave. */
+export interface Loaded {
+  readonly contents: Contents[];
+  /** Whether it depends on other resources, or on their rules. */
+  readonly isPersonal: boolean;
+}
+
+/** A read that has passed the rules and all middleware, and has yet to run. */
+export interface AllowedRead {
+  readonly route: Route;
+  readonly values: Values;
+  readonly request: McpRequest;
+  context(): ReadContext;
+  /** What the handler gives, or `memo` has kept. It is not yet redacted. */
+  load(): Awaitable<Loaded>;
+}
 
 /** Keeps what handlers gave, for the resources that have `memo`. */
 export interface Keeper {
@@ -34,11 +49,12 @@ export interface ReadParts {
   readonly memo: Keeper;
 }
 
-/** `resources/read`: routes the URI, asks the rules, and runs the handler. */
+/** `resources/read`: routes the URI, asks the rules, and gives what `give` makes of the resource. */
 export function readResource(
   params: { uri: string },
   request: McpRequest,
   parts: ReadParts,
+  give: (read: AllowedRead) => Awaitable<Loaded> = whole,
 ): Awaitable<Answer> {
   const route = parts.registry.match(params.uri);
   if (!route) return miss(params.uri, request.auth, parts.registry);
@@ -47,44 +63,73 @@ export function readResource(
   return andThen(parts.access.authorize(route, request.auth), (values) => {
     // Only now, or a slow rule would show a denied caller the resource's own deadline.
     request.limitTime(entry.timeoutMs);
-    return asOwner(
-      entry,
-      { method: 'resources/read', params, template: entry.key },
+    const read: AllowedRead = {
+      route,
+      values,
       request,
-      () => {
-        const usual = () =>
-          entry.memo
-            ? parts.memo.read(route, values, request, (shared) =>
-                load(route, values, shared, parts),
-              )
-            : load(route, values, request, parts);
-        const context = () => new ResourceContext(request, route, parts.access, parts.mentions);
-        const loaded =
-          ToolRequest.wishesOf(request)?.load?.({ route, values, context, load: usual }) ?? usual();
-        return andThen(loaded, ({ contents, isPersonal }) => ({
-          result: { contents },
-          cache: cacheOf(route, values, isPersonal, parts),
-        }));
-      },
+      context: () => new ResourceContext(request, route, parts),
+      load: () =>
+        entry.memo
+          ? parts.memo.read(route, values, request, (shared) => load(route, values, shared, parts))
+          : load(route, values, request, parts),
+    };
+    const target = { method: 'resources/read', params, template: entry.key, isRedacted: true };
+    return asOwner(entry, target, request, () =>
+      andThen(give(read), ({ contents, isPersonal }) => ({
+        result: { contents },
+        cache: cacheOf(route, values, isPersonal, parts),
+      })),
     );
   });
+}
+
+function whole({ route, request, load }: AllowedRead): Awaitable<Loaded> {
+  const { redact } = route.entry;
+  if (!redact) return load();
+  return andThen(load(), async ({ contents }) => ({
+    contents: await redactContents(contents, redact, request.auth),
+    isPersonal: true,
+  }));
+}
+
+/** The context of a resource's `read`. */
+class ResourceContext extends HandlerContext implements ReadContext {
+  readonly uri: string;
+  readonly maxResponseSize: number | undefined;
+  readonly uriFor: ReadContext['uriFor'];
+  readonly allows: ReadContext['allows'];
+
+  constructor(
+    request: McpRequest,
+    { uri, entry }: Route,
+    { registry, access, mentions }: ReadParts,
+  ) {
+    super(request, mentions);
+    this.uri = uri;
+    this.maxResponseSize = request.maxResponseSize;
+    this.uriFor = (values) => validUri(entry.uriFor(values));
+    this.allows = (values) => {
+      const verdict = access.allowsValues(entry, values, request.auth);
+      return registry.guarded ? this.consulting(verdict) : verdict;
+    };
+  }
 }
 
 function load(
   route: Route,
   values: Values,
   request: McpRequest,
-  { access, mentions }: ReadParts,
+  parts: ReadParts,
 ): Awaitable<Loaded> {
   throwIfAborted(request);
-  const context = new ResourceContext(request, route, access, mentions);
+  const context = new ResourceContext(request, route, parts);
   return andThen(route.entry.definition.read(values as never, context), (result) => ({
     contents: toParts(result, route),
     isPersonal: HandlerContext.isPersonal(context),
   }));
 }
 
-/** No shared cache may hold a result in which an access rule had a say. */
+/** No shared cache may hold a result in which an access rule or `redact` had a say. */
 function cacheOf(
   route: Route,
   values: Values,
@@ -92,9 +137,10 @@ function cacheOf(
   { registry, access }: ReadParts,
 ): CacheHint | undefined {
   const { cache } = route.entry.definition;
-  if (cache?.scope !== 'public' || !registry.guarded) return cache;
+  if (cache?.scope !== 'public') return cache;
   const isJudged =
-    isPersonal || route.entry.realParams !== undefined || access.isShadowedByRule(route, values);
+    isPersonal ||
+    (registry.guarded && (route.entry.realParams || access.isShadowedByRule(route, values)));
   return isJudged ? { ttlMs: cache.ttlMs } : cache;
 }
 

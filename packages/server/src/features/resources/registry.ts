@@ -69,6 +69,11 @@ export class ResourceRegistry {
     return this.listed.guarded || this.templates.guarded;
   }
 
+  /** Every resource: those that are listed, and then the other templates. */
+  get entries(): Set<ResourceEntry> {
+    return new Set([...this.listed.entries, ...this.templates.entries]);
+  }
+
   get(template: string): ResourceEntry | undefined {
     return this.templates.get(template) ?? this.listed.get(template);
   }

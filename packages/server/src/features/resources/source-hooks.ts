@@ -1,19 +1,8 @@
+import type { SearchQuery } from '@mcp-resources/model-tools';
 import type { Auth } from '../../base/auth.ts';
 import type { Awaitable } from '../../base/awaitable.ts';
 import { isPlainObject } from '../../base/json.ts';
 import type { ReadContext } from '../../dispatch/context.ts';
-
-/** What a model is searching for. */
-export interface SearchQuery {
-  /** One line, as the model wrote it. */
-  readonly text: string;
-  /** Whether `text` is a regular expression, in RE2's syntax. */
-  readonly regex: boolean;
-  /** True unless `text` holds a capital. */
-  readonly ignoreCase: boolean;
-  /** Whether a text matches. Unlike a `RegExp` made from `text`, this takes linear time. */
-  readonly matches: (text: string) => boolean;
-}
 
 /** What `search` gets beside the query. */
 export interface SearchContext<Values = Record<string, unknown>> {
@@ -61,44 +50,56 @@ export interface SourceHooks<Params, Values> {
     query: SearchQuery,
     context: SearchContext<Values>,
   ) => Awaitable<Iterable<SearchHit<Values>>> | AsyncIterable<SearchHit<Values>>;
-  /** Gives the bytes from `start` to just before `end`, so that a part needs no whole read. `undefined` leaves it to `read`. */
+  /** Says that `search` takes regular expressions too. Without it, the server reads the instances for those. */
+  readonly searchPatterns?: boolean;
+  /** The paths on this machine that the empty path stands for, so that a model may give absolute ones. */
+  readonly localRoots?: readonly string[];
+  /**
+   * Gives the bytes from `start` to just before `end`, so that a part needs no whole read. `undefined`
+   * leaves it to `read`, and `'folder'` shows what is listed below the URI.
+   */
   readonly readRange?: (
     params: Params,
     context: ReadContext<Values> & { readonly start: number; readonly end: number },
-  ) => Awaitable<ByteRange | undefined>;
+  ) => Awaitable<ByteRange | 'folder' | undefined>;
 }
 
 type AnyFunction = (...args: never[]) => unknown;
-export type Hooked = { readonly read: AnyFunction } & { readonly [Name in HookName]?: AnyFunction };
+export type Hooked = { readonly read: AnyFunction; readonly searchPatterns?: boolean } & {
+  readonly [Name in HookName]?: AnyFunction;
+};
 type HookName = (typeof HOOKS)[number];
 
 const HOOKS = ['search', 'readRange'] as const;
-// In the global registry, so that a second copy of this package honours it.
+// In the global registry, so that a second copy of this package honours them.
 const READ = /* @__PURE__ */ Symbol.for('mcp-resources.read');
+const PATTERNS = /* @__PURE__ */ Symbol.for('mcp-resources.patterns');
 
-/** A copy of a definition, whose hooks count only beside this `read`. A class has none to tie. */
+/**
+ * A copy of a definition, whose hooks count only beside this `read`, and whose `searchPatterns` holds
+ * only for this `search`. An instance of a class cannot be spread, and needs no ties.
+ */
 export function tieHooks(definition: Hooked): Hooked {
   if (!isPlainObject(definition)) return definition;
-  const source = { ...definition };
+  const { searchPatterns, ...source }: Hooked = definition;
   for (const name of HOOKS) {
-    const hook = definition[name];
+    const hook = source[name];
     if (!hook || READ in hook) continue;
-    Object.assign(source, { [name]: Object.assign(hook.bind(source), { [READ]: source.read }) });
+    const ties = { [READ]: source.read, [PATTERNS]: searchPatterns };
+    Object.assign(source, { [name]: Object.assign(hook.bind(source), ties) });
   }
   return source;
 }
 
-/** A definition's hook, unless it came with another `read`, or is a class's own member. */
+/** A definition's hook, unless it came with another `read`. */
 export function hookOf<Definition extends Hooked, Name extends HookName>(
   definition: Definition,
   name: Name,
 ): Definition[Name] | undefined {
   const hook = definition[name];
-  if (typeof hook !== 'function' || !isPlainObject(definition)) return undefined;
-  return READ in hook && hook[READ] !== definition.read ? undefined : hook;
+  return hook && READ in hook && hook[READ] !== definition.read ? undefined : hook;
 }
 
-/** The hooks' names, but for one that holds no function: older definitions kept their own state there. */
-export function hooksIn(definition: Hooked): HookName[] {
-  return HOOKS.filter((name) => ['function', 'undefined'].includes(typeof definition[name]));
+export function takesPatterns({ search, searchPatterns }: Hooked): boolean {
+  return searchPatterns ?? Object(search)[PATTERNS] === true;
 }

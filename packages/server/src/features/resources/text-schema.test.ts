@@ -2,7 +2,7 @@ import { expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import { z as z3 } from 'zod/v3';
 import { defineSource } from '../../index.ts';
-import { modern, serve } from '../../server.fixture.ts';
+import { serve } from '../../server.fixture.ts';
 
 const numberSchema = (takes) => ({
   '~standard': {
@@ -14,13 +14,12 @@ const numberSchema = (takes) => ({
 });
 
 function register(id) {
-  const { server, errors } = serve();
+  const { server } = serve();
   const template = 'x://a{?id}';
   server.resource(template, defineSource(template, { name: 'A', params: { id }, read: () => 'a' }));
-  return { server, reported: errors.map(({ message }) => message) };
 }
 
-test('a schema that can match no text is reported, with the way to mend it', () => {
+test('a schema that can match no text throws, with the way to mend it', () => {
   const schemas = [z.number(), z.int().optional(), z.boolean(), z.date(), z.bigint().default(1n)];
   for (const schema of [
     ...schemas,
@@ -28,18 +27,10 @@ test('a schema that can match no text is reported, with the way to mend it', () 
     z3.number(),
     numberSchema('number'),
   ])
-    expect(register(schema).reported).toEqual([
-      expect.stringMatching(/params\.id can never match.*z\.coerce\.number\(\)/),
-    ]);
+    expect(() => register(schema)).toThrow(/params\.id can never match.*z\.coerce\.number\(\)/);
 });
 
-test('the rest of its resource works as before', async () => {
-  const { server } = register(z.number().optional());
-  const { contents } = await modern(server)('resources/read', { uri: 'x://a' });
-  expect(contents[0].text).toBe('a');
-});
-
-test('a schema that converts is not reported, and its refinements do not run', () => {
+test('a schema that converts is taken, and its refinements do not run', () => {
   const refinement = vi.fn();
   for (const schema of [
     z.coerce.number().refine(refinement).optional(),
@@ -50,6 +41,6 @@ test('a schema that converts is not reported, and its refinements do not run', (
     z.stringbool(),
     numberSchema('string'),
   ])
-    expect(register(schema).reported).toEqual([]);
+    expect(() => register(schema)).not.toThrow();
   expect(refinement).not.toHaveBeenCalled();
 });

@@ -5,7 +5,7 @@ import type { Awaitable } from '../../base/awaitable.ts';
 import type { Blocks } from '../../base/blocks.ts';
 import type { Frozen } from '../../base/json.ts';
 import type { Schema, Validated } from '../../base/schema.ts';
-import type { Context } from '../../dispatch/context.ts';
+import type { ToolContext } from '../../dispatch/context.ts';
 
 /** A tool's result with all of its parts named. */
 export interface ToolResult<Structured = unknown> {
@@ -56,6 +56,6 @@ export interface ToolDefinition<
   /** Runs with validated arguments. A throw becomes a result with `isError`. */
   readonly call: (
     input: Validated<Input, Record<string, unknown>>,
-    context: Context,
+    context: ToolContext,
   ) => Awaitable<Returned>;
 }

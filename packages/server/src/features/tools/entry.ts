@@ -11,15 +11,23 @@ import {
 } from '../../base/schema.ts';
 import type { Owner } from '../../dispatch/owner.ts';
 import type { Registered } from '../catalog/catalog.ts';
-import { checkHandlers, reportUnknownFields, timeoutOf } from '../catalog/check-definition.ts';
+import { ANY, checkDefinition, DURATION, FUNCTION, OBJECT } from '../catalog/check-definition.ts';
 import { metadata } from '../catalog/metadata.ts';
 import type { ToolDefinition } from './definition.ts';
 import { type MirroredParam, mirroredParams } from './mirrored-params.ts';
 
 export type LooseTool = ToolDefinition<Schema | undefined, Schema | undefined>;
 
+/** A tool of the server's own. What it gives is redacted already, and its listing is made on demand. */
+export interface OwnTool {
+  readonly definition: LooseTool;
+  describe(): Promise<Omit<Tool, 'name'>>;
+  /** The resource whose `tool` option asked for it, with which it goes. */
+  readonly resource?: object;
+}
+
 /** A registered tool. */
-export interface ToolEntry extends Registered {
+export interface ToolEntry extends Registered, Partial<OwnTool> {
   readonly definition: LooseTool;
   readonly listing: Tool;
   readonly validateInput: Validate;
@@ -27,10 +35,17 @@ export interface ToolEntry extends Registered {
   readonly mirrored: readonly MirroredParam[];
   readonly owner: Owner | undefined;
   readonly timeoutMs: number | undefined;
-  /** The resource whose `tool` option asked for it, with which it goes. */
-  readonly resource?: object;
 }
 
+const METADATA = ['title', 'description', 'icons', '_meta'] as const;
+const FIELDS = {
+  call: FUNCTION,
+  allow: FUNCTION,
+  input: ANY,
+  output: ANY,
+  annotations: OBJECT,
+  timeoutMs: DURATION,
+};
 const TOOL_NAME = /^[\w.-]{1,128}$/;
 
 export function toolEntry(
@@ -43,8 +58,7 @@ export function toolEntry(
   if (typeof name !== 'string' || !TOOL_NAME.test(name)) {
     throw new TypeError(`${label}: a name has 1 to 128 letters, digits, "_", "-" or "."`);
   }
-  checkHandlers(label, definition, ['call', 'allow']);
-  reportUnknownFields(label, definition, ['call', 'allow', 'input', 'output', 'timeoutMs'], report);
+  checkDefinition(label, definition, FIELDS, METADATA);
 
   const { input, output, annotations } = definition;
   const inputSchema = objectSchema(label, 'input', input ?? { properties: {} });
@@ -52,13 +66,8 @@ export function toolEntry(
     key: name,
     definition,
     listing: {
-      ...metadata(label, { ...definition, name }, [
-        'name',
-        'title',
-        'description',
-        'icons',
-        '_meta',
-      ]),
+      ...metadata(label, definition, METADATA),
+      name,
       inputSchema,
       ...(output && { outputSchema: forClients(describe(output, 'output')) }),
       ...(annotations && { annotations }),
@@ -68,6 +77,6 @@ export function toolEntry(
     mirrored: mirroredParams(label, inputSchema),
     visibleTo: both(owner?.visibleTo, visibility(definition, report)),
     owner,
-    timeoutMs: timeoutOf(label, definition, report),
+    timeoutMs: definition.timeoutMs,
   };
 }

@@ -4,6 +4,7 @@ import * as is from '../../base/params.ts';
 import { explain } from '../../base/schema.ts';
 import { HandlerContext, type Mentions } from '../../dispatch/handler-context.ts';
 import type { Answer, MethodTable } from '../../dispatch/methods.ts';
+import { annotate } from '../../dispatch/observers.ts';
 import { asOwner } from '../../dispatch/owner.ts';
 import { type McpRequest, throwIfAborted } from '../../dispatch/request.ts';
 import { type NamedCatalog, nameAndArguments } from '../catalog/named-catalog.ts';
@@ -26,7 +27,10 @@ interface CallParams {
 export function addTools(methods: MethodTable, parts: ToolParts, paging: Paging): void {
   const { tools } = parts;
   methods.advertise(() => tools.size > 0 && { tools: { listChanged: true } });
-  methods.add('tools/list', { ...listMethod('tools', tools, paging), offered: tools.isOffered });
+  const expand = ({ describe, key: name }: ToolEntry) =>
+    describe?.().then((listing) => ({ items: [{ name, ...listing }] }));
+  const list = listMethod('tools', tools, paging, () => ({ expand }));
+  methods.add('tools/list', { ...list, offered: tools.isOffered });
   methods.add('tools/call', {
     check: is.fields({ name: is.string, arguments: is.optional(is.document) }),
     run: (params: CallParams, request) => callTool(params, request, parts),
@@ -45,9 +49,8 @@ async function callTool(
   request.limitTime(entry.timeoutMs);
   for (const { header, path } of entry.mirrored)
     request.checkMirroredParam(header, valueAt(input, path));
-  return asOwner(entry, { method: 'tools/call', params }, request, () =>
-    runTool(entry, input, request, parts),
-  );
+  const target = { method: 'tools/call', params, isRedacted: entry.describe !== undefined };
+  return asOwner(entry, target, request, () => runTool(entry, input, request, parts));
 }
 
 async function runTool(
@@ -63,7 +66,9 @@ async function runTool(
     throwIfAborted(request);
     const returned = await entry.definition.call(
       checked.value as never,
-      new HandlerContext(request, mentions),
+      Object.assign(new HandlerContext(request, mentions), {
+        annotate: (details: JsonObject) => annotate(request, details),
+      }),
     );
     return { result: await toToolResult(entry, returned) };
   } catch (error) {

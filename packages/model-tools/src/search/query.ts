@@ -1,0 +1,100 @@
+import { ToolError } from '../tool.ts';
+import type { SearchQuery } from '../view.ts';
+
+/** Where a text first matches, as its start and end. */
+type Find = (text: string) => readonly [start: number, end: number] | undefined;
+
+export interface Query extends SearchQuery {
+  readonly find: Find;
+}
+
+const LONGEST_PATTERN = 1000;
+/** Matching takes time in proportion to the text times this. */
+const LARGEST_PROGRAM = 1200;
+// The capitals in `\W`, `\p{Lu}`, `\xFF` and `(?P<` are syntax.
+const SYNTAX_WITH_CAPITALS = /\\[pPx]\{[^}]*\}|\\[pP].|\\x..|\\.|\(\?P</g;
+const SPECIAL = /[\\^$.*+?()[\]{}|]/g;
+
+const quote = (text: string) => text.replace(SPECIAL, '\\$&');
+
+export async function compileQuery(given: string, regex: boolean): Promise<Query> {
+  const text = given.replace(/[\r\n]+$/, '');
+  if (text === '' || text.length > LONGEST_PATTERN || /[\r\n\0]/.test(text)) {
+    throw new ToolError(
+      `A query is one line of 1 to ${LONGEST_PATTERN} characters, as it is matched against each line.`,
+    );
+  }
+  const ignoreCase = !/\p{Lu}/u.test(regex ? text.replace(SYNTAX_WITH_CAPITALS, '') : text);
+  if (regex) {
+    const advice =
+      'It takes RE2 syntax, with no lookaround or backreferences. To match ( [ { * + or ? as it is, put \\ before it, or leave regex out.';
+    return {
+      text,
+      regex,
+      ignoreCase,
+      ...(await compile('regular expression', text, ignoreCase, advice)),
+    };
+  }
+  const forms = new Set([text, text.normalize('NFC'), text.normalize('NFD')]);
+  const literal = new RegExp([...forms].map(quote).join('|'), ignoreCase ? 'iu' : 'u');
+  const find: Find = (subject) => {
+    const match = literal.exec(subject);
+    return match ? [match.index, match.index + match[0].length] : undefined;
+  };
+  return { text, regex, ignoreCase, find, matches: (subject) => literal.test(subject) };
+}
+
+const GLOB_TOKEN = /\*\*\/|\*\*|\[!?[^\]]+\]|\\.|./gsu;
+const GLOB_SYNTAX: Record<string, string> = {
+  '**/': '(?:.*/)?',
+  '**': '.*',
+  '*': '[^/]*',
+  '?': '[^/]',
+  '{': '(?:',
+  ',': '|',
+  '}': ')',
+};
+
+/** Whether a path, or a folder in it, ends as a glob says. A leading `!` turns that round. */
+export async function compileGlob(glob: string): Promise<(path: string) => boolean> {
+  const isNegated = glob.startsWith('!');
+  const path = glob.slice(0, LONGEST_PATTERN).replace(/^!?(?:[a-z][\w+.-]*:)?(?:\.?\/)*|\/$/gi, '');
+  const body = path
+    .normalize()
+    .replace(/, +/g, ',')
+    .replace(GLOB_TOKEN, (token) => {
+      if (token.length > 2 && token.startsWith('[')) return token.replace(/^\[!/, '[^');
+      return GLOB_SYNTAX[token] ?? quote(token.replace(/^\\(?=.)/, ''));
+    });
+  const advice = 'It takes *, **, ?, [a-z] and {a,b}, as in src/**/*.{js,ts}.';
+  const { matches } = await compile('glob', `(?:^|/)(?:${body})(?:/|$)`, true, advice);
+  return (subject) => matches(subject) !== isNegated;
+}
+
+/** A client's pattern never reaches `RegExp`, where a short one can run for ever. */
+async function compile(
+  kind: string,
+  pattern: string,
+  ignoreCase: boolean,
+  advice: string,
+): Promise<Pick<Query, 'find' | 'matches'>> {
+  const { RE2JS } = await import('re2js');
+  let compiled: ReturnType<typeof RE2JS.compile>;
+  try {
+    compiled = RE2JS.compile(pattern, ignoreCase ? RE2JS.CASE_INSENSITIVE : 0);
+  } catch (error) {
+    const problem = (error as Error).message.replace(/^error parsing regexp: |: `.*/gs, '');
+    throw new ToolError(`The ${kind} is not valid: ${problem}. ${advice}`);
+  }
+  if (compiled.programSize() > LARGEST_PROGRAM) {
+    throw new ToolError(`The ${kind} is too complex. Use fewer or smaller {counts}.`);
+  }
+  return {
+    matches: (subject) => compiled.test(subject),
+    find: (subject) => {
+      // A plain test is much quicker than finding where.
+      const matcher = compiled.test(subject) ? compiled.matcher(subject) : undefined;
+      return matcher?.find() ? [matcher.start(), matcher.end()] : undefined;
+    },
+  };
+}

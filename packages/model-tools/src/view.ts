@@ -1,0 +1,161 @@
+import type {
+  BlobResourceContents,
+  Resource,
+  ResourceTemplate,
+  TextResourceContents,
+} from '@mcp-resources/protocol';
+
+/** One part of what a read gives. */
+export type Contents = TextResourceContents | BlobResourceContents;
+
+/**
+ * The server as one caller sees it. The access rules, middleware and `redact` stand behind it, so
+ * nothing that is built on it can go round them. What is denied fails like what is absent.
+ */
+export interface CallerView {
+  /** Aborts when the caller's request does. */
+  readonly signal: AbortSignal;
+  /** The registered templates and fixed URIs that the caller may know of. */
+  sources(): Promise<Source[]>;
+  /** One page of a list. */
+  list(list: ListName, options?: ListOptions): Promise<ListPage>;
+  /** What `resources/read` gives. */
+  read(uri: string): Promise<readonly Contents[]>;
+  /**
+   * Lets `use` read parts of a resource as text, within one read. That read takes over the request's
+   * deadline and reserves its memory, so it should be all that the request does.
+   */
+  open<Result extends Shown>(
+    uri: string,
+    use: (opened: Opened) => Promise<Result>,
+  ): Promise<Result>;
+  /** Like `open`, for one of many resources. Gives `undefined` for one that is absent or refused. */
+  tryOpen<Result extends Shown>(
+    uri: string,
+    use: (opened: Opened) => Promise<Result>,
+  ): Promise<Result | undefined>;
+  /** What one source finds, in the same order each time. */
+  search(template: string, query: SearchQuery, options: SearchOptions): AsyncIterable<Found>;
+}
+
+/** A registered template, or fixed URI. */
+export interface Source {
+  readonly template: string;
+  readonly isTemplate: boolean;
+  /** Whether it lists its instances. */
+  readonly lists: boolean;
+  /** Whether its contents can be searched. */
+  readonly searches: boolean;
+  /** Which queries it may be asked itself, and then answers for its names too. For others, it is read. */
+  readonly takes: 'patterns' | 'text' | 'none';
+  /** The paths on the server's machine that its empty path stands for. */
+  readonly localRoots: readonly string[];
+}
+
+/** The list of resources, or that of templates. */
+export type ListName = 'resources' | 'resourceTemplates';
+
+/** An item of either list. */
+export type Listed = Resource | ResourceTemplate;
+
+/** Which part of a list is wanted. Apart from `cursor`, these only save work. */
+export interface ListOptions {
+  readonly cursor?: string | undefined;
+  /** Whether the instances of a source are wanted. */
+  wants?(template: string): boolean;
+  /** How the wanted values of a source's variables start. */
+  startsWith?(template: string): Record<string, string>;
+}
+
+/** One page of a list. */
+export interface ListPage {
+  readonly items: readonly Listed[];
+  readonly nextCursor: string | undefined;
+  /** The names of the sources whose part is missing, because they failed. */
+  readonly failed: readonly string[];
+}
+
+/** What was made of a resource. Middleware sees `shown` as the contents of the read. */
+export interface Shown {
+  readonly shown: readonly Contents[];
+}
+
+/** A resource that the caller may read. */
+export interface Opened {
+  /** Its URI, as it is served. */
+  readonly uri: string;
+  /** All of it, or of a large text the section that holds this place. */
+  part(place: Place): Promise<Part>;
+}
+
+/** A section by its number, or the one in which a line starts. A negative line counts from the end. */
+export type Place = { readonly index: number } | { readonly line: number; readonly from?: Mark };
+
+/** A section, and how many line ends come before it, where that is known. */
+export interface Mark {
+  readonly index: number;
+  readonly linesBefore?: number;
+}
+
+/** Where a line starts: after `skip` line ends of a section. */
+export interface LineStart extends Mark {
+  readonly skip: number;
+}
+
+/** One of the runs of lines in which a large text is read. */
+export interface Section extends LineStart {
+  readonly isLast: boolean;
+  /** The line ends that it adds to `linesBefore`, whatever `redact` has made of them. */
+  readonly lineEnds: number;
+}
+
+/** All of a resource, or one section of its text. Bytes that spell a text come as that text. */
+export interface Part {
+  readonly contents: readonly Contents[];
+  readonly section?: Section;
+  /** The bytes of the whole, where `contents` is a section, or may be only the start of a blob. */
+  readonly size?: number;
+  /** The encoding that some of its bytes did not fit. Those stand as U+FFFD. */
+  readonly misfit?: string | undefined;
+  /** Why it has no contents, in words for the model. */
+  readonly unreadable?: string;
+  /** Whether it is a folder, whose files are listed under its URI. It then has no contents. */
+  readonly isFolder?: boolean;
+}
+
+/** What a model is searching for. */
+export interface SearchQuery {
+  /** One line, as the model wrote it. */
+  readonly text: string;
+  /** Whether `text` is a regular expression, in RE2's syntax. */
+  readonly regex: boolean;
+  /** True unless `text` holds a capital. */
+  readonly ignoreCase: boolean;
+  /** Whether a text matches. Unlike a `RegExp` made from `text`, this takes linear time. */
+  readonly matches: (text: string) => boolean;
+}
+
+/** Which part of a source is searched. */
+export interface SearchOptions {
+  /** The `cursor` of the first result that is wanted. */
+  readonly cursor: string | undefined;
+  /** How the wanted values of the source's variables start. */
+  readonly startsWith: Record<string, string>;
+  wants(uri: string): boolean;
+  /** Stops the source. */
+  readonly signal: AbortSignal;
+}
+
+/** A line that matches, or without `line` a name or description. */
+export interface Hit {
+  readonly line?: number | undefined;
+  readonly text: string;
+}
+
+/** Some of one resource's hits. Without `hits`, it may have some, and must be opened to tell. */
+export interface Found {
+  readonly uri: string;
+  readonly hits?: readonly Hit[];
+  /** Where a later search can start, to give this again and all after it. */
+  readonly cursor: string | undefined;
+}

@@ -1,0 +1,101 @@
+import type { LineStart, Opened, Part, Place } from '@mcp-resources/model-tools';
+import type { Awaitable } from '../../base/awaitable.ts';
+import { blob, type Content, type Contents, text } from '../../base/content.ts';
+import { encodingOf, isText, SAMPLE_BYTES } from '../../base/decode.ts';
+import { notFound } from '../../base/errors.ts';
+import { decoded, redactContents, UnredactableError } from '../../dispatch/redact.ts';
+import { throwIfAborted } from '../../dispatch/request.ts';
+import { type AllowedRead, toParts } from '../resources/read.ts';
+import { hookOf } from '../resources/source-hooks.ts';
+import { SECTION_BYTES, Sections } from './sections.ts';
+
+/** `redact` gets a text of up to this size whole, since what it hides may span lines. */
+const WHOLE_FOR_REDACT = 16 * 1024 * 1024;
+/** A model is given no larger image or audio, so of more bytes than this only the start is read. */
+const MOST_BLOB_BYTES = 4_000_000;
+
+/** A resource as redacted text, through its source's `readRange` where that gives it. */
+export function open(read: AllowedRead): Opened {
+  const { route, request } = read;
+  const { redact } = route.entry;
+  return {
+    uri: route.uri,
+    async part(place) {
+      const part = (await inRanges(read, place)) ?? asText((await read.load()).contents);
+      if (!redact) return part;
+      try {
+        return { ...part, contents: await redactContents(part.contents, redact, request.auth) };
+      } catch (error) {
+        if (error instanceof UnredactableError) return { contents: [], unreadable: error.message };
+        throw error;
+      }
+    },
+  };
+}
+
+/** What a read gave, with its blobs decoded where they spell a text. */
+export function asText(given: readonly Contents[]): Part {
+  const contents = given.map(decoded);
+  const isMisfit = contents.some((part, at) => part !== given[at] && hasMisfit(Object(part).text));
+  return { contents, misfit: isMisfit ? 'utf-8' : undefined };
+}
+
+async function inRanges(read: AllowedRead, place: Place): Promise<Part | undefined> {
+  const { route, values, request } = read;
+  const { definition, redact } = route.entry;
+  const hook = hookOf(definition, 'readRange');
+  const readRange = async (start: number, end: number) => {
+    throwIfAborted(request);
+    return hook?.call(definition, values as never, Object.assign(read.context(), { start, end }));
+  };
+  const bytesOf = async (start: number, end: number) => {
+    const range = await readRange(start, end);
+    if (typeof range !== 'object') throw notFound(route.uri);
+    return range.bytes;
+  };
+
+  const first = await readRange(0, SAMPLE_BYTES);
+  if (first === 'folder') return { contents: [], isFolder: true };
+  if (!first) return undefined;
+  const { size, mimeType = definition.mimeType } = first;
+  const encoding = encodingOf(first.bytes, first.encoding);
+  const whole = async () => {
+    if (size <= first.bytes.length) return first.bytes;
+    await request.reserve(size);
+    return bytesOf(0, size);
+  };
+  const partOf = (content: Content, misfit?: boolean): Part => ({
+    contents: toParts(content, route),
+    size,
+    misfit: misfit ? encoding : undefined,
+  });
+
+  if (!isText(first.bytes, encoding, mimeType)) {
+    const mayBeMedia =
+      !redact && size <= MOST_BLOB_BYTES && !/^application\/(?!octet)/.test(mimeType ?? '');
+    return partOf(blob(mayBeMedia ? await whole() : first.bytes, mimeType));
+  }
+  if (size <= (redact ? WHOLE_FOR_REDACT : SECTION_BYTES)) {
+    const all = new TextDecoder(encoding).decode(await whole());
+    return partOf(text(all, mimeType), hasMisfit(all));
+  }
+  await request.reserve(SECTION_BYTES);
+  const sections = new Sections(bytesOf, size, encoding);
+  const start = await locate(sections, place);
+  const lines = await sections.text(start.index);
+  const isLast = start.index >= sections.count - 1;
+  const section = { ...start, isLast, lineEnds: lines.split('\n').length - 1 };
+  return { ...partOf(text(lines, mimeType), hasMisfit(lines)), section };
+}
+
+function locate(sections: Sections, place: Place): Awaitable<LineStart> {
+  if ('index' in place) return { index: place.index, skip: 0 };
+  if (place.line === 1) return { index: 0, linesBefore: 0, skip: 0 };
+  return place.line > 0
+    ? sections.findLine(place.line, place.from)
+    : sections.findLineFromEnd(-place.line);
+}
+
+function hasMisfit(text: string): boolean {
+  return text.includes('\uFFFD');
+}

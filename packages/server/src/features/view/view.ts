@@ -1,0 +1,110 @@
+import type { CallerView, Listed, Opened, Shown, Source } from '@mcp-resources/model-tools';
+import type { ReadResourceResult } from '@mcp-resources/protocol';
+import type { Contents } from '../../base/content.ts';
+import { refusalOf } from '../../base/errors.ts';
+import type { Dispatcher } from '../../dispatch/dispatcher.ts';
+import type { Answer } from '../../dispatch/methods.ts';
+import { MiddlewareError } from '../../dispatch/middleware.ts';
+import type { McpRequest } from '../../dispatch/request.ts';
+import type { ResourceEntry } from '../resources/entry.ts';
+import { type ReadParts, readResource } from '../resources/read.ts';
+import { hookOf } from '../resources/source-hooks.ts';
+import { asText, open } from './open.ts';
+import { queriesTakenBy, search } from './search.ts';
+
+export type ViewParts = ReadParts & { readonly dispatcher: Dispatcher };
+
+const LIST_METHODS = { resourceTemplates: 'resources/templates/list', resources: 'resources/list' };
+
+/** The server as the caller of `request` sees it. All that it gives comes from nested requests. */
+export function createView(request: McpRequest, parts: ViewParts): CallerView {
+  const { registry, access, dispatcher } = parts;
+
+  const within = async <Result extends Shown>(
+    uri: string,
+    use: (opened: Opened) => Promise<Result>,
+    standsIn: boolean,
+  ): Promise<Result> => {
+    let result: Result | undefined;
+    const show = async (opened: Opened) => {
+      result = await use(opened);
+      return { contents: result.shown as Contents[], isPersonal: true };
+    };
+    await dispatcher.nest<{ uri: string }>('resources/read', { uri }, request, {
+      standsIn,
+      async run(params, nested, usual): Promise<Answer> {
+        if (registry.route(params.uri))
+          return readResource(params, nested, parts, (read) => show(open(read)));
+        // A delegate gives all of a resource.
+        const { contents } = (await usual()).result as ReadResourceResult;
+        return { result: await show({ uri: params.uri, part: async () => asText(contents) }) };
+      },
+    });
+    return result as Result;
+  };
+
+  const view: CallerView = {
+    get signal() {
+      return request.signal;
+    },
+
+    async sources() {
+      const sources: Source[] = [];
+      for (const entry of registry.entries) {
+        const isShown =
+          entry.isTemplate || entry.isPrefix
+            ? (await entry.visibleTo?.(request.auth)) !== false
+            : await access.allowsMention(entry, entry.key, request.auth);
+        if (isShown) sources.push(sourceOf(entry));
+      }
+      return sources;
+    },
+
+    async list(list, { cursor, ...options } = {}) {
+      const result = await dispatcher.nest(LIST_METHODS[list], { cursor }, request, {
+        run: (_params, _request, usual) => usual(options),
+      });
+      const page = result as Record<typeof list, Listed[]> & { nextCursor?: string };
+      return { items: page[list] ?? [], nextCursor: page.nextCursor || undefined, failed: [] };
+    },
+
+    async read(uri) {
+      const result = await dispatcher.nest('resources/read', { uri }, request);
+      return (result as ReadResourceResult).contents;
+    },
+
+    open: (uri, use) => within(uri, use, true),
+
+    async tryOpen(uri, use) {
+      let fault: { error: unknown } | undefined;
+      const noteFault = (error: unknown): never => {
+        fault = { error };
+        throw error;
+      };
+      try {
+        return await within(uri, (opened) => use(opened).catch(noteFault), false);
+      } catch (error) {
+        // A server that is busy or closing says nothing of this resource.
+        const isGeneral =
+          request.isAborted || (refusalOf(error) ?? 'bad-request') !== 'bad-request';
+        if (isGeneral || error instanceof MiddlewareError || error === fault?.error) throw error;
+        return undefined;
+      }
+    },
+
+    search: (template, query, options) => search(template, query, options, view, request, parts),
+  };
+  return view;
+}
+
+function sourceOf(entry: ResourceEntry): Source {
+  const { definition } = entry;
+  return {
+    template: entry.key,
+    isTemplate: entry.isTemplate,
+    lists: definition.list !== undefined,
+    searches: hookOf(definition, 'search') !== undefined,
+    takes: queriesTakenBy(entry),
+    localRoots: definition.localRoots ?? [],
+  };
+}
