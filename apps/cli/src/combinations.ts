@@ -13,8 +13,9 @@ export function checkCombination(
   if (count.databases === 0) {
     const message = `--table, --hide-column and --live need --postgres or ${POSTGRES_VARIABLE}`;
     refuse(message, flags.table, flags.hideColumn, flags.live);
+    refuse('--show-column and --trust-view need a database', flags.showColumn, flags.trustView);
   }
-  if (!flags.hideColumn) refuse('--trust-view needs --hide-column', flags.trustView);
+  if (!flags.live) refuse('--listen-url needs --live', flags.listenUrl);
   if (count.paths === 0) {
     if (count.databases === 0 && !flags.skills) {
       throw new UsageError("missing required argument 'folder', or else --postgres or --skills");

@@ -23,8 +23,10 @@ export interface ServeFlags {
   readonly postgres?: string[];
   readonly table?: string[];
   readonly hideColumn?: string[];
+  readonly showColumn?: string[];
   readonly trustView?: string[];
   readonly live?: boolean;
+  readonly listenUrl?: string[];
   readonly agent?: boolean;
   readonly maxChars?: number;
   readonly name?: string;

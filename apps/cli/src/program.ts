@@ -77,9 +77,11 @@ export function createProgram(): Command {
         .argParser(collect),
     )
     .option('--table <name>', 'serve only these tables and views (repeatable)', collectNames)
-    .option('--hide-column <name>', 'hide users.email or *.password (repeatable)', collectNames)
+    .option('--hide-column <name>', 'hide users.email or *.salary (repeatable)', collectNames)
+    .option('--show-column <name>', 'serve one that looks secret (repeatable)', collectNames)
     .option('--trust-view <name>', 'serve a view that reads a hidden column', collectNames)
     .option('--live', 'tell subscribers of changes; see the command triggers')
+    .option('--listen-url <[name=]url>', 'a direct URL for --live, past a pooler', collect)
     .optionsGroup('Skills:')
     .option('--skills <folder>', 'serve the Agent Skills in it (repeatable)', collectFolder)
     .optionsGroup('For the model:')

@@ -156,6 +156,57 @@ test('--live prints the SQL that it lacks, and with that of `triggers` tells of 
   expect(run(['serve', ...flags]).stderr).toContain(sql);
 });
 
+test('--show-column brings back a column that looks secret, which the start names', async () => {
+  await database.psql(
+    "create table users (id int primary key, api_token text); insert into users values (1, 'x')",
+  );
+  onTestFinished(() => database.psql('drop table users'));
+  const flags = ['--postgres', database.url];
+  expect(run(['serve', ...flags]).stderr).toMatch(/users\.api_token.*--show-column/);
+  const client = await connectOverStdio(...flags, '--show-column', 'users.api_token');
+  expect(await read(client, 'db://tables/users/rows/1')).toEqual({ id: 1, api_token: 'x' });
+});
+
+test('a subscription that would never be told is refused, with the cause', async () => {
+  await database.psql('create view seen as table orders');
+  onTestFinished(() => database.psql('drop view seen'));
+  const still = await connectOverStdio('--postgres', database.url);
+  const live = await connectOverStdio('--postgres', database.url, '--live');
+  for (const [client, path, cause] of [
+    [still, '/orders/rows/1', '--live'],
+    [still, '/orders/rows', '--live'],
+    [live, '/seen/rows', 'seen is not live. Views'],
+    [live, '/customers/rows/1', 'The triggers are missing'],
+    [live, '/orders', 'Only rows'],
+    [live, '', 'Only rows'],
+  ])
+    await expect(client.subscribeResource({ uri: `db://tables${path}` })).rejects.toThrow(cause);
+});
+
+test('--live through a pooler is refused at the start, and works with --listen-url', async () => {
+  const pooler = await database.pooler();
+  onTestFinished(pooler.stop);
+  await database.psql(
+    `create table pooled (id int primary key); ${run(['triggers', 'pooled']).stdout}`,
+  );
+  onTestFinished(() => database.psql('drop table pooled'));
+  const flags = ['--postgres', `${pooler.url}?pgbouncer=true`, '--table', 'pooled', '--live'];
+  expect(run(['serve', ...flags])).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/transaction mode.*--listen-url/),
+  });
+
+  const client = await connectOverStdio(...flags, '--listen-url', database.url);
+  const uri = 'db://tables/pooled/rows/1';
+  const heard = new Promise((resolve) => {
+    client.fallbackNotificationHandler = async ({ params }) => resolve(params.uri);
+  });
+  await client.subscribeResource({ uri });
+  await database.psql('insert into pooled values (1)');
+  expect(await heard).toBe(uri);
+  expect(await read(client, uri)).toEqual({ id: 1 });
+});
+
 test('the SQL of `triggers --tenant-column` tells only the tenant of a row', async () => {
   const source = new pg.Pool({ connectionString: database.url });
   onTestFinished(() => source.end());
@@ -163,7 +214,7 @@ test('the SQL of `triggers --tenant-column` tells only the tenant of a row', asy
   onTestFinished(() => database.psql('drop table notes'));
   await database.psql(run(['triggers', 'notes', '--tenant-column', 'org']).stdout);
 
-  const options = { tables: ['notes'], live: { tenantColumn: 'org' } };
+  const options = { tables: ['notes'], shared: ['notes'], live: { tenantColumn: 'org' } };
   const { as, reported } = await serve({ source }, options);
   expect(reported).toEqual([]);
   const { heard } = await as('ana@acme').listen('/notes/rows/1', '/notes/rows/2');

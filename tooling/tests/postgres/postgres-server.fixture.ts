@@ -18,29 +18,60 @@ function findProgram(name: string): string {
     spawnSync('pg_config', ['--bindir'], { encoding: 'utf8' }).stdout?.trim(),
     ...(process.env.PATH ?? '').split(delimiter),
     ...versions.map((version) => join(DEBIAN, version, 'bin')),
+    '/usr/sbin',
   ].find((folder) => folder && existsSync(join(folder, name)));
-  if (!folder) throw new Error(`Install PostgreSQL: ${name} was not found.`);
+  if (!folder) throw new Error(`Install PostgreSQL and PgBouncer: ${name} was not found.`);
   return join(folder, name);
+}
+
+async function freePort(): Promise<number> {
+  const probe = createServer().listen(0, '127.0.0.1');
+  await once(probe, 'listening');
+  const { port } = probe.address() as AddressInfo;
+  await once(probe.close(), 'close');
+  return port;
+}
+
+/** Resolves once a program has logged something. */
+function logged(child: ChildProcess, wanted: RegExp): Promise<void> {
+  let log = '';
+  return new Promise((resolve, reject) => {
+    child.on('error', reject).on('exit', () => reject(new Error(log)));
+    child.stderr?.on('data', (chunk) => {
+      log = log.slice(-1000) + chunk;
+      if (wanted.test(log)) resolve();
+    });
+  });
+}
+
+interface ServerOptions {
+  /** The folder of its programs, for another version than the usual one. */
+  readonly bin?: string | undefined;
+  /** To write into its data folder before it starts, such as `pg_hba.conf`. */
+  readonly files?: Record<string, string>;
+  /** Makes it a standby of this one. */
+  readonly primary?: PostgresServer;
 }
 
 /** A real PostgreSQL with a folder and a loopback port of its own. */
 export class PostgresServer {
   readonly #folder = mkdtempSync(join(tmpdir(), 'postgres-'));
+  #bin: string | undefined;
   #port = 0;
   #process: ChildProcess | undefined;
 
-  static async start(): Promise<PostgresServer> {
+  static async start({ bin, files = {}, primary }: ServerOptions = {}): Promise<PostgresServer> {
     const server = new PostgresServer();
-    const cwd = server.#folder;
-    const probe = createServer().listen(0, '127.0.0.1');
-    await once(probe, 'listening');
-    server.#port = (probe.address() as AddressInfo).port;
-    await once(probe.close(), 'close');
-
-    writeFileSync(join(cwd, 'password'), PASSWORD);
-    if (USER) chownSync(cwd, USER.uid, USER.gid);
-    const args = '-D data -U postgres --pwfile password -A scram-sha-256 -E UTF8 --no-locale -N';
-    await promisify(execFile)(findProgram('initdb'), args.split(' '), { cwd, ...USER });
+    server.#bin = bin;
+    server.#port = await freePort();
+    if (USER) chownSync(server.#folder, USER.uid, USER.gid);
+    server.#write('password', PASSWORD);
+    const [name, args] = primary
+      ? ['pg_basebackup', `-D data -R -N -c fast -d ${primary.url}`]
+      : ['initdb', '-D data -U postgres --pwfile password -A scram-sha-256 -E UTF8 --no-locale -N'];
+    const options = { cwd: server.#folder, ...USER };
+    await promisify(execFile)(server.#program(name), args.split(' '), options);
+    for (const [name, text] of Object.entries(files)) server.#write(join('data', name), text);
     await server.revive();
     return server;
   }
@@ -51,16 +82,38 @@ export class PostgresServer {
 
   async revive(): Promise<void> {
     const args = ['-D', 'data', '-F', '-h', '127.0.0.1', '-p', `${this.#port}`, '-k', ''];
-    const child = spawn(findProgram('postgres'), args, { cwd: this.#folder, ...USER });
-    this.#process = child;
-    let log = '';
-    await new Promise<void>((resolve, reject) => {
-      child.on('error', reject).on('exit', () => reject(new Error(log)));
-      child.stderr.on('data', (chunk) => {
-        log = log.slice(-1000) + chunk;
-        if (log.includes('ready to accept connections')) resolve();
-      });
+    this.#process = spawn(this.#program('postgres'), args, { cwd: this.#folder, ...USER });
+    await logged(this.#process, /ready to accept (read-only )?connections/);
+  }
+
+  /** Starts a PgBouncer in transaction mode before it. */
+  async pooler(): Promise<{ url: string; stop(): Promise<unknown> }> {
+    const port = await freePort();
+    this.#write('users', `"postgres" "${PASSWORD}"`);
+    this.#write(
+      'pgbouncer.ini',
+      `[databases]\n* = host=127.0.0.1 port=${this.#port}\n[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = ${port}
+unix_socket_dir =\npool_mode = transaction\nauth_type = scram-sha-256\nauth_file = users\n`,
+    );
+    const child = spawn(findProgram('pgbouncer'), ['pgbouncer.ini'], {
+      cwd: this.#folder,
+      ...USER,
     });
+    await logged(child, /process up/);
+    return {
+      url: this.url.replace(`:${this.#port}/`, `:${port}/`),
+      stop: async () => child.kill('SIGKILL') && once(child, 'exit'),
+    };
+  }
+
+  #program(name: string): string {
+    return this.#bin ? join(this.#bin, name) : findProgram(name);
+  }
+
+  #write(name: string, text: string): void {
+    const path = join(this.#folder, name);
+    writeFileSync(path, text, { mode: 0o600 });
+    if (USER) chownSync(path, USER.uid, USER.gid);
   }
 
   /** Ends it as a crash would, with no shutdown. */
@@ -74,8 +127,8 @@ export class PostgresServer {
   }
 
   /** Runs SQL from another program, and gives what it prints. */
-  async psql(sql: string): Promise<string> {
-    const args = ['-X', '-q', '-At', '-v', 'ON_ERROR_STOP=1', this.url];
+  async psql(sql: string, url = this.url): Promise<string> {
+    const args = ['-X', '-q', '-At', '-v', 'ON_ERROR_STOP=1', url];
     const running = promisify(execFile)(findProgram('psql'), args);
     running.child.stdin?.end(sql);
     return (await running).stdout.trim();

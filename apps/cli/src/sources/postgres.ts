@@ -1,14 +1,12 @@
 import type { Module } from '@mcp-resources/server';
 import { POSTGRES_VARIABLE, type ServeFlags } from '../flags.ts';
-import { messageOf, UsageError } from '../messages.ts';
+import { UsageError } from '../messages.ts';
 import type { NamedPath } from '../paths.ts';
+import { type Connection, parseUrl } from './postgres-url.ts';
 import { AbsentError, type Source } from './source.ts';
 
 /** A longer --timeout raises it. A shorter one cancels the statement with its request. */
 const STATEMENT_TIMEOUT_MS = 10_000;
-/** Failures that waiting may mend, as a wrong password or database name would not. */
-const IS_DOWN =
-  /^Cannot reach .*(?:ECONN|ENOENT|ENOTFOUND|EAI_AGAIN|UNREACH|time(?:d ?)?out|terminated|the database system is|too many clients)/i;
 
 /** What follows one `--postgres`. The name is the scheme of its URIs. */
 export interface PostgresArgument {
@@ -22,20 +20,27 @@ export function postgresArguments(
   flags: ServeFlags,
 ): PostgresArgument[] {
   const exported = process.env[POSTGRES_VARIABLE]?.trim() || undefined;
-  const isAskedFor = flags.table || flags.hideColumn || flags.live;
+  const isAskedFor = flags.table || flags.hideColumn || flags.showColumn || flags.live;
   const isAlone = paths.length === 0 && !flags.skills;
   const texts = flags.postgres ?? (exported && (isAskedFor || isAlone) ? [''] : []);
 
-  return texts.map((text) => {
-    const [, name = 'db', url = ''] = /^(?:([a-z][a-z\d-]*)=)?(.*)$/is.exec(text.trim()) ?? [];
+  const databases = texts.map(splitName).map(({ name, url }) => {
     if (!url && !exported) throw new UsageError(`--postgres needs a URL, or ${POSTGRES_VARIABLE}`);
-    return { name: name.toLowerCase(), url: checkUrl(url || (exported ?? '')) };
+    return { name, url: url || (exported ?? '') };
   });
+  const direct = (flags.listenUrl ?? []).map(splitName);
+  for (const { url } of [...databases, ...direct]) parseUrl(url);
+  if (!direct.every(({ name }) => databases.some((database) => database.name === name)))
+    throw new UsageError(
+      '--listen-url needs a --postgres of the same name, as in shop=postgres://…',
+    );
+  return databases;
 }
 
 export function postgresSource({ name, url }: PostgresArgument, flags: ServeFlags): Source {
-  const { host, pathname } = new URL(url.replace('@/', '@localhost/'));
-  const database = pathname.slice(1);
+  const connection = parseUrl(url);
+  const { port, dbname: database = '' } = connection;
+  const host = connection.host && port ? `${connection.host}:${port}` : connection.host;
   const what = `the Postgres database ${database}`.trim();
   const label = host ? `${what} on ${host}` : what;
   const uri = `${name}://tables`;
@@ -49,58 +54,70 @@ export function postgresSource({ name, url }: PostgresArgument, flags: ServeFlag
       'columns that hold secrets',
       ...(flags.table || flags.hideColumn ? ['tables or columns that the owner has hidden'] : []),
     ],
-    open: () => connect({ name, url }, flags),
+    open: () => connect(name, [connection, directConnection(name, flags)], flags),
   };
 }
 
-/** Gives a module that ends its own pool. */
+/** Gives a module that ends its own pools. */
 async function connect(
-  { name: scheme, url }: PostgresArgument,
+  scheme: string,
+  [main, direct]: readonly [Connection, Connection | undefined],
   flags: ServeFlags,
 ): Promise<Module> {
-  const [{ postgres }, { Pool }] = await Promise.all([
+  const [{ postgres }, { createPool }] = await Promise.all([
     import('@mcp-resources/postgres'),
-    import('pg'),
+    import('./postgres-pool.ts'),
   ]);
-  const { table: tables, hideColumn: hideColumns, trustView: trustViews, live } = flags;
   const timeoutMs = Math.max(flags.timeout ?? 0, STATEMENT_TIMEOUT_MS);
-  const pool = new Pool({
-    connectionString: url,
-    connectionTimeoutMillis: timeoutMs,
-    fallback_application_name: 'mcp-resources',
-  });
-  // The module reports these while it is mounted. Before and after, one would end the process.
-  pool.on('error', () => {});
+  const pool = createPool(main, timeoutMs);
+  const listening = direct && createPool(direct, timeoutMs);
+  const end = () => Promise.all([pool.end(), listening?.end()]);
 
   try {
-    const options = { scheme, tables, hideColumns, trustViews, live, timeoutMs };
-    const database = await postgres(pool, options);
+    const database = await postgres(pool, {
+      scheme,
+      tables: tablesIn(main.schema, flags.table),
+      hideColumns: flags.hideColumn,
+      showColumns: flags.showColumn,
+      trustViews: flags.trustView,
+      live: flags.live && { pool: listening },
+      // Nothing in the command would tell the others.
+      subscriptions: 'live',
+      timeoutMs,
+    });
     return (scope) => {
       scope.mount(database);
-      return () => pool.end();
+      return end;
     };
   } catch (error) {
-    await pool.end();
-    if (IS_DOWN.test(messageOf(error))) throw new AbsentError(messageOf(error));
-    if (error instanceof Error) {
-      error.message = error.message
-        .replace(/^tables\b/, '--table')
-        .replace(/^hideColumns\b/, '--hide-column')
-        .replace(
-          /no PostgreSQL user name specified.*/,
-          'name a user, as in postgres://user@host/database',
-        );
-    }
+    await end();
+    if (!(error instanceof Error)) throw error;
+    if ('code' in error && error.code === 'DATABASE_DOWN') throw new AbsentError(error.message);
+    error.message = error.message
+      .replace(/^tables\b/, flags.table ? '--table' : "The URL's schema")
+      .replace(/^(hide|show)Columns\b/, '--$1-column')
+      .replace(/authentication failed.*/, '$&. In the URL, write a % of the password as %25.')
+      .replace(
+        /no PostgreSQL user name specified.*/,
+        'name a user, as in postgres://user@host/database',
+      );
     throw error;
   }
 }
 
-/** `pg` takes any text, and would quote a piece of an unescaped password as the host or database. */
-function checkUrl(url: string): string {
-  const isWhole = /^postgres(?:ql)?:\/\/[^/?#]*(?:\/[^?#@]*)?(?:\?\w+=[^#]*)?$/i.test(url);
-  // The host may be left out, for a socket.
-  if (isWhole && URL.canParse(url.replace('@/', '@localhost/'))) return url;
-  throw new UsageError(
-    'The Postgres URL must look like postgres://user@host:5432/database. In a password, write / ? # as %2F %3F %23.',
-  );
+/** `?schema=` is not set as the search path, which a pooler would refuse or drop. */
+function tablesIn(schema: string | undefined, tables: string[] | undefined) {
+  if (schema === undefined) return tables;
+  return (tables ?? ['*']).map((name) => (name.includes('.') ? name : `${schema}.${name}`));
+}
+
+/** The `--listen-url` that belongs to a database. */
+function directConnection(name: string, { listenUrl = [] }: ServeFlags): Connection | undefined {
+  const direct = listenUrl.map(splitName).findLast((one) => one.name === name);
+  return direct && parseUrl(direct.url);
+}
+
+function splitName(text: string): PostgresArgument {
+  const [, name = 'db', url = ''] = /^(?:([a-z][a-z\d-]*)=)?(.*)$/is.exec(text.trim()) ?? [];
+  return { name: name.toLowerCase(), url };
 }
