@@ -3,6 +3,7 @@ import { make } from './dom.ts';
 import { linkTo, type Place } from './links.ts';
 import type { AskingOptions } from './question.ts';
 import { callTool, type Input } from './tools.ts';
+import { unescaped } from './values.ts';
 
 /** How many lines are shown above a hit, and how far "Earlier lines" goes back. */
 const LINES_ABOVE = 20;
@@ -63,7 +64,7 @@ export class ModelText {
       make(
         'figcaption',
         {},
-        'As a model reads it',
+        `${unescaped(uri)} · as a model reads it`,
         link(linkTo({ stored: '1', uri }), 'As it is stored'),
       ),
       ...(this.#first > 1 ? [make('p', {}, link(earlier, 'Earlier lines'))] : []),

@@ -80,7 +80,7 @@ test.each([
   await expectInView(page.locator('mark b'));
   expect(await page.locator('mark b').textContent()).toBe('needle');
   expect(await page.locator('mark').getAttribute('data-line')).toBe(`${line}`);
-  expect(await page.locator('#name').textContent()).toBe('logs/app.log');
+  await expectInView(page.locator('figcaption', { hasText: 'logs/app.log' }));
 
   await page.goto(page.url().replace(/#.*/, '#uri=file:///logs/app.log'));
   await shows(/^line 1\b/);
