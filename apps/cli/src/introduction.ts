@@ -1,7 +1,7 @@
 import type { ServeFlags } from './flags.ts';
 import type { Source } from './sources/source.ts';
 
-/** The owner's own words lead the tools' descriptions too, if they are as short as this. */
+/** The owner's own words lead the search tool's description too, if they are as short as this. */
 const SHORT_INSTRUCTIONS = 200;
 
 /** What a client calls the server: `--name`, or else the names of its sources. */
@@ -10,7 +10,7 @@ export function nameOf(sources: readonly Source[], flags: ServeFlags): string {
 }
 
 /**
- * What a model is told before its first call. `about` leads the tools' descriptions, since many
+ * What a model is told before its first call. `about` leads the search tool's description, since many
  * clients never show `instructions`.
  */
 export function introduce(sources: readonly Source[], flags: ServeFlags) {

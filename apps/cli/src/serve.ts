@@ -27,7 +27,7 @@ export async function serve(
     flags.http === undefined ? import('@mcp-resources/transport-stdio') : undefined,
   ]);
   const authenticate = network?.authenticator(flags, process.env);
-  const { instructions } = introduce(sources, flags);
+  const { instructions, about } = introduce(sources, flags);
 
   let onError = warnWithSql;
   const server = new ResourceServer({
@@ -35,7 +35,7 @@ export async function serve(
     version,
     instructions,
     authenticate,
-    resourceTools: flags.agent !== false && { maxChars: flags.maxChars },
+    resourceTools: flags.agent !== false && { maxChars: flags.maxChars, about },
     timeouts: { requestMs: flags.timeout },
     backplane: flags.redis === undefined ? undefined : await connectToRedis(flags.redis),
     onError: (error) => onError(error),

@@ -92,7 +92,8 @@ test('the model is told what is served and what kinds are left out, but no hidde
   const flags = ['--exclude', 'payroll*', '--name', 'code', '--instructions', 'Our storefront'];
   const client = await connectOverStdio(root, ...flags);
   expect(client.getServerVersion().name).toBe('code');
-  for (const text of [client.getInstructions()]) {
+  const search = (await client.listTools()).tools.find(({ name }) => name === 'search_resources');
+  for (const text of [client.getInstructions(), search.description]) {
     expect(text).toMatch(
       /Our storefront.*"code" has the folder \S+ at file:\/\/\/.*Left out: dotfiles.*excluded/s,
     );

@@ -35,6 +35,7 @@ export class ModelText {
   async read(options: AskingOptions, onMore: () => void): Promise<HTMLElement> {
     const { uri } = this;
     const remarks = new Set<string>();
+    let notice = '';
     let text = '';
     let next: Input | undefined = { uri, startLine: this.#first };
     for (let count = 0; next && (count < this.#parts || !this.#hasHit(text)); count++) {
@@ -42,7 +43,7 @@ export class ModelText {
       const [lines = '', ...others] = part.blocks;
       for (const remark of others) remarks.add(remark);
       text += lines;
-      next = part.next;
+      ({ next, notice = '' } = part);
       this.#parts = Math.max(this.#parts, count + 1);
       // Long lines above the hit could take any number of parts, so they are left out.
       if (next && this.#line && this.#hitIn(text) === undefined && this.#first < this.#line) {
@@ -74,7 +75,7 @@ export class ModelText {
         ...linesOf(text).map((line, index) => this.#draw(line, index)),
       ),
       ...Array.from(remarks, (remark) => make('p', {}, remark)),
-      ...(next ? [make('p', {}, more)] : []),
+      ...(next ? [make('p', {}, notice, more)] : []),
     );
   }
 

@@ -55,8 +55,8 @@ tree.ontoggle = async () => {
   const show = (element: HTMLElement) => tree.replaceChildren(treeSummary, element);
   show(emptyState('Listing…'));
   try {
-    const { blocks, next } = await callTool(listTool, {}, { onQuestion: show });
-    show(plainText([...blocks, ...(next ? ['…'] : [])].join('\n')));
+    const { blocks, notice = '' } = await callTool(listTool, {}, { onQuestion: show });
+    show(plainText([...blocks, notice].join('\n')));
   } catch (error) {
     show(errorState(error));
   }

@@ -13,6 +13,8 @@ export type Input = Record<string, unknown>;
 export interface ToolText {
   readonly blocks: string[];
   readonly next?: Input;
+  /** What it says of the cut. */
+  readonly notice?: string;
 }
 
 export async function listTools(): Promise<Tool[]> {
@@ -43,7 +45,8 @@ export async function callTool(
   });
   if (isError) throw new Error(blocks.join('\n'));
   const next = blocks.length > 1 ? nextInput(blocks.at(-1) ?? '') : undefined;
-  return { blocks: next ? blocks.slice(0, -1) : blocks, next };
+  const notice = next && blocks.pop()?.replace(/(?:For more, call \w+ with )?\{".*/s, '');
+  return { blocks, next, notice };
 }
 
 /** A result that is cut short has a last block that ends in the next call's arguments. */

@@ -146,6 +146,13 @@ test('Back from a late hit returns to it', async () => {
   expect(await late.boundingBox()).toEqual(before);
 });
 
+test('the overview has the instructions, and the list as a model gets it', async () => {
+  const { page, sees } = await exploreFolder({ 'notes/tea.md': '' }, '#about');
+  await sees('It is read-only');
+  await page.getByText('The list, as a model gets it').click();
+  expect(await page.locator('details pre').textContent()).toMatch(/notes\/\s*tea\.md/);
+});
+
 test('a search made while the server is down is made again when it is back', async () => {
   const { root, served, page, search, sees } = await exploreFolder({ 'a.md': 'a needle' });
   await page.getByRole('searchbox').waitFor();

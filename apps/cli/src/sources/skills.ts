@@ -22,9 +22,10 @@ export function skillsSource(paths: readonly string[], flags: ServeFlags): Sourc
 
 /** Serves the folders that are there, and starts over whenever another has come. */
 async function openSkills(paths: readonly string[], flags: ServeFlags): Promise<Module> {
-  const { exclude, gitignore } = flags;
+  const { exclude, reveal, gitignore, poll } = flags;
   const { skills } = await import('@mcp-resources/skills');
-  const load = (roots: string[]) => skills(roots.map(expandHome), { exclude, gitignore });
+  const load = (roots: string[]) =>
+    skills(roots.map(expandHome), { exclude, reveal, gitignore, poll });
   const present = () => paths.filter((path) => existsSync(absolute(path)));
   const absence = (path?: string) => `Cannot serve "${path}": there is no such folder`;
 
