@@ -71,7 +71,7 @@ export interface Context {
 
 /** The context of a resource's `read`. */
 export interface ReadContext<Values = Record<string, unknown>> extends Context {
-  /** The full URI, in the spelling that is served. */
+  /** The full URI, as requested. */
   readonly uri: string;
   /** The URI at which this template serves other values. */
   uriFor(this: void, values: Values): string;

@@ -1,5 +1,6 @@
 import type { ListOptions } from '@mcp-resources/model-tools';
 import type { Awaitable } from '../base/awaitable.ts';
+import { notFound } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
 import { untilAborted } from '../base/on-abort.ts';
 import type { Limits } from '../base/options.ts';
@@ -47,15 +48,30 @@ export class Dispatcher {
     params: JsonObject,
     request: McpRequest,
   ): Awaitable<Answer> {
-    const proceed = (params: JsonObject) => this.#run(name, method, params, request);
-    return method.respell?.(params, request, proceed) ?? proceed(params);
-  }
-
-  #run(name: string, method: Method, params: JsonObject, request: McpRequest): Awaitable<Answer> {
     if (this.#middleware.length === 0) return method.run(params as never, request as never);
-    const view = new RequestView(name, params, request, method.template);
-    return runMiddleware(this.#middleware, view, request, () =>
-      method.run(view.params as never, request as never),
+    const { mapUris = (params) => params, template } = method;
+    const view = new RequestView(name, params, request, template);
+
+    // Each layer sees a URI as it is served, so that no other spelling gets round it.
+    const written = new Map<string, string>();
+    const asServed = (uri: string, served: string) => {
+      if (!written.has(served)) written.set(served, uri);
+      return served;
+    };
+    const asWritten = (uri: string, served: string) => {
+      // A resource that was added meanwhile is not the one that middleware has judged.
+      if (written.has(uri) && served !== uri) throw notFound(uri);
+      return written.get(uri) ?? uri;
+    };
+    const layers = this.#middleware.map(
+      (layer): Middleware =>
+        (_, next) => {
+          view.params = mapUris(view.params, asServed);
+          return layer(view, next);
+        },
+    );
+    return runMiddleware(layers, view, request, () =>
+      method.run(mapUris(view.params, asWritten) as never, request as never),
     );
   }
 

@@ -22,15 +22,11 @@ export interface Method<Params = never, Request = never> {
   readonly check: Check;
   /** Gets parameters that passed `check`. A list may be told which part of it is wanted. */
   readonly run: (params: Params, request: Request, wanted?: ListOptions) => Awaitable<Answer>;
-  /**
-   * Where a URI in the parameters is served under another spelling: runs the request, middleware
-   * and all, through `proceed` with that one. Otherwise it gives `undefined`.
-   */
-  readonly respell?: (
+  /** Gives the parameters with each of their URIs replaced, given the spelling that it is served in. */
+  readonly mapUris?: (
     params: JsonObject,
-    request: McpRequest,
-    proceed: (params: JsonObject) => Awaitable<Answer>,
-  ) => Awaitable<Answer> | undefined;
+    replace: (uri: string, served: string) => string,
+  ) => JsonObject;
   /** Whether this server has the method at present. */
   readonly offered?: () => boolean;
   /** Whether its result carries cache hints. */

@@ -5,10 +5,9 @@ import { invalidRequest } from '../base/errors.ts';
 import * as is from '../base/params.ts';
 import type { Answer, Method, MethodTable } from '../dispatch/methods.ts';
 import type { Delegates } from '../features/delegation/delegates.ts';
-import { templateFinder } from '../features/resources/methods.ts';
+import { addressed } from '../features/resources/methods.ts';
 import { miss } from '../features/resources/miss.ts';
 import type { ResourceRegistry } from '../features/resources/registry.ts';
-import { asSent, respeller } from '../features/resources/respelt-request.ts';
 import type { WireRequest } from './codec.ts';
 import { announcedLists, type Identity } from './identity.ts';
 import type { Session, SessionState } from './session.ts';
@@ -38,37 +37,20 @@ export function addLegacyMethods(
     run: onSession<{ level: LoggingLevel }>((session, { level }) => session.setLogLevel(level)),
   });
 
-  const addressed = {
-    era,
-    check: is.addressed,
-    offered: () => subscribes,
-    respell: respeller(registry),
-    template: templateFinder(registry),
-  } as const;
-  // A subscription is held, and told, in the client's own spelling.
-  const held = (uri: string, { incoming }: WireRequest) =>
-    asSent(
-      [uri],
-      [incoming.params.uri].filter((sent) => typeof sent === 'string'),
-      registry,
-    )[0] ?? uri;
+  const subscribing = { ...addressed(registry), era, offered: () => subscribes } as const;
   methods.add('resources/subscribe', {
-    ...addressed,
+    ...subscribing,
     run: onSession<{ uri: string }>((session, { uri }, request) =>
       andThen<unknown, unknown>(
-        registry.match(uri) ?? delegates.find('resources', uri, request),
+        registry.route(uri) ?? delegates.find('resources', uri, request),
         (isServed) =>
-          isServed
-            ? session.subscribe(held(uri, request), request.auth)
-            : miss(uri, request.auth, registry),
+          isServed ? session.subscribe(uri, request.auth) : miss(uri, request.auth, registry),
       ),
     ),
   });
   methods.add('resources/unsubscribe', {
-    ...addressed,
-    run: onSession<{ uri: string }>((session, { uri }, request) =>
-      session.unsubscribe(held(uri, request)),
-    ),
+    ...subscribing,
+    run: onSession<{ uri: string }>((session, { uri }) => session.unsubscribe(uri)),
   });
 }
 

@@ -1,13 +1,12 @@
 import type { SubscriptionFilter } from '@mcp-resources/protocol';
 import { MetaKey } from '@mcp-resources/protocol/constants';
 import { mask, type Report } from '../base/errors.ts';
-import { type JsonObject, stringify } from '../base/json.ts';
+import { stringify } from '../base/json.ts';
 import { notification } from '../base/json-rpc.ts';
 import * as is from '../base/params.ts';
 import { BYTES_A_CHARACTER, Quota, SharedQuota } from '../base/quota.ts';
 import type { ListKind } from '../dispatch/change-feed.ts';
 import type { Answer, Method, MethodTable } from '../dispatch/methods.ts';
-import { asSent } from '../features/resources/respelt-request.ts';
 import { Subscriber, type SubscriberParts } from '../live/subscriber.ts';
 import type { WireRequest } from './codec.ts';
 import { announcedLists } from './identity.ts';
@@ -38,21 +37,19 @@ export function listenMethod(
   return {
     era: 'modern',
     check,
-    respell(params, _request, proceed) {
-      const sent = urisOf(params);
-      const uris = sent.map((uri) => parts.subscriptions.spelling(uri));
-      if (uris.every((uri, index) => uri === sent[index])) return undefined;
-      const notifications = { ...Object(params.notifications), resourceSubscriptions: uris };
-      return proceed({ ...params, notifications });
+    mapUris(params, replace) {
+      const filter = params.notifications as SubscriptionFilter;
+      const uris = filter.resourceSubscriptions?.map((uri) =>
+        replace(uri, parts.subscriptions.spelling(uri)),
+      );
+      return uris
+        ? { ...params, notifications: { ...filter, resourceSubscriptions: uris } }
+        : params;
     },
     run({ notifications }, request) {
       const { capabilities } = methods;
       const uris = capabilities.resources?.subscribe
-        ? asSent(
-            [...new Set(notifications.resourceSubscriptions)],
-            urisOf(request.incoming.params),
-            parts.subscriptions,
-          )
+        ? [...new Set(notifications.resourceSubscriptions)]
         : [];
       const lists = announcedLists(capabilities).filter(
         (kind) => notifications[`${kind}ListChanged`],
@@ -65,10 +62,6 @@ export function listenMethod(
       return listen(request, uris, lists, parts);
     },
   };
-}
-
-function urisOf({ notifications }: JsonObject): string[] {
-  return (notifications as SubscriptionFilter).resourceSubscriptions ?? [];
 }
 
 async function listen(

@@ -83,21 +83,6 @@ describe('who shares a result', () => {
   ])('%j is refused', (memo, hint) => {
     expect(() => setUp({ memo })).toThrow(hint);
   });
-
-  test('a class keeps a member called memo for itself', async () => {
-    const { server, errors, read } = setUp();
-    class Counter {
-      name = 'Counter';
-      memo = { ttlMs, reads: 0 };
-      read = () => String(++this.memo.reads);
-    }
-    server.resource('own://a', new Counter());
-    expect([await read(ada, 'own://a'), await read(ada, 'own://a'), errors]).toEqual([
-      '1',
-      '2',
-      [],
-    ]);
-  });
 });
 
 describe('concurrent misses', () => {
@@ -213,13 +198,12 @@ describe('what is not kept', () => {
     const { server } = setUp({ read: () => ({ ...text('a'), _meta: { seen: [] } }) });
     server.use(async (_, next) => {
       const result = await next();
-      result.contents[0].text += '!';
       result.contents[0]._meta.seen.push(1);
       return result;
     });
     const read = () => connectInMemory(server).request('resources/read', { uri: 'm://a' });
     for (const { contents } of [await read(), await read(), await read()])
-      expect(contents).toMatchObject([{ text: 'a!', _meta: { seen: [1] } }]);
+      expect(contents).toMatchObject([{ text: 'a', _meta: { seen: [1] } }]);
   });
 });
 

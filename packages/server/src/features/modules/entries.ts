@@ -50,11 +50,9 @@ export class Entries {
     }
     const twin = registry.twinOf(entry);
     if (twin) {
-      const clash = new TypeError(
+      throw new TypeError(
         `Resource ${template}: it matches just the URIs that ${twin.key} does, so one would hide the other`,
       );
-      if (this.#owner) throw clash;
-      report(clash);
     }
     this.#parts.delegates.willAdd(
       entry.isTemplate ? 'resourceTemplates' : 'resources',

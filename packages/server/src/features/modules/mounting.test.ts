@@ -92,12 +92,11 @@ test.each([
   ['x://{a}/{a}', 'x://{a}/{b}', false],
   ['x://p{?a}', 'x://p{?b}', false],
   ['x://p{;a}', 'x://p{;b}', false],
-])('on the server, %s beside %s is reported: %s', (first, second, isTwin) => {
-  const { server, errors } = serve();
-  server.resource(first, page()).resource(second, page());
-  expect(errors.map(({ message }) => message)).toEqual(
-    isTwin ? [expect.stringContaining(first)] : [],
-  );
+])('on the server, %s beside %s throws: %s', (first, second, isTwin) => {
+  const { server } = serve();
+  const add = () => server.resource(first, page()).resource(second, page());
+  if (isTwin) expect(add).toThrow(first);
+  else expect(add).not.toThrow();
   server.removeResource(first);
   server.removeResource(second);
   expect(() => server.mount((scope) => scope.resource(second, page()))).not.toThrow();

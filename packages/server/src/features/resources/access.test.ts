@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
-import { ada, isAdmin, modern, pages, serve } from '../../server.fixture.ts';
+import { ada, isAdmin, legacy, modern, pages, serve } from '../../server.fixture.ts';
 
 const open = { name: 'Open', read: () => 'open' };
 const secret = { name: 'Secret', allow: isAdmin, read: () => 'secret' };
@@ -34,6 +34,56 @@ describe('a narrow rule holds against a wider template', () => {
     await expect(
       modern(server)('resources/read', { uri: 'db://orders?mine=1' }),
     ).resolves.toHaveProperty('contents');
+  });
+});
+
+describe('a rule holds against an open template that overlaps', () => {
+  test.each([
+    ['db://inv/{id}', 'db://inv/{id}{?limit}', 'specificity'],
+    ['db://inv/{id}', 'db://inv{/number}', 'specificity'],
+    ['db://inv/{id}{?limit}', 'db://inv/{id}', 'specificity'],
+    ['db://{+any}', 'db://inv/{id}', 'registration'],
+    ['db://{+any}', 'db://inv/7', 'registration'],
+  ])('%s before %s, by %s', async (first, guarded, order) => {
+    const { server } = serve({ order });
+    server.resource(first, open).resource(guarded, secret);
+    const read = (auth?) => modern(server, auth)('resources/read', { uri: 'db://inv/7' });
+    await expect(read()).rejects.toMatchObject({ message: 'Resource not found: db://inv/7' });
+    await expect(read(ada)).resolves.toHaveProperty('contents');
+  });
+
+  test.each(['db://inv/{+id}', 'db://{table}/{id}'])(
+    'but a narrow one is open beside %s',
+    async (wide) => {
+      const { server } = serve();
+      server.resource(wide, secret).resource('db://inv/{id}', open);
+      await expect(modern(server)('resources/read', { uri: 'db://inv/7' })).resolves.toHaveProperty(
+        'contents',
+      );
+    },
+  );
+
+  test('one that matches just the same URIs throws', () => {
+    const server = serve().server.resource('db://inv/{id}', open);
+    expect(() => server.resource('db://inv/{number}', secret)).toThrow('would hide the other');
+  });
+
+  test('a rule on subscribing that reads a variable which a prefix does not bind denies', async () => {
+    const { server, errors } = serve();
+    const allowSubscription = ({ auth, params }) => params.org === auth?.claims?.org;
+    server.resource('docs://{org}/{+path}', { ...open, match: 'prefix', allowSubscription });
+    const { request } = await legacy(server);
+    await expect(request('resources/subscribe', { uri: 'docs://a/b' })).rejects.toHaveProperty(
+      'code',
+    );
+    expect(errors).toMatchObject([{ message: expect.stringContaining('org is not bound') }]);
+  });
+
+  test('a rule on variables that a prefix does not bind throws', () => {
+    const definition = { ...open, match: 'prefix', allowInstance: () => true };
+    expect(() => serve().server.resource('docs://{org}/{+path}', definition)).toThrow(
+      'Leave match out',
+    );
   });
 });
 

@@ -189,10 +189,13 @@ export class Access {
     );
   }
 
-  /** The guarded routes among the other spellings of a route. */
+  /** The routes with a rule among those that may stand for the same thing as this one. */
   #respellings(route: Route, params: Values): Route[] {
-    return [...respellings(route, params)]
-      .map((spelling) => this.#registry.match(spelling))
-      .filter((other): other is Route => other?.entry.visibleTo !== undefined);
+    const registry = this.#registry;
+    const others = [...respellings(route, params)]
+      .filter((uri) => registry.spelling(uri) !== route.uri)
+      .flatMap((uri) => registry.match(uri) ?? []);
+    const rivals = [route, ...others].flatMap((each) => [...registry.rivalsOf(each)]);
+    return [...others, ...rivals].filter(({ entry }) => entry.visibleTo);
   }
 }

@@ -43,6 +43,7 @@ export const RESOURCE_FIELDS = [...TEMPLATE_FIELDS, 'size'] as const;
 
 // A variable may stand for the scheme, or for a part of it.
 const HAS_SCHEME = /^(?:[a-z][a-z\d+.-]*[:{]|\{)/i;
+const HAS_ONE_SPELLING = /^[a-z][a-z\d+.-]*:[\w./~-]*$/;
 const ENDS_IN_ONLY_EXPRESSION = /^([^{]*)\{[^{}]*\}$/;
 
 const NEEDS_COERCION =
@@ -73,13 +74,7 @@ const FIELDS: Record<string, Kind> = {
   match: [(match) => match === 'template' || match === 'prefix', "'template' or 'prefix'"],
 };
 
-const NEED_VARIABLES = [
-  'params',
-  'tool',
-  'allowInstance',
-  'allowSubscription',
-  'realParams',
-] as const;
+const NEED_VARIABLES = ['params', 'tool', 'allowInstance', 'realParams'] as const;
 const SHARERS = ['caller', 'tenant', 'everyone'];
 
 /** Shared, so that a read among thousands of templates has one less cold array to fetch. */
@@ -108,6 +103,8 @@ export class ResourceEntry implements Registered {
   readonly memo: Required<MemoOptions> | undefined;
   /** The same for templates that match just the same URIs. */
   readonly outline: string;
+  /** Its template without variables and slashes. */
+  readonly literals: string;
   /** The template that describes what really matches, which under a prefix rule spans slashes. */
   readonly #shape: UriTemplate;
 
@@ -130,6 +127,7 @@ export class ResourceEntry implements Registered {
     this.#shape = prefix ? new UriTemplate(`${prefix[1]}{+${variables[0]?.name}}`) : template;
     this.isOpaque = this.isPrefix && !prefix;
     this.outline = outlineOf(this);
+    this.literals = source.replace(/\{[^}]*\}|\//g, '');
     this.listing = this.isTemplate
       ? { uriTemplate: source, ...metadata(label, definition, TEMPLATE_FIELDS) }
       : { uri: source, ...metadata(label, definition, RESOURCE_FIELDS) };
@@ -143,7 +141,9 @@ export class ResourceEntry implements Registered {
     this.allowInstance = definition.allowInstance?.bind(definition);
     this.visibleTo = both(owner?.visibleTo, ownVisibility(this, report));
     this.realParams = definition.realParams?.bind(definition);
-    this.allowSubscription = definition.allowSubscription?.bind(definition);
+    const rule = definition.allowSubscription?.bind(definition);
+    this.allowSubscription =
+      rule && this.isOpaque ? (asked) => rule({ ...asked, params: unbound(label) }) : rule;
     this.completers = withEnums(definition.complete, schemas);
     this.completes = Boolean(this.completers);
     this.timeoutMs = definition.timeoutMs;
@@ -157,6 +157,19 @@ export class ResourceEntry implements Registered {
   /** The URI that matches back to these values. */
   uriFor(values: Values): string {
     return this.#shape.build(values as TemplateValues<string>);
+  }
+
+  /** One spelling for all the URIs that match with these values. */
+  spell(uri: string, matched: Values): string {
+    if (HAS_ONE_SPELLING.test(uri)) return uri;
+    if (!this.isPrefix) return this.isTemplate ? this.uriFor(matched) : this.key;
+    // The handler may parse the rest itself, so only the escapes go that cannot matter to that.
+    const needless = this.isOpaque ? /[\w.~-]/ : /[\w.~/-]/;
+    return uri.replace(/^[^:]*|%([\da-f]{2})/gi, (text, code?: string) => {
+      if (!code) return text.toLowerCase();
+      const character = String.fromCharCode(Number.parseInt(code, 16));
+      return needless.test(character) ? character : text.toUpperCase();
+    });
   }
 
   #check(label: string, schemas: [string, unknown][], report: Report): void {
@@ -196,6 +209,16 @@ export class ResourceEntry implements Registered {
       if (refusesText(schema)) throw refuse(`params.${name} can never match, ${NEEDS_COERCION}`);
     }
   }
+}
+
+/** Stands for variables that are not bound. A rule that goes by one throws, and so denies. */
+function unbound(label: string): never {
+  const get = (_: object, name: string | symbol) => {
+    throw new TypeError(
+      `${label}: with match: 'prefix', ${String(name)} is not bound. Go by the uri.`,
+    );
+  };
+  return new Proxy({}, { get }) as never;
 }
 
 function memoOf(label: string, memo: MemoOptions): Required<MemoOptions> {

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { ResourceError } from '../../index.ts';
 import { ada, isAdmin, legacy, modern, serve } from '../../server.fixture.ts';
 import { connectInMemory } from '../../testing.ts';
 
@@ -35,6 +36,25 @@ test.each([
   const { request } = connectInMemory(serving([template]).server);
   const { contents } = await request('resources/read', { uri: written });
   expect(contents).toMatchObject([{ uri: written, text: served }]);
+});
+
+test.each([
+  ['res://Note', 'RES://note/', 'res://Note'],
+  ['file:///{+path}', 'FILE:///%68r%2fa', 'file:///hr/a'],
+  ['file:///{+path}', 'file:///a [é]', 'file:///a%20%5B%C3%A9%5D'],
+  ['file:///{+path}', 'file:///a[1]', 'file:///a%5B1%5D'],
+  ['res://a{?b,c}', 'res://a?c=2&b=1', 'res://a?b=1&c=2'],
+])('under %s, middleware and rules see %s as %s', async (template, written, served) => {
+  const { server } = serving([]);
+  const seen = [];
+  server.use(({ params }, next) => seen.push(params.uri) && next());
+  server.resource(template, {
+    name: 'R',
+    allowInstance: ({ uri }) => seen.push(uri) > 0,
+    read: () => '',
+  });
+  await connectInMemory(server).request('resources/read', { uri: written });
+  expect(new Set(seen)).toEqual(new Set([served]));
 });
 
 test.each([
@@ -98,6 +118,24 @@ describe('access', () => {
     server.resource('file:///{name}', { name: 'F', allowInstance, read: () => 'text' });
     expect(await read('file:/secret/')).toBe('Resource not found: file:/secret/');
     expect(await read('file:/secret/', ada)).toBe('text');
+  });
+
+  test.each([
+    ['file:///{+path}', {}],
+    ['file:///{path}', { match: 'prefix' }],
+  ])('middleware that refuses a folder of %s refuses each spelling', async (template, options) => {
+    const { server, read } = serving([]);
+    server.resource(template, { name: 'F', read: () => 'text', ...options });
+    server.use((request, next) => {
+      request.params.uri = request.params.uri.replace('old://', 'file:///');
+      return next();
+    });
+    server.use(({ params }, next) =>
+      params.uri.startsWith('file:///hr/') ? Promise.reject(new ResourceError('No')) : next(),
+    );
+    for (const uri of ['FILE:///hr/a', 'file:///hr%2Fa', 'file:/%68r/a', 'old://hr%2fa'])
+      expect(await read(uri)).toBe('No');
+    expect(await read('FILE:///it/a')).toBe('text');
   });
 
   test('no spelling reaches a handler that the middleware before it did not see', async () => {

@@ -4,7 +4,6 @@ import { listMethod, type Paging } from '../catalog/page.ts';
 import { listResources } from './list.ts';
 import { type ReadParts, readResource } from './read.ts';
 import type { ResourceRegistry } from './registry.ts';
-import { respeller } from './respelt-request.ts';
 
 /** Which of the resources' capabilities are on. */
 export interface ResourceCapabilities {
@@ -21,15 +20,13 @@ export function addResources(
   const { registry } = parts;
   methods.advertise(() => ({ resources: { ...resources } }));
   methods.add('resources/read', {
-    check: is.addressed,
+    ...addressed(registry),
     run: (params: { uri: string }, request) => readResource(params, request, parts),
-    respell: respeller(registry),
     cacheable: true,
     subject:
       ({ uri }) =>
       () =>
         uri,
-    template: templateFinder(registry),
   });
   methods.add(
     'resources/list',
@@ -43,7 +40,17 @@ export function addResources(
   );
 }
 
-/** The `template` of a method whose parameters have a `uri`. */
-export function templateFinder(registry: ResourceRegistry): Method['template'] {
-  return ({ uri }) => (typeof uri === 'string' ? registry.route(uri)?.entry.key : undefined);
+/** What the methods share whose parameters have a `uri`. */
+export function addressed(
+  registry: ResourceRegistry,
+): Pick<Method, 'check' | 'template' | 'mapUris'> {
+  return {
+    check: is.addressed,
+    template: ({ uri }) => (typeof uri === 'string' ? registry.route(uri)?.entry.key : undefined),
+    mapUris(params, replace) {
+      const given = String(params.uri);
+      const uri = replace(given, registry.spelling(given));
+      return uri === given ? params : { ...params, uri };
+    },
+  };
 }

@@ -1,7 +1,8 @@
 import { type Awaitable, andThen } from '../../base/awaitable.ts';
 import { type Contents, toContents } from '../../base/content.ts';
-import { HandlerError, notFound } from '../../base/errors.ts';
+import { HandlerError, notFound, ResourceError } from '../../base/errors.ts';
 import type { CacheHint } from '../../base/options.ts';
+import { outcomeOf, withOutcome } from '../../base/outcome.ts';
 import { validUri } from '../../base/valid-uri.ts';
 import type { ReadContext } from '../../dispatch/context.ts';
 import { HandlerContext, type Mentions } from '../../dispatch/handler-context.ts';
@@ -11,7 +12,7 @@ import { redactContents } from '../../dispatch/redact.ts';
 import { type McpRequest, throwIfAborted } from '../../dispatch/request.ts';
 import type { Access } from './access.ts';
 import type { ResourceEntry, Values } from './entry.ts';
-import { miss } from './miss.ts';
+import { absence, miss } from './miss.ts';
 import type { ResourceRegistry, Route } from './registry.ts';
 
 /** What a read handler gave. */
@@ -56,9 +57,35 @@ export function readResource(
   parts: ReadParts,
   give: (read: AllowedRead) => Awaitable<Loaded> = whole,
 ): Awaitable<Answer> {
-  const route = parts.registry.match(params.uri);
-  if (!route) return miss(params.uri, request.auth, parts.registry);
+  const { registry } = parts;
+  const route = registry.route(params.uri);
+  if (!route) return miss(params.uri, request.auth, registry);
+  const { uri, written } = route;
+  if (written === undefined) return readRoute(route, params, request, parts, give);
 
+  // Clients pick a read's parts out by the URI that they asked for.
+  const rename = ({ result, cache }: Answer): Answer => {
+    const { contents } = result as Loaded;
+    const renamed = contents.map((part) => (part.uri === uri ? { ...part, uri: written } : part));
+    return { result: { ...result, contents: renamed }, cache };
+  };
+  // An error in the served spelling would tell a missing resource from a denied one.
+  const hide = async (error: unknown): Promise<never> => {
+    if (!(error instanceof ResourceError && error.message.startsWith(notFound(uri).message)))
+      throw error;
+    throw withOutcome(outcomeOf(error), await absence(written, request.auth, registry));
+  };
+  const read = async () => readRoute(route, { ...params, uri }, request, parts, give);
+  return read().then(rename, hide);
+}
+
+function readRoute(
+  route: Route,
+  params: { uri: string },
+  request: McpRequest,
+  parts: ReadParts,
+  give: (read: AllowedRead) => Awaitable<Loaded>,
+): Awaitable<Answer> {
   const { entry } = route;
   return andThen(parts.access.authorize(route, request.auth), (values) => {
     // Only now, or a slow rule would show a denied caller the resource's own deadline.
@@ -101,11 +128,11 @@ class ResourceContext extends HandlerContext implements ReadContext {
 
   constructor(
     request: McpRequest,
-    { uri, entry }: Route,
+    { uri, requested = uri, entry }: Route,
     { registry, access, mentions }: ReadParts,
   ) {
     super(request, mentions);
-    this.uri = uri;
+    this.uri = requested;
     this.maxResponseSize = request.maxResponseSize;
     this.uriFor = (values) => validUri(entry.uriFor(values));
     this.allows = (values) => {

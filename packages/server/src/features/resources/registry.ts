@@ -1,5 +1,6 @@
 import { Router, UriTemplate } from '@mcp-resources/uri-template';
 import { attempt } from '../../base/awaitable.ts';
+import { validUri } from '../../base/valid-uri.ts';
 import type { ChangeFeed } from '../../dispatch/change-feed.ts';
 import { Catalog } from '../catalog/catalog.ts';
 import type { ResourceEntry, Values } from './entry.ts';
@@ -8,8 +9,10 @@ import { equivalents, Hosts } from './equivalents.ts';
 /** A URI with the resource that serves it and the values that it matched, not yet validated. */
 export interface Route {
   readonly uri: string;
-  /** The spelling that was asked for, where nothing matches it and `uri` is its equivalent. */
+  /** The spelling that was asked for, where that is not `uri`, the one that is served. */
   readonly written?: string;
+  /** That spelling, or else its nearest equivalent that the template matches. */
+  readonly requested?: string;
   readonly entry: ResourceEntry;
   readonly matched: Values;
   /** Whether `realParams` gave it, and so need not be asked again. */
@@ -35,15 +38,15 @@ export class ResourceRegistry {
   /** Whether something other than a resource serves a URI just as it is written. */
   isServedElsewhere = (_uri: string) => false;
   readonly #router: Router<ResourceEntry>;
+  /** Under `order: 'registration'`, finds the resource that a wider one may stand in front of. */
+  readonly #bySpecificity: Router<ResourceEntry> | undefined;
   /** Templates such as `x?q={a}`, which match nothing without a query, by the part before it. */
   readonly #needingQuery = new Map<ResourceEntry, UriTemplate>();
-  /** The templates, by what is left of them without their variables' names. */
-  readonly #byOutline = new Map<string, ResourceEntry[]>();
+  /** The resources, by the literal text of their templates. */
+  readonly #byLiterals = new Map<string, ResourceEntry[]>();
   /** Templates such as `x/{a*}`, which are often meant as `x/{+a}`, with that form. */
   readonly #exploded = new Map<ResourceEntry, UriTemplate>();
   readonly #hosts = new Hosts();
-  /** What `spelling` found last, which saves the read that follows a second look-up. */
-  #ahead: Route | undefined;
   readonly #followers: RegistryFollower[] = [];
   readonly #feed: ChangeFeed;
 
@@ -52,6 +55,7 @@ export class ResourceRegistry {
       throw new TypeError("order must be 'specificity' or 'registration'");
     }
     this.#router = new Router({ order });
+    this.#bySpecificity = order === 'registration' ? new Router() : undefined;
     this.#feed = feed;
   }
 
@@ -80,12 +84,17 @@ export class ResourceRegistry {
 
   /** Another template that matches just what `entry` does, so that one of them is never reached. */
   twinOf(entry: ResourceEntry): ResourceEntry | undefined {
-    return this.#byOutline.get(entry.outline)?.find((other) => other.key !== entry.key);
+    return this.#byLiterals
+      .get(entry.literals)
+      ?.find(
+        (other) => other.outline === entry.outline && other.key !== entry.key && other.isTemplate,
+      );
   }
 
   add(entry: ResourceEntry): void {
     for (const follower of this.#followers) follower.willAdd?.(entry);
-    this.#router.add(entry.template, entry, { prefix: entry.isPrefix });
+    for (const router of [this.#router, this.#bySpecificity])
+      router?.add(entry.template, entry, { prefix: entry.isPrefix });
     if (entry.isTemplate) this.templates.add(entry);
     if (!entry.isTemplate || entry.definition.list) this.listed.add(entry);
     const query = QUERY_START.exec(entry.key);
@@ -95,43 +104,61 @@ export class ResourceRegistry {
     const wider = entry.key.replace(EXPLODED, '{+$1}');
     if (wider !== entry.key) this.#exploded.set(entry, new UriTemplate(wider));
     this.#hosts.count(entry.key, 1);
-    this.#ahead = undefined;
-    this.#changeTwins(entry, (twins) => [...twins, entry]);
+    this.#changeAlike(entry, (alike) => [...alike, entry]);
     this.#feed.listChanged('resources', entry.visibleTo);
     for (const follower of this.#followers) follower.added?.(entry);
   }
 
   remove(entry: ResourceEntry): void {
     this.#router.remove(entry.key);
+    this.#bySpecificity?.remove(entry.key);
     this.templates.remove(entry.key);
     this.listed.remove(entry.key);
     this.#needingQuery.delete(entry);
     this.#exploded.delete(entry);
     this.#hosts.count(entry.key, -1);
-    this.#ahead = undefined;
-    this.#changeTwins(entry, (twins) => twins.filter((twin) => twin !== entry));
+    this.#changeAlike(entry, (alike) => alike.filter((other) => other !== entry));
     this.#feed.listChanged('resources', entry.visibleTo);
     for (const follower of this.#followers) follower.removed(entry);
   }
 
-  /** The route of a URI as written, or else of its nearest equivalent. Access rules have no say. */
-  route(uri: string): Route | undefined {
-    return this.match(uri) ?? this.#routeEquivalent(uri);
+  /** Resolves a URI, or else its nearest equivalent, to its resource and the one spelling that is served. */
+  route(written: string): Route | undefined {
+    const found = this.match(written) ?? this.#matchEquivalent(written);
+    if (!found) return undefined;
+    const uri = found.entry.spell(found.uri, found.matched);
+    // Escaped as lists escape it, unless the template's own brackets then fail to match.
+    const escaped = found.entry.isTemplate ? validUri(uri) : uri;
+    if (escaped === written && found.uri === written) return found;
+    const route = this.match(escaped) ?? this.match(uri) ?? found;
+    const requested = route.entry === found.entry ? found.uri : route.uri;
+    return route.uri === written ? route : { ...route, written, requested };
   }
 
   /** The spelling under which a URI is served. One that nothing serves stays as it is. */
   spelling(uri: string): string {
-    this.#ahead = this.route(uri);
-    return this.#ahead?.uri ?? uri;
+    return this.route(uri)?.uri ?? uri;
   }
 
   /** The route of a URI as written. */
-  match(uri: string): Route | undefined {
-    const ahead = this.#ahead;
-    this.#ahead = undefined;
-    if (ahead?.uri === uri && ahead.written === undefined) return ahead;
-    const match = this.#router.match(uri);
+  match(uri: string, router = this.#router): Route | undefined {
+    const match = router.match(uri);
     return match ? { uri, entry: match.value, matched: match.params } : undefined;
+  }
+
+  /**
+   * The other resources that match a route's URI and are no wider: those that differ only in their
+   * optional variables, and one that lost only by the order of registration.
+   */
+  *rivalsOf({ uri, entry }: Route): Generator<Route> {
+    const narrowest = this.#bySpecificity && this.match(uri, this.#bySpecificity);
+    if (narrowest && narrowest.entry !== entry) yield narrowest;
+    const spans = ({ key, isPrefix }: ResourceEntry) => isPrefix || /\{\+|\{\/[^}]*\*/.test(key);
+    for (const other of this.#byLiterals.get(entry.literals) ?? []) {
+      const matched =
+        other !== entry && (spans(entry) || !spans(other)) && other.template.match(uri);
+      if (matched) yield { uri, entry: other, matched };
+    }
   }
 
   /** The resources that serve a path with some query, or with none. */
@@ -158,11 +185,10 @@ export class ResourceRegistry {
   /** A resource whose template differs from this one only in its query. */
   withOtherQuery(template: string): ResourceEntry | undefined {
     const path = withoutQuery(template);
-    const templates = [...this.#byOutline.values()].flat();
-    return this.get(path) ?? templates.find(({ key }) => withoutQuery(key) === path);
+    return [...this.entries].find(({ key }) => withoutQuery(key) === path);
   }
 
-  #routeEquivalent(written: string): Route | undefined {
+  #matchEquivalent(written: string): Route | undefined {
     for (const spellings of equivalents(written, this.#hosts)) {
       const [route, rival] = spellings.flatMap((spelling) => this.match(spelling) ?? []);
       // Between `x://Ab` and `x://AB`, a guess could read the wrong one.
@@ -170,17 +196,18 @@ export class ResourceRegistry {
       if (!route) continue;
       // One that has a rule keeps all its spellings, so that none leads around the rule.
       const yields = !route.entry.visibleTo && this.isServedElsewhere(written);
-      return yields ? undefined : { ...route, written };
+      return yields ? undefined : route;
     }
     return undefined;
   }
 
-  #changeTwins(entry: ResourceEntry, change: (twins: ResourceEntry[]) => ResourceEntry[]): void {
-    if (!entry.isTemplate) return;
-    const { outline } = entry;
-    const twins = change(this.#byOutline.get(outline) ?? []);
-    if (twins.length > 0) this.#byOutline.set(outline, twins);
-    else this.#byOutline.delete(outline);
+  #changeAlike(
+    { literals }: ResourceEntry,
+    change: (alike: ResourceEntry[]) => ResourceEntry[],
+  ): void {
+    const alike = change(this.#byLiterals.get(literals) ?? []);
+    if (alike.length > 0) this.#byLiterals.set(literals, alike);
+    else this.#byLiterals.delete(literals);
   }
 }
 

@@ -27,9 +27,9 @@ export function own(values: Values, name: string): unknown {
   return Object.hasOwn(values, name) ? values[name] : undefined;
 }
 
-function refuseDotSegments({ entry, matched, uri }: Route): void {
+function refuseDotSegments({ entry, matched, uri, requested = uri }: Route): void {
   const problem = 'it holds a NUL, or a "." or ".." path segment';
-  if (entry.isOpaque && isUnsafe(asAnyParserReads(uri))) {
+  if (entry.isOpaque && isUnsafe(asAnyParserReads(requested))) {
     throw invalidParams(`Invalid URI ${uri}: ${problem}`, { uri });
   }
   for (const name in matched) {
