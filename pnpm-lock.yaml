@@ -564,6 +564,18 @@ importers:
         specifier: 'catalog:'
         version: 2.6.0
 
+  packages/sqlite:
+    dependencies:
+      '@mcp-resources/database':
+        specifier: workspace:^
+        version: link:../database
+      '@mcp-resources/server':
+        specifier: workspace:^
+        version: link:../server
+      libsql:
+        specifier: ^0.5.29
+        version: 0.5.29
+
   packages/transport-http:
     dependencies:
       '@mcp-resources/protocol':
@@ -758,6 +770,9 @@ importers:
       '@mcp-resources/skills':
         specifier: workspace:^
         version: link:../../packages/skills
+      '@mcp-resources/sqlite':
+        specifier: workspace:^
+        version: link:../../packages/sqlite
       '@mcp-resources/transport-http':
         specifier: workspace:^
         version: link:../../packages/transport-http
@@ -852,6 +867,9 @@ importers:
       '@mcp-resources/server':
         specifier: workspace:^
         version: link:../../packages/server
+      '@mcp-resources/sqlite':
+        specifier: workspace:^
+        version: link:../../packages/sqlite
       '@mcp-resources/transport-http':
         specifier: workspace:^
         version: link:../../packages/transport-http
@@ -909,6 +927,9 @@ importers:
       jose:
         specifier: ^6.3.1
         version: 6.3.1
+      libsql:
+        specifier: ^0.5.29
+        version: 0.5.29
       pg:
         specifier: ^8.23.1
         version: 8.23.1

@@ -1,9 +1,13 @@
 import type { Auth, Awaitable, WatchContext } from '@mcp-resources/server';
 import type { Column, Table } from './catalog/table.ts';
+import type { CheckedQuery } from './query/check.ts';
 
 /** A value as a driver takes or gives it. */
 export type Cell = string | number | bigint | Uint8Array | null;
 export type Row = readonly Cell[];
+
+/** A value to show: a string, or the text of other JSON. */
+export type Value = { text: string } | { json: string };
 
 /** Binds a value, and gives the SQL that stands for it. */
 export type Bind = (value: Cell) => string;
@@ -22,6 +26,8 @@ export interface Subject {
 
 /** All that differs between databases. It is only ever handed columns that it made itself. */
 export interface Dialect<C extends Column = Column> {
+  /** Whose SQL the query tool takes. */
+  readonly name: 'PostgreSQL' | 'SQLite';
   /** Does one request's work as its caller. After a passing fault it may run `work` again. */
   session<T>(caller: Caller, work: (session: Session<C>) => Promise<T>): Promise<T>;
   /** Whether a caller may hear of a subject, or without one of the list of tables. Absent: all may. */
@@ -41,8 +47,20 @@ export interface Session<C extends Column = Column> {
   tables(): Awaitable<readonly Table<C>[]>;
   /** The one that a client's name means, as `demandTable` finds it. */
   table(name: string): Awaitable<Table<C>>;
-  /** Runs one statement. Each row is an array. */
-  query(text: string, values: readonly Cell[]): Promise<readonly Row[]>;
+  /** Runs one statement. Each row is an array. With `key`, it finds one row by those columns. */
+  query(text: string, values: readonly Cell[], key?: readonly C[]): Promise<readonly Row[]>;
+
+  readonly results: Results;
+  /** Runs a statement that is made from `query`. Its errors are fit for the caller to read. */
+  runChecked(text: string, query: CheckedQuery): Promise<readonly Row[]>;
+}
+
+/** As `Syntax`, for the results of the query tool, whose types are not known. */
+export interface Results {
+  select(sql: string, maxBytes: number): string;
+  toValue(cell: NonNullable<Cell>): Value;
+  /** SQL that must follow a table's alias. */
+  readonly hint?: ((table: Table) => string | undefined) | undefined;
 }
 
 /** The pieces of SQL that are not standard, and the meaning of values and errors. */
@@ -73,8 +91,8 @@ export interface Syntax<C extends Column = Column> {
 
   /** Selects a value to show. Of one over `maxBytes`, just enough need come to know that it is. */
   select(column: C, maxBytes: number): string;
-  /** What `select` gave, as a string to show or as the text of other JSON. */
-  toValue(column: C, cell: NonNullable<Cell>): { text: string } | { json: string };
+  /** What `select` gave. */
+  toValue(column: C, cell: NonNullable<Cell>): Value;
 
   /** What an error of `query` blames: a bound value by its number, or a type with no order. */
   blame(error: unknown): number | 'comparison' | undefined;

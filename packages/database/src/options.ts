@@ -15,11 +15,13 @@ export interface DatabaseOptions {
    * Default: `any`, since your own `notifyUpdated` can reach it.
    */
   readonly subscriptions?: 'any' | 'live' | undefined;
+  /** Adds the tool `query_<scheme>`, which runs one checked `select`. Default: false. */
+  readonly query?: boolean | undefined;
   /** The scheme of the URIs. Default: `db`. */
   readonly scheme?: string | undefined;
   /** How long a statement may run, and a request may wait for a connection. Default: 10,000. */
   readonly timeoutMs?: number | undefined;
-  /** The most rows on a page. Default: 1,000. */
+  /** The most rows on a page, or in a query's result. Default: 1,000. */
   readonly maxRows?: number | undefined;
   /** The most bytes of rows in one answer. Default: 1,000,000. */
   readonly maxBytes?: number | undefined;
@@ -29,13 +31,13 @@ export interface DatabaseOptions {
 export type Settings = ReturnType<typeof toSettings>;
 
 const LISTS = ['tables', 'hideColumns', 'showColumns', 'trustViews'] as const;
-const NAMES = [...LISTS, 'subscriptions', 'scheme', 'maxRows', 'maxBytes'];
+const NAMES = [...LISTS, 'subscriptions', 'query', 'scheme', 'maxRows', 'maxBytes'];
 
 /** Throws for a mistake. `ownNames` are the options that the dialect adds, and checks itself. */
 export function toSettings(options: DatabaseOptions, ownNames: readonly string[] = []) {
   checkOptions(options, [...NAMES, ...ownNames], { timeoutMs: 1 });
   const { tables, hideColumns = [], showColumns = [], trustViews = [] } = options;
-  const { subscriptions = 'any', scheme = 'db' } = options;
+  const { subscriptions = 'any', query = false, scheme = 'db' } = options;
   const { timeoutMs = 10_000, maxRows = 1000, maxBytes = 1_000_000 } = options;
 
   for (const name of LISTS) if (options[name] !== undefined) checkNames(name, options[name]);
@@ -43,6 +45,7 @@ export function toSettings(options: DatabaseOptions, ownNames: readonly string[]
   checkAtLeast('maxBytes', maxBytes, 1000);
   if (subscriptions !== 'any' && subscriptions !== 'live')
     throw new TypeError(`subscriptions must be any or live, not ${subscriptions}`);
+  if (typeof query !== 'boolean') throw new TypeError(`query must be true or false, not ${query}`);
   if (!/^[a-z][a-z\d+.-]*$/i.test(scheme))
     throw new TypeError(`scheme must be a URI scheme such as db, not ${scheme}`);
 
@@ -52,6 +55,7 @@ export function toSettings(options: DatabaseOptions, ownNames: readonly string[]
     showColumns,
     trustViews,
     subscriptions,
+    query,
     scheme,
     root: `${scheme}://tables`,
     timeoutMs: Math.ceil(timeoutMs),

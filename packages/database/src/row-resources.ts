@@ -3,6 +3,7 @@ import type { Table } from './catalog/table.ts';
 import type { Caller, Dialect, Session } from './dialect.ts';
 import { isAbsence } from './errors.ts';
 import type { Settings } from './options.ts';
+import { queryToolName } from './query/tool.ts';
 import { parseAddress } from './rows/address.ts';
 import { completeColumns, completeKey } from './rows/complete.ts';
 import { readPage } from './rows/page.ts';
@@ -59,7 +60,9 @@ export function addRowResources(scope: Scope, dialect: Dialect, settings: Settin
   scope.resource(`${root}/{table}/rows{?select,order,limit,filters*}`, {
     ...common,
     name: 'Rows',
-    description: ROWS,
+    description: settings.query
+      ? `${ROWS} For joins and totals, call ${queryToolName(settings)}.`
+      : ROWS,
     match: 'prefix',
     read: (_, context) => {
       const { table, parameters } = parseAddress(context.uri, root);

@@ -1,6 +1,7 @@
 import type { Scope } from '@mcp-resources/server';
 import type { Dialect } from './dialect.ts';
 import type { Settings } from './options.ts';
+import { addQueryTool } from './query/tool.ts';
 import { addRowResources } from './row-resources.ts';
 import { addSchemaResources } from './schema-resources.ts';
 
@@ -8,4 +9,5 @@ import { addSchemaResources } from './schema-resources.ts';
 export function serveDatabase(scope: Scope, dialect: Dialect, settings: Settings): void {
   addSchemaResources(scope, dialect, settings);
   addRowResources(scope, dialect, settings);
+  if (settings.query) addQueryTool(scope, dialect, settings);
 }

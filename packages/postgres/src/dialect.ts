@@ -37,6 +37,7 @@ export function postgresDialect(parts: Parts): Dialect<Column> {
   const usual = settings.hasRawText ? RAW_TEXT_SYNTAX : SYNTAX;
 
   return {
+    name: 'PostgreSQL',
     async session({ auth, signal }, work) {
       const actor = await actorOf(auth);
       let session: PostgresSession | undefined;

@@ -1,11 +1,22 @@
-import { type Cell, identifier, invalid, type Session, type Syntax } from '@mcp-resources/database';
+import {
+  type Cell,
+  type CheckedQuery,
+  identifier,
+  invalid,
+  type Session,
+  type Syntax,
+} from '@mcp-resources/database';
 import type { Catalog, Table } from './catalog/catalog.ts';
 import type { Column } from './catalog/types.ts';
 import type { Transaction } from './database/database.ts';
+import { explainQueryError } from './query/errors.ts';
+import { refuseOverloads } from './query/overloads.ts';
+import { RESULTS } from './query/results.ts';
 
 /** One transaction, as the shared layer sees it. */
 export class PostgresSession implements Session<Column> {
   readonly syntax: Syntax<Column>;
+  readonly results = RESULTS;
   readonly #transaction: Transaction;
   readonly #catalog: Catalog;
   /** Those that were handed out, and so may be read. */
@@ -47,6 +58,14 @@ export class PostgresSession implements Session<Column> {
     if (!this.#hasRun) await this.#reachOperators();
     this.#hasRun = true;
     return this.#transaction.query(text, values);
+  }
+
+  async runChecked(text: string, query: CheckedQuery) {
+    // Before the statement is even planned, since planning may call its functions.
+    await refuseOverloads(this, query);
+    return this.query(text, []).catch((error) => {
+      throw explainQueryError(error);
+    });
   }
 
   /** Off the search path, `citext` would be compared as text, and `ltree` not at all. */

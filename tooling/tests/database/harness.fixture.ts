@@ -5,9 +5,12 @@ import { eventually } from '../behaviour/waiting.fixture.ts';
 
 /** What the shared suite needs of a database, which is empty at the start of each test. */
 export interface Db {
+  dialect: 'PostgreSQL' | 'SQLite';
   open(options: object): Promise<Module>;
   /** Runs statements as the owner, and gives the rows of the last. */
   run(sql: string): Promise<Record<string, unknown>[]>;
+  /** The rows of one query, as arrays. */
+  direct(sql: string): Promise<unknown[][]>;
   /** Whether there is time for many cases. */
   isThorough?: boolean;
 }
@@ -51,6 +54,13 @@ function clientOf(server, subject?: string) {
         (answer) => ({ answer }),
         ({ code, message }) => ({ code, message }),
       ),
+
+    /** The query tool's answer, or `{ error }`. */
+    async query(sql: string) {
+      const call = { name: 'query_db', arguments: { sql } };
+      const { content, isError } = await request('tools/call', call);
+      return isError ? { error: content[0].text } : JSON.parse(content[0].text);
+    },
 
     async search(query: string) {
       const call = { name: 'search_resources', arguments: { query } };

@@ -2,7 +2,7 @@ import { postgres } from '@mcp-resources/postgres';
 import * as shared from '../database/harness.fixture.ts';
 
 /** PGlite or a pool, and a way to run SQL as its owner. */
-export interface Db extends Omit<shared.Db, 'open'> {
+export interface Db extends Omit<shared.Db, 'open' | 'dialect' | 'direct'> {
   source: unknown;
 }
 
@@ -20,7 +20,14 @@ export const asRole = ({ subject }) => ({ role: subject.split('@')[0] });
 export const asTenant = (auth) => ({ ...asRole(auth), settings: { 'app.tenant': tenantOf(auth) } });
 
 export function asShared(db: Db): shared.Db {
-  return { ...db, open: (options) => postgres(db.source, options) };
+  const direct = async (sql: string) => {
+    const values = '(select json_agg(value) from json_each(to_json(q.*)))';
+    const rows = await db.run(
+      `select encode(convert_to(${values}::text, 'UTF8'), 'hex') as row from (${sql}) q`,
+    );
+    return rows.map(({ row }) => JSON.parse(Buffer.from(row, 'hex').toString()));
+  };
+  return { ...db, dialect: 'PostgreSQL', direct, open: (options) => postgres(db.source, options) };
 }
 
 /** The server has tenants if the options are for some. */

@@ -86,15 +86,16 @@ export class Secrecy {
     return toTables(shown);
   }
 
-  #causeOf(graph: Graph, table: RawTable, name: string): Cause | undefined {
+  #causeOf(graph: Graph, table: RawTable, name: string, via: string[] = []): Cause | undefined {
     const origins = graph.originsOf(table, name);
     const [own] = origins;
-    if (!own) return undefined;
+    // Inputs that are read generously from a definition's text may go round.
+    if (!own || via.includes(name)) return undefined;
     const causes = origins.flatMap(({ table, column }) => [
       this.#hidden.some((hides) => hides(table, name)) ? 'option' : undefined,
       looksSecret(column) ? 'name' : undefined,
       this.#remembered.get(column.id),
-      ...column.computedFrom.map((input) => this.#causeOf(graph, table, input)),
+      ...column.computedFrom.map((input) => this.#causeOf(graph, table, input, [...via, name])),
     ]);
     const isSecret = causes.includes('name') && !graph.matches(this.#shown, table, name);
     const cause = causes.includes('option') ? 'option' : isSecret ? 'name' : undefined;

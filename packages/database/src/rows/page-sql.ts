@@ -1,4 +1,5 @@
 import type { Table } from '../catalog/table.ts';
+import type { Syntax } from '../dialect.ts';
 import type { Position } from './cursor.ts';
 import type { Filter } from './filters.ts';
 import { rangesAfter, selectMarks } from './keyset.ts';
@@ -28,10 +29,21 @@ export function pageSql(
   const { syntax } = statement;
   const values = request.columns.map((column) => syntax.select(column, bounds.valueBytes));
   const marks = table.pagingKey.length > 0 ? selectMarks(table, request.terms, syntax) : [];
+  const rows = rowsSql(table, request, position, bounds.rows + 1, statement);
+  return boundedSql(rows, values, marks, bounds, syntax);
+}
+
+/** Selects `values` and `marks` from as many of `rows` as fit, and whether another row follows. */
+export function boundedSql(
+  rows: string,
+  values: readonly string[],
+  marks: readonly string[],
+  bounds: Bounds,
+  syntax: Syntax,
+): string {
   const selected = [...values, ...marks];
   const sizes = values.map((_, n) => `cast(coalesce(${syntax.byteLength(`v${n}`)}, 0) as bigint)`);
   const count = bounds.rows + 1;
-  const rows = rowsSql(table, request, position, count, statement);
   // The inner limit keeps each value from being worked out twice.
   return `
 select ${selected.map((_, n) => `v${n}`)}, has_next from (

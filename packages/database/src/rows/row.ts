@@ -21,6 +21,6 @@ export async function readRow(
     ([column, value]) => `${statement.operand(column)} = ${statement.value(column, value)}`,
   );
   const sql = `select ${values} from ${statement.source(table)} where ${tests.join(' and ')}`;
-  const [row] = await statement.run(sql);
+  const [row] = await statement.run(sql, '', table.key);
   return row && writeRow(syntax, columns, row, room).json;
 }

@@ -56,9 +56,9 @@ export class Statement {
   }
 
   /** `advice` follows the message about a value that does not fit its column. */
-  async run(text: string, advice = ''): Promise<readonly Row[]> {
+  async run(text: string, advice = '', key?: readonly Column[]): Promise<readonly Row[]> {
     try {
-      return await this.#session.query(text, this.#values);
+      return await this.#session.query(text, this.#values, key);
     } catch (error) {
       const blamed = this.syntax.blame(error);
       if (blamed === undefined) throw error;

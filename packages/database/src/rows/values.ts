@@ -1,34 +1,25 @@
 import type { Column } from '../catalog/table.ts';
-import type { Row, Syntax } from '../dialect.ts';
+import type { Row, Syntax, Value } from '../dialect.ts';
 import { invalid } from '../errors.ts';
 
-/** Each of a row's values as JSON, and the columns in which one was over `maxBytes`, and so was cut. */
-export function writeValues<C extends Column>(
-  syntax: Syntax<C>,
-  columns: readonly C[],
-  row: Row,
-  maxBytes: number,
-): { values: string[]; cut: C[] } {
-  const cut: C[] = [];
-  const values = columns.map((column, index) => {
-    const cell = row[index] ?? null;
-    if (cell === null) return 'null';
-    const value = syntax.toValue(column, cell);
-    const json = 'json' in value ? value.json : JSON.stringify(value.text);
-    if (!column.canBeLong || Buffer.byteLength(json) <= maxBytes) return json;
-    cut.push(column);
-    return JSON.stringify({
-      cut: true,
-      start: startOf('text' in value ? value.text : json, maxBytes),
-    });
-  });
-  return { values, cut };
+/** A value as JSON. One over `maxBytes` is cut. */
+export function writeValue(value: Value, maxBytes: number): { json: string; isCut: boolean } {
+  const json = 'json' in value ? value.json : JSON.stringify(value.text);
+  if (Buffer.byteLength(json) <= maxBytes) return { json, isCut: false };
+  const start = startOf('text' in value ? value.text : json, maxBytes);
+  return { json: JSON.stringify({ cut: true, start }), isCut: true };
 }
 
-/** A row as JSON. It is put together as text, since parsing would round long numbers. */
+/** A row as JSON, and the columns that were cut. It is joined as text, since parsing would round. */
 export function writeRow(syntax: Syntax, columns: readonly Column[], row: Row, maxBytes: number) {
-  const { values, cut } = writeValues(syntax, columns, row, maxBytes);
-  const members = columns.map(({ name }, index) => `${JSON.stringify(name)}:${values[index]}`);
+  const cut: Column[] = [];
+  const members = columns.map((column, index) => {
+    const cell = row[index] ?? null;
+    const value = cell === null ? { json: 'null' } : syntax.toValue(column, cell);
+    const { json, isCut } = writeValue(value, column.canBeLong ? maxBytes : Infinity);
+    if (isCut) cut.push(column);
+    return `${JSON.stringify(column.name)}:${json}`;
+  });
   return { json: `{${members.join(',')}}`, cut };
 }
 
@@ -38,7 +29,10 @@ function startOf(text: string, maxBytes: number): string {
 }
 
 /** The bytes that each value may take, so that one row of these columns fits in `maxBytes`. */
-export function valueRoom(columns: readonly Column[], maxBytes: number): number {
+export function valueRoom(
+  columns: readonly Pick<Column, 'name' | 'canBeLong'>[],
+  maxBytes: number,
+): number {
   const perMember = 40;
   const rest = columns.reduce((sum, { name }) => sum + Buffer.byteLength(name) + perMember, 0);
   const sharers = columns.filter(({ canBeLong }) => canBeLong).length || 1;

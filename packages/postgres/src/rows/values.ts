@@ -38,7 +38,7 @@ export function toValue(column: Column, selected: string): { text: string } | { 
   return { text: form === 'hex' ? toBase64(selected) : selected };
 }
 
-function toJson({ element }: Column, json: string): string {
+export function toJson({ element }: Pick<Column, 'element'>, json: string): string {
   if (element === 'bytea') return json.replace(/\\\\x([\da-f]*)/g, (_, hex) => toBase64(hex));
   if (LONG_NUMBERS.includes(element)) return json.replace(/-?\d[\d.]*/g, '"$&"');
   if (ZONED.test(element)) return json.replace(TIME_WITH_ZONE, toUtc);

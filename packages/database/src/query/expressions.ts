@@ -1,0 +1,120 @@
+import type { A_Const, A_Expr, ColumnRef, Node, SubLink } from 'libpg-query';
+import { identifier } from '../names.ts';
+import { builtInName, items, type Kind, nameParts, type Writers } from './grammar.ts';
+import { notListed, notOffered } from './refusals.ts';
+import type { Column, Scope } from './scope.ts';
+import { subquery } from './select.ts';
+
+const DECIMAL = /^-?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+const BETWEENS: Record<string, string> = {
+  AEXPR_BETWEEN: 'between',
+  AEXPR_NOT_BETWEEN: 'not between',
+  AEXPR_BETWEEN_SYM: 'between symmetric',
+  AEXPR_NOT_BETWEEN_SYM: 'not between symmetric',
+};
+
+/** Writes an expression so that it can stand anywhere: all that has an operator is in brackets. */
+export function expression(node: Node | undefined, scope: Scope): string {
+  const [kind = 'An empty expression', content] = Object.entries(node ?? {})[0] ?? [];
+  const write = scope.statement.grammar.writers[kind as Kind];
+  if (!write) throw notOffered(kind);
+  scope.statement.weigh(1);
+  return write(content as never, scope);
+}
+
+export function expressions(nodes: readonly Node[] | undefined, scope: Scope): string {
+  return (nodes ?? []).map((node) => expression(node, scope)).join(', ');
+}
+
+/** Every operator goes through here, also one that syntax such as `in` or `using` calls. */
+export function operator(name: string, { statement }: Scope): string {
+  const { operators } = statement.grammar;
+  if (!operators.has(name)) throw notListed('operator', name, operators);
+  statement.uses.operators.add(name);
+  return name;
+}
+
+/** The one column of `a` or `t.a`, or all of `t.*`. */
+export function columnsOf({ fields }: ColumnRef, scope: Scope): readonly Column[] {
+  const parts = nameParts(fields);
+  const name = parts.pop();
+  const qualifier = parts as string[];
+  return name === undefined ? scope.source(qualifier).columns : [scope.column(qualifier, name)];
+}
+
+export function number({ ival, fval }: A_Const): string {
+  const digits = ival ? `${ival.ival ?? 0}` : (fval?.fval ?? '').replaceAll('_', '');
+  if (!DECIMAL.test(digits)) throw notOffered('That constant', 'Write numbers in decimal.');
+  return digits.startsWith('-') ? `(${digits})` : digits;
+}
+
+/** The operators that both dialects write alike. */
+export function operation(node: A_Expr, scope: Scope): string {
+  const { kind = '', lexpr, rexpr } = node;
+  const left = lexpr ? expression(lexpr, scope) : '';
+  if (BETWEENS[kind]) {
+    for (const name of ['<', '<=', '>', '>=']) operator(name, scope);
+    const [low, high] = items(rexpr).map((bound) => expression(bound, scope));
+    return `(${left} ${BETWEENS[kind]} ${low} and ${high})`;
+  }
+  const name = operator(builtInName(node.name), scope);
+  if (kind === 'AEXPR_IN')
+    return `(${left} ${name === '=' ? 'in' : 'not in'} (${expressions(items(rexpr), scope)}))`;
+
+  const right = expression(rexpr, scope);
+  if (kind === 'AEXPR_NULLIF') return `nullif(${left}, ${right})`;
+  if (kind === 'AEXPR_DISTINCT') return `(${left} is distinct from ${right})`;
+  if (kind === 'AEXPR_NOT_DISTINCT') return `(${left} is not distinct from ${right})`;
+  if (kind === 'AEXPR_OP_ANY') return `(${left} ${name} any (${right}))`;
+  if (kind === 'AEXPR_OP_ALL') return `(${left} ${name} all (${right}))`;
+  // The parser gives `like` and `similar to` as the operators that they stand for.
+  if (/^AEXPR_(OP|I?LIKE|SIMILAR)$/.test(kind)) return `(${left} ${name} ${right})`;
+  throw notOffered(kind);
+}
+
+export function subLink(node: SubLink, scope: Scope): string {
+  const { subLinkType, testexpr, operName } = node;
+  const query = `(${subquery(node.subselect, scope).sql})`;
+  if (subLinkType === 'EXPR_SUBLINK') return query;
+  if (subLinkType === 'EXISTS_SUBLINK') return `(exists ${query})`;
+  if (subLinkType === 'ARRAY_SUBLINK') return `(array${query})`;
+  const name = operator(operName ? builtInName(operName) : '=', scope);
+  const test = operName ? `${name} ${subLinkType === 'ALL_SUBLINK' ? 'all' : 'any'}` : 'in';
+  return `(${expression(testexpr, scope)} ${test} ${query})`;
+}
+
+/** The kinds of expression that both dialects write alike. */
+export function commonWriters() {
+  return {
+    ColumnRef(node, scope) {
+      const parts = nameParts(node.fields);
+      const name = parts.pop();
+      const qualifier = parts as string[];
+      const column = name === undefined ? scope.row(qualifier) : scope.column(qualifier, name);
+      scope.statement.use(column);
+      return column.sql;
+    },
+    BoolExpr({ boolop, args = [] }, scope) {
+      const terms = args.map((arg) => expression(arg, scope));
+      if (boolop === 'NOT_EXPR') return `(not ${terms[0]})`;
+      return `(${terms.join(boolop === 'AND_EXPR' ? ' and ' : ' or ')})`;
+    },
+    NullTest: ({ arg, nulltesttype }, scope) =>
+      `(${expression(arg, scope)} is ${nulltesttype === 'IS_NULL' ? '' : 'not '}null)`,
+    CaseExpr({ arg, args, defresult }, scope) {
+      if (arg) operator('=', scope);
+      const subject = arg ? `${expression(arg, scope)} ` : '';
+      const branches = (args ?? []).map((branch) => expression(branch, scope)).join(' ');
+      return `(case ${subject}${branches} else ${defresult ? expression(defresult, scope) : 'null'} end)`;
+    },
+    CaseWhen: ({ expr, result }, scope) =>
+      `when ${expression(expr, scope)} then ${expression(result, scope)}`,
+    CoalesceExpr: ({ args }, scope) => `coalesce(${expressions(args, scope)})`,
+    CollateClause({ arg, collname }, scope) {
+      const { collations, key } = scope.statement.grammar;
+      const name = key(builtInName(collname));
+      if (!collations.has(name)) throw notListed('collation', name, collations);
+      return `(${expression(arg, scope)} collate ${identifier(name)})`;
+    },
+  } satisfies Writers;
+}

@@ -1,0 +1,196 @@
+import type { JoinExpr, Node, RangeSubselect, RangeVar } from 'libpg-query';
+import { invalid } from '../errors.ts';
+import { identifier } from '../names.ts';
+import { expression, operator } from './expressions.ts';
+import { nameParts } from './grammar.ts';
+import { notOffered } from './refusals.ts';
+import type { Column, Namespace, Scope, Source } from './scope.ts';
+import { renamed, selectList, subquery, type Written } from './select.ts';
+import { demandSameJoinOrder } from './sqlite-binding.ts';
+import { tableFunction } from './table-function.ts';
+
+const JOINS: Record<string, string> = {
+  JOIN_INNER: 'join',
+  JOIN_LEFT: 'left join',
+  JOIN_RIGHT: 'right join',
+  JOIN_FULL: 'full join',
+};
+
+export interface Item extends Namespace {
+  write(): string;
+}
+
+const NOTHING: Namespace = { sources: [], columns: [] };
+
+function both(one: Namespace, other: Namespace): Namespace {
+  return {
+    sources: [...one.sources, ...other.sources],
+    columns: [...one.columns, ...other.columns],
+  };
+}
+
+export function from(nodes: readonly Node[], scope: Scope): Item {
+  let all = NOTHING;
+  const parts = nodes.map((node, index) => {
+    if (index > 0 && scope.statement.isSqlite) demandSameJoinOrder(node);
+    const part = item(node, all, scope);
+    all = both(all, part);
+    return part;
+  });
+  const write = () => (parts.length > 0 ? `from ${parts.map((part) => part.write())}` : '');
+  return { ...all, write };
+}
+
+/** `before` is what stands to its left, which only a function or a lateral subquery can see. */
+function item(node: Node | undefined, before: Namespace, scope: Scope): Item {
+  if (node && 'RangeVar' in node) return named(node.RangeVar, scope);
+  if (node && 'JoinExpr' in node) return join(node.JoinExpr, before, scope);
+  if (node && 'RangeSubselect' in node) return derived(node.RangeSubselect, before, scope);
+  if (node && 'RangeFunction' in node)
+    return tableFunction(node.RangeFunction, scope.inner(before));
+  throw notOffered('That kind of table');
+}
+
+function qualified(alias: string, columns: readonly Column[]): Column[] {
+  return columns.map((column) => ({ ...column, sql: `${alias}.${column.sql}` }));
+}
+
+/** Alone, `t.*` would be spread into columns, and `t` could mean a column. */
+function wholeRow(alias: string): string {
+  return `coalesce(${alias}.*)`;
+}
+
+export function single(source: Source, write: () => string): Item {
+  return { sources: [source], columns: source.columns, write };
+}
+
+/** A query in brackets, under an alias. */
+export function bracketed(
+  query: Written,
+  name: string | undefined,
+  scope: Scope,
+  prefix = '',
+): Item {
+  const alias = identifier(scope.statement.alias(name ?? 'subquery'));
+  const source = { name, columns: qualified(alias, query.columns), row: () => wholeRow(alias) };
+  return single(source, () => `${prefix}(${query.sql}) as ${alias}`);
+}
+
+function derived(node: RangeSubselect, before: Namespace, scope: Scope): Item {
+  const { lateral, alias } = node;
+  if (lateral && scope.statement.isSqlite) throw notOffered('lateral');
+  const inner = lateral ? scope.inner(before) : scope;
+  const query = subquery(node.subquery, inner, { names: alias?.colnames });
+  return bracketed(query, alias?.aliasname, scope, lateral ? 'lateral ' : '');
+}
+
+function named(node: RangeVar, scope: Scope): Item {
+  const { schemaname, relname = '', alias: given } = node;
+  const { statement } = scope;
+  const { sql, columns, schema, hint, fence } =
+    (schemaname === undefined && commonTable(relname, scope)) || table(node, scope);
+  const name = given?.aliasname ?? relname;
+  const visible = () => {
+    const inner = identifier(statement.alias(relname));
+    const list = selectList(renamed(qualified(inner, columns), given?.colnames));
+    return { ...list, sql: `select ${list.sql} from ${sql} as ${inner}${hint}${fence}` };
+  };
+  if (given?.colnames) return bracketed(visible(), name, scope);
+
+  // A table is read directly where it can be, so that grouping by its key covers its other columns.
+  const alias = identifier(statement.alias(name));
+  let isWrapped = fence !== '';
+  const row = () => {
+    isWrapped = true;
+    return wholeRow(alias);
+  };
+  const write = () => {
+    if (!isWrapped) return `${sql} as ${alias}${hint}`;
+    const list = qualified(alias, columns).map((column) => column.sql);
+    return `(select ${list} from ${sql} as ${alias}${hint}${fence}) as ${alias}`;
+  };
+  return single(
+    { name, schema: given ? undefined : schema, columns: qualified(alias, columns), row },
+    write,
+  );
+}
+
+interface Stored extends Written {
+  readonly schema?: string;
+  readonly hint: string;
+  readonly fence: string;
+}
+
+function commonTable(name: string, scope: Scope): Stored | undefined {
+  const found = scope.commonTable(name);
+  if (!found) return undefined;
+  if (!found.columns)
+    throw invalid(
+      `${name} is used before with has defined it. It can read itself only after a union.`,
+    );
+  scope.statement.weigh(found.weight);
+  return { sql: found.sql, columns: found.columns, hint: '', fence: '' };
+}
+
+function table({ schemaname, relname = '', inh }: RangeVar, { statement }: Scope): Stored {
+  if (!inh) throw notOffered('only');
+  const found = statement.table(schemaname, relname);
+  const { id, schema, bareName, columns, kind } = found;
+  const hint = statement.readable.hint?.(found);
+  statement.weigh(columns.length);
+  return {
+    sql: `${identifier(schema)}.${identifier(bareName)}`,
+    columns: columns.map(({ name }) => ({
+      name,
+      sql: identifier(name),
+      weight: 1,
+      origin: `${id} ${name}`,
+    })),
+    schema,
+    hint: hint ? ` ${hint}` : '',
+    // Without it, a condition could run, and fail, on rows that the view filters out.
+    fence: kind === 'view' ? ` limit ${statement.grammar.noLimit} offset 0` : '',
+  };
+}
+
+function join(node: JoinExpr, before: Namespace, scope: Scope): Item {
+  const { statement } = scope;
+  const { jointype = '', isNatural, usingClause, quals, alias } = node;
+  const left = item(node.larg, before, scope);
+  const right = item(node.rarg, both(before, left), scope);
+  const joined = both(left, right);
+
+  // The database would match hidden columns too, so `natural` and `using` are written out.
+  const shared = isNatural
+    ? left.columns.map(({ name }) => name).filter((name) => scope.only(right.columns, name))
+    : nameParts(usingClause);
+  const pairs = shared.map((name = '') => {
+    const [one, other] = [left, right].map(({ columns }) => scope.only(columns, name));
+    if (!one || !other) throw invalid(`using needs a column ${name} on both sides of the join.`);
+    statement.use(one, other);
+    return { one, other };
+  });
+  const merged = pairs.map(({ one, other }) => {
+    if (jointype !== 'JOIN_FULL') return jointype === 'JOIN_RIGHT' ? other : one;
+    return { ...one, sql: `coalesce(${one.sql}, ${other.sql})`, weight: one.weight + other.weight };
+  });
+  const paired = new Set(pairs.flatMap(({ one, other }) => [one, other]));
+  // PostgreSQL puts the shared columns first, and SQLite leaves them in the left table's places.
+  const columns = statement.isSqlite
+    ? joined.columns.flatMap(
+        (column) =>
+          merged[pairs.findIndex(({ one }) => one === column)] ??
+          (paired.has(column) ? [] : column),
+      )
+    : [...merged, ...joined.columns.filter((column) => !paired.has(column))];
+
+  const tests = pairs.map(({ one, other }) => `${one.sql} ${operator('=', scope)} ${other.sql}`);
+  // To SQLite, a comma is a join like any other.
+  const seen = statement.isSqlite ? both(before, joined) : joined;
+  const on = quals ? expression(quals, scope.inner(seen)) : tests.join(' and ') || 'null is null';
+  const isNested = node.rarg && 'JoinExpr' in node.rarg;
+  const write = () =>
+    `${left.write()} ${JOINS[jointype]} ${isNested ? `(${right.write()})` : right.write()} on ${on}`;
+  if (!alias) return { sources: joined.sources, columns, write };
+  return single({ name: alias.aliasname, columns: renamed(columns, alias.colnames) }, write);
+}

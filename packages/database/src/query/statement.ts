@@ -1,0 +1,97 @@
+import type { Table } from '../catalog/table.ts';
+import { invalid } from '../errors.ts';
+import type { Grammar } from './grammar.ts';
+import type { Text } from './parse.ts';
+import { spellings } from './refusals.ts';
+import type { Column } from './scope.ts';
+
+/** What a query may read. */
+export interface Readable {
+  readonly tables: readonly Table[];
+  /** SQL that must follow a table's alias. */
+  readonly hint?: ((table: Table) => string | undefined) | undefined;
+}
+
+/** A planner copies an expression to each place that names it, so a short query can grow hugely. */
+const MAX_WEIGHT = 200_000;
+/** So that a name with a suffix stays within PostgreSQL's 63 bytes, and is never cut. */
+const STEM = /^.{0,14}/su;
+
+/** What the whole of one query has in common, while it is written. */
+export class Statement {
+  readonly grammar: Grammar;
+  readonly text: Text;
+  /** What is called by name, for the dialect to look for overloads. */
+  readonly uses = {
+    functions: new Set<string>(),
+    operators: new Set<string>(),
+    types: new Set<string>(),
+    tables: new Set<Table>(),
+    columns: new Set<string>(),
+  };
+  /** The number of nodes so far, with each name counted as all that it stands for. */
+  weight = 0;
+  readonly readable: Readable;
+  readonly #aliases = new Set<string>();
+
+  constructor(grammar: Grammar, text: Text, readable: Readable) {
+    this.grammar = grammar;
+    this.text = text;
+    this.readable = readable;
+  }
+
+  get isSqlite(): boolean {
+    return this.grammar.name === 'SQLite';
+  }
+
+  same(one: string | undefined, other: string): boolean {
+    return one !== undefined && this.grammar.key(one) === this.grammar.key(other);
+  }
+
+  weigh(weight: number): void {
+    this.weight += weight;
+    if (this.weight > MAX_WEIGHT) throw invalid('The query is too complex. Ask for it in parts.');
+  }
+
+  /** Counts columns as written, and gives their weight. */
+  use(...columns: readonly Column[]): number {
+    for (const { origin } of columns) if (origin) this.uses.columns.add(origin);
+    const total = columns.reduce((sum, { weight }) => sum + weight, 0);
+    this.weigh(total);
+    return total;
+  }
+
+  /** A name that nothing else in the statement has, so that no scope can capture it. */
+  alias(wanted: string): string {
+    return uniqueName(wanted, this.#aliases);
+  }
+
+  /** A table that is hidden gets the same error as one that does not exist. */
+  table(schema: string | undefined, name: string): Table {
+    const table = this.readable.tables.find(
+      (table) =>
+        this.same(table.bareName, name) &&
+        (schema === undefined ? table.name === table.bareName : this.same(table.schema, schema)),
+    );
+    if (table) {
+      this.uses.tables.add(table);
+      return table;
+    }
+    const names = this.readable.tables.map((table) =>
+      table.name === table.bareName ? [table.name] : [table.schema, table.bareName],
+    );
+    const typed = schema === undefined ? name : `${schema}.${name}`;
+    throw invalid(
+      `There is no table ${typed}. The tables are: ${spellings(names, name, this.grammar)}.`,
+    );
+  }
+}
+
+/** `wanted`, or a name like it that is not yet taken, in any letter case. It is then taken. */
+export function uniqueName(wanted: string, taken: Set<string>): string {
+  let name = wanted;
+  for (let count = taken.size; taken.has(name.toLowerCase()); count++)
+    name = `${STEM.exec(wanted)}_${count}`;
+  taken.add(name.toLowerCase());
+  return name;
+}

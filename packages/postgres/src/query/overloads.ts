@@ -1,0 +1,80 @@
+import { type CheckedQuery, invalid, type Session } from '@mcp-resources/database';
+
+/** Postgres gives lower oids only to what it comes with. */
+const FIRST_USER_OID = 16_384;
+
+/**
+ * What a listed name could reach besides Postgres's own code: a function, an operator, a type (since
+ * `age(x)` is a cast where a domain has that name), or a cast that calls a function.
+ */
+const CANDIDATES = `
+select 'pg_proc', oid::text, pronamespace::text, 'function ' || proname::text from pg_catalog.pg_proc
+where proname = any($1::name[]) and oid >= ${FIRST_USER_OID}
+union all
+select 'pg_type', oid::text, typnamespace::text, 'function ' || typname::text from pg_catalog.pg_type
+where typname = any($1::name[]) and oid >= ${FIRST_USER_OID} and typrelid = 0
+union all
+select 'pg_operator', oid::text, oprnamespace::text, 'operator ' || oprname::text from pg_catalog.pg_operator
+where oprname = any($2::name[]) and oid >= ${FIRST_USER_OID}
+union all
+select 'pg_cast', oid::text, '', '' from pg_catalog.pg_cast
+where oid >= ${FIRST_USER_OID} and castfunc >= ${FIRST_USER_OID}`;
+
+const notOfAnExtension = (catalog: string, oid: string) => `not exists (
+  select from pg_catalog.pg_depend where classid = ${catalog} and objid = ${oid} and deptype = 'e')`;
+
+/**
+ * The first of the candidates that is reachable and no extension's. A cast that Postgres may apply
+ * unasked is reached through any column that holds one of its types, and between two built-in types
+ * through anything.
+ */
+const REACHED = `
+with recursive own_casts as (
+  select * from pg_catalog.pg_cast where oid >= ${FIRST_USER_OID} and castfunc >= ${FIRST_USER_OID}
+    and ${notOfAnExtension(`'pg_catalog.pg_proc'::regclass`, 'castfunc')}),
+held(name, type) as (
+  select attname, atttypid from pg_catalog.pg_attribute
+  where attrelid::text || ' ' || attname::text = any($4::text[]) and attrelid = any($3::oid[])
+  union
+  select name, part from held join pg_catalog.pg_type t on t.oid = type, lateral (
+    select t.typbasetype union all select t.typelem
+    union all select atttypid from pg_catalog.pg_attribute where attrelid = t.typrelid and attnum > 0
+    union all select rngsubtype from pg_catalog.pg_range where t.oid in (rngtypid, rngmultitypid)) parts(part)
+  where part >= ${FIRST_USER_OID})
+select what from pg_catalog.json_to_recordset($1::json) c(catalog text, id oid, schema text, what text)
+join pg_catalog.pg_namespace n on n.oid::text = c.schema and nspname = any(pg_catalog.current_schemas(true))
+where ${notOfAnExtension(`('pg_catalog.' || catalog)::regclass`, 'id')}
+union all
+select 'cast to ' || typname::text from own_casts join pg_catalog.pg_type t on casttarget in (t.oid, t.typarray)
+where typname = any($2::name[]) and t.oid < ${FIRST_USER_OID}
+union all
+select 'column ' || name::text from held join own_casts on type in (castsource, casttarget)
+where castcontext <> 'e' and type >= ${FIRST_USER_OID}
+union all
+select 'cast from ' || pg_catalog.format_type(castsource, null) || ' to ' || pg_catalog.format_type(casttarget, null)
+  || ', which any query may need,' from own_casts
+where castcontext <> 'e' and castsource < ${FIRST_USER_OID} and casttarget < ${FIRST_USER_OID}
+order by 1 limit 1`;
+
+/** Refuses a query that could run code of the database's users, which may read anything. */
+export async function refuseOverloads(session: Pick<Session, 'query'>, { uses }: CheckedQuery) {
+  const found = await session.query(CANDIDATES, [array(uses.functions), array(uses.operators)]);
+  if (found.length === 0) return;
+
+  const candidates = found.map(([catalog, id, schema, what]) => ({ catalog, id, schema, what }));
+  const tables = [...uses.tables];
+  const [[what] = []] = await session.query(REACHED, [
+    JSON.stringify(candidates),
+    array(uses.types),
+    array(tables.map(({ id }) => id)),
+    array(uses.columns),
+  ]);
+  if (what)
+    throw invalid(
+      `The ${what} is not offered here, since it could run code that this database defines.`,
+    );
+}
+
+function array(items: Iterable<string>): string {
+  return `{${[...items].map((item) => `"${item.replace(/["\\]/g, '\\$&')}"`)}}`;
+}

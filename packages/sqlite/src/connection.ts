@@ -1,0 +1,113 @@
+import { pathToFileURL } from 'node:url';
+import type { Cell, Row } from '@mcp-resources/database';
+import Blocking from 'libsql';
+import Threaded from 'libsql/promise';
+import { unreadable } from './errors.ts';
+
+// libsql ends the process on text that is not UTF-8, and cuts text at a NUL. So no statement in this
+// package selects stored text as text: it selects its bytes.
+
+const MOST_PREPARED = 100;
+/** An interrupt that comes before its statement has started is lost, so it is repeated. */
+const INTERRUPT_EVERY_MS = 10;
+
+interface Prepared {
+  raw(isRaw: boolean): Prepared;
+  safeIntegers(isSafe: boolean): Prepared;
+  get(values: readonly Cell[]): unknown;
+  all(values: readonly Cell[]): unknown;
+}
+
+/** libsql ignores its `readonly` option. */
+function open<T>(Driver: new (uri: string, options: object) => T, path: string): T {
+  try {
+    return new Driver(`${pathToFileURL(path).href}?mode=ro`, {});
+  } catch (error) {
+    throw unreadable(error);
+  }
+}
+
+function remember(cache: Map<string, Prepared>, sql: string, statement: Prepared): Prepared {
+  if (cache.size === MOST_PREPARED) cache.clear();
+  cache.set(sql, statement.raw(true).safeIntegers(true));
+  return statement;
+}
+
+/** For what takes microseconds, and so less time than handing it to a thread. */
+export class QuickConnection {
+  readonly #database: Blocking.Database;
+  readonly #prepared = new Map<string, Prepared>();
+  #isClosed = false;
+
+  constructor(path: string) {
+    this.#database = open(Blocking, path);
+  }
+
+  first(sql: string, values: readonly Cell[] = []): Row | undefined {
+    return this.#prepare(sql).get(values) as Row | undefined;
+  }
+
+  /** Runs `work` on one state of the database. */
+  inTransaction<T>(work: () => T): T {
+    this.#database.exec('begin');
+    try {
+      return work();
+    } finally {
+      if (this.#database.inTransaction) this.#database.exec('rollback');
+    }
+  }
+
+  close(): void {
+    this.#isClosed = true;
+    this.#prepared.clear();
+    this.#database.close();
+  }
+
+  #prepare(sql: string): Prepared {
+    // libsql would end the process.
+    if (this.#isClosed) throw new Error('The connection is closed');
+    return (
+      this.#prepared.get(sql) ??
+      remember(this.#prepared, sql, this.#database.prepare(sql) as Prepared)
+    );
+  }
+}
+
+/**
+ * Runs one statement at a time in a thread. libsql finds only the first row there, and the others on
+ * the main thread, so a statement that may be slow must end in a sort.
+ */
+export class Connection {
+  readonly #database: Threaded;
+  readonly #prepared = new Map<string, Prepared>();
+  #setUp: string | undefined;
+
+  constructor(path: string, setUp: string) {
+    this.#database = open(Threaded, path);
+    this.#setUp = setUp;
+  }
+
+  async all(sql: string, values: readonly Cell[], signal: AbortSignal): Promise<Row[]> {
+    let timer: NodeJS.Timeout | undefined;
+    const interrupt = () => {
+      timer = setInterval(() => this.#database.interrupt(), INTERRUPT_EVERY_MS);
+    };
+    signal.throwIfAborted();
+    signal.addEventListener('abort', interrupt);
+    try {
+      if (this.#setUp) await this.#database.exec(this.#setUp);
+      this.#setUp = undefined;
+      const statement =
+        this.#prepared.get(sql) ?? remember(this.#prepared, sql, await this.#database.prepare(sql));
+      return (await statement.all(values)) as Row[];
+    } finally {
+      signal.removeEventListener('abort', interrupt);
+      clearInterval(timer);
+    }
+  }
+
+  close(): void {
+    this.#prepared.clear();
+    this.#database.close();
+  }
+}
