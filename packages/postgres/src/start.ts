@@ -72,7 +72,9 @@ function whyNothingIsServed(all: readonly Relation[]): string {
 
 /** At the mount: throws where tenants would read each other's rows, or hear of no change. */
 export function checkTenancy(served: readonly Relation[], settings: Settings, tenantOf: TenantOf) {
-  const { as, shared } = settings;
+  const { as, shared, live } = settings;
+  if (!tenantOf && live?.tenantColumn)
+    throw new Error("live.tenantColumn needs the server's tenantOf, or nobody would be told");
   if (!tenantOf || as) return;
   const bare = served.filter((relation) => !shared.some((entry) => isSharedBy(entry, relation)));
   if (bare.length === 0) return;

@@ -54,6 +54,8 @@ export function accessSuite(db: Db) {
       ['gets it from a generated column', 'view v as select loud from users'],
       ['gets it from a function', 'view v as select first_email()'],
       ['takes the whole table', "view v as select table_to_xml('users', true, false, '')"],
+      ['runs SQL from a string', "view v as select query_to_xml('table users', true, false, '')"],
+      ['reads its samples', 'view v as select most_common_vals::text from pg_stats'],
       ['gets it from an operator', 'view v as select id::text @# name from users'],
       ['gets it from an aggregate', 'view v as select emails(name) from users'],
     ])('takes with it a view that %s, and says so', async (_, view) => {
@@ -79,6 +81,25 @@ export function accessSuite(db: Db) {
         expect((await read(`/${name}/rows`)).rows).toEqual([row]);
       expect((await read('/v/rows')).rows).toEqual([{ ...row, length: 7 }]);
       expect(reported).toEqual([]);
+    });
+
+    test('by default takes with it only the views that read it', async () => {
+      await db.run(`create table users (id int, "apiKey" text, tokens int[], secret_since date);
+        create function one() returns int stable language sql as 'select 1';
+        create view calling as select id, one() from users; create view whole as select to_json(users) from users`);
+      const { read } = await serve(db);
+      expect((await read('')).map(({ name, columns }) => `${name}: ${columns}`)).toEqual([
+        'calling: id int, one int',
+        'users: id int, tokens integer[], secret_since date',
+      ]);
+    });
+
+    test('stays so after it is renamed, in a renamed table and in a new child', async () => {
+      await db.run('create table users (id int, email text)');
+      const { read } = await serve(db, { hideColumns: ['users.email'] });
+      await db.run(`alter table users rename email to address; alter table users rename to people;
+        create table staff () inherits (people)`);
+      expect((await read('')).map(({ columns }) => columns)).toEqual(['id int', 'id int']);
     });
 
     test('must be hidden in the parent, if it is inherited', async () => {

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { triggerSql } from '@mcp-resources/postgres';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { eventually } from '../behaviour/waiting.fixture.ts';
@@ -174,6 +175,43 @@ export function liveSuite(db: Db) {
       expect((await serve(db, { live: true })).reported).toEqual([
         expect.stringMatching(/^Not live: t\. .*foreign partition/),
       ]);
+    });
+
+    test('are made by an owner who may not create in public, beside those of another', async () => {
+      await db.run(`create schema sales authorization app_user; create table sales.t (id int primary key);
+        alter table sales.t owner to app_user; create table u (id int); alter table u owner to clerk; ${MARKER}`);
+      const runAs = (role, sql) => db.run(`select set_config('role', '${role}', true); ${sql}`);
+      await runAs('app_user', triggerSql(['sales.t']));
+      const { listen } = await serve(db, { tables: ['sales.t', 'marker'], live: true });
+      const listener = await listen('/sales.t/rows/1', END);
+      const sql = 'insert into sales.t values (1)';
+      expect(await heardOf(sql, listener)).toEqual([['/sales.t/rows/1']]);
+
+      await runAs('app_user', triggerSql(['sales.t'], { undo: true }));
+      expect(await db.run("select from pg_proc where proname ~ '^mcp'")).toHaveLength(1);
+      await expect(runAs('app_user', triggerSql(['u']))).rejects.toThrow('permission denied');
+      await expect(runAs('clerk', triggerSql(['u']))).rejects.toThrow('may not create one');
+    });
+
+    test('of format 1 still tell of a change, and can be replaced and undone', async () => {
+      const released = readFileSync(new URL('released-triggers.sql', import.meta.url), 'utf8');
+      await db.run(
+        `${TENANTS}; create table marker (n int); grant select on marker to public; ${released}`,
+      );
+      const { as, reported } = await serve(db, {
+        as: asTenant,
+        shared: ['marker'],
+        live: BY_TENANT,
+      });
+      const listener = await as('app_user@acme').listen('/orders/rows/1', '/orders/rows/2', END);
+      const sql = 'update orders set total = 0';
+
+      expect(await heardOf(sql, listener)).toEqual([['/orders/rows/1']]);
+      await db.run(triggerSql(['orders'], BY_TENANT));
+      expect(await heardOf(sql, listener)).toEqual([['/orders/rows/1']]);
+      expect(reported).toEqual([]);
+      await db.run(triggerSql(['public.*'], { undo: true }));
+      expect(await db.run("select from pg_proc where proname ~ '^mcp'")).toEqual([]);
     });
 
     test('break no write after a migration, and can be undone', async () => {

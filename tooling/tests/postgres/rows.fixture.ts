@@ -28,6 +28,39 @@ export function rowsSuite(db: Db) {
       expect(reported).toEqual([]);
     });
 
+    test('are filtered by a regclass, without telling which tables exist', async () => {
+      await db.run(`create table vault (); create table t (id int primary key, v regclass);
+        insert into t values (1, 't'), (2, 't')`);
+      const { ids, pages, failure } = await serve(db, { tables: ['t'] });
+      expect(await ids('/t/rows?v=in.(t,absent)')).toEqual([1, 2]);
+      expect(await pages('/t/rows?order=v&limit=1')).toHaveLength(2);
+      for (const name of ['absent', 'a b"'])
+        expect(await failure(`/t/rows?v=${name}`)).toEqual(await failure('/t/rows?v=vault'));
+    });
+
+    test('give the text of a value that its type fails to turn into JSON', async () => {
+      await db.run(`create type shape as enum ('point', 'curve');
+        create function to_geo(shape) returns json language plpgsql as $$ begin
+          if $1 = 'curve' then raise 'not supported'; end if; return '{"type":"Point"}'; end $$;
+        create cast (shape as json) with function to_geo;
+        create table t (id int primary key, v shape); insert into t values (1, 'point'), (2, 'curve')`);
+      const { read } = await serve(db);
+      expect(await read('/t/rows/1')).toEqual({ id: 1, v: { type: 'Point' } });
+      expect((await read('/t/rows')).rows.map(({ v }) => v)).toEqual(['point', 'curve']);
+    });
+
+    test('go on from a cursor of format 1', async () => {
+      await db.run(`create table t (id int primary key, at timestamptz); create view v as table t;
+        insert into t select n, '2024-03-01 00:00Z'::timestamptz - n * interval '1 hour' from generate_series(1, 3) n`);
+      const { ids } = await serve(db);
+      expect(
+        await ids(
+          '/t/rows?order=at&after=WzEsImxLN1EiLFsiPTIwMjQtMDItMjkgMjE6MDA6MDArMDAiLCI9MyJdXQ',
+        ),
+      ).toEqual([2, 1]);
+      expect(await ids('/v/rows?after=WzEsIkhwa0kiLDFd')).toEqual([2, 3]);
+    });
+
     test('without a key are ordered also by a column whose type has no order', async () => {
       await db.run(
         `create table t (n int, doc json); insert into t values (2, '1'), (1, '2'), (2, '1')`,
