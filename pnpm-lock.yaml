@@ -400,6 +400,9 @@ importers:
       fast-check:
         specifier: 'catalog:'
         version: 4.11.1
+      re2js:
+        specifier: ^2.10.0
+        version: 2.10.0
 
   packages/model-tools:
     dependencies:
@@ -412,6 +415,9 @@ importers:
       re2js:
         specifier: ^2.10.0
         version: 2.10.0
+      stemmer:
+        specifier: ^2.0.1
+        version: 2.0.1
     devDependencies:
       fast-check:
         specifier: 'catalog:'
@@ -650,6 +656,9 @@ importers:
       '@mcp-resources/files':
         specifier: workspace:^
         version: link:../../packages/files
+      '@mcp-resources/opentelemetry':
+        specifier: workspace:^
+        version: link:../../packages/opentelemetry
       '@mcp-resources/postgres':
         specifier: workspace:^
         version: link:../../packages/postgres
@@ -686,6 +695,12 @@ importers:
       '@modelcontextprotocol/server-filesystem':
         specifier: 2026.8.31
         version: 2026.8.31(@cfworker/json-schema@4.1.8)(supports-color@8.1.1)(zod@4.6.7)
+      '@opentelemetry/api':
+        specifier: ^1.9.0
+        version: 1.9.1
+      '@opentelemetry/sdk-trace-node':
+        specifier: ^2.2.0
+        version: 2.12.2(@opentelemetry/api@1.9.1)
       '@remix-run/node-fetch-server':
         specifier: 1.1.0
         version: 1.1.0
@@ -3893,6 +3908,10 @@ packages:
   std-env@4.3.0:
     resolution: {integrity: sha512-OtU/EgQ1kIm5KwqQpBC6ZEMXrZRui11w8zgfTWp8cdO9B8OaPsbA8bTHO2P+HNo1VlUTGMVBwPhydu6poeXiag==}
 
+  stemmer@2.0.1:
+    resolution: {integrity: sha512-bkWvSX2JR4nSZFfs113kd4C6X13bBBrg4fBKv2pVdzpdQI2LA5pZcWzTFNdkYsiUNl13E4EzymSRjZ0D55jBYg==}
+    hasBin: true
+
   string-argv@0.3.2:
     resolution: {integrity: sha512-aqD2Q0144Z+/RqG52NeHEkZauTAUWJO8c6yTftGJKO3Tja5tUgIfmIl6kExvhtxSDP7fXB6DvzkfMpCd/F3G+Q==}
     engines: {node: '>=0.6.19'}
@@ -6984,6 +7003,8 @@ snapshots:
   statuses@2.0.2: {}
 
   std-env@4.3.0: {}
+
+  stemmer@2.0.1: {}
 
   string-argv@0.3.2: {}
 

@@ -15,7 +15,8 @@ export function serveTools(files, options = {}, { rules, ...serverOptions } = {}
   /** Every page of hits, without the scheme. */
   const hits = async (query, input?) => {
     const [{ text }, more] = await call('search_resources', { query, ...input });
-    const rest = more ? await hits(query, JSON.parse(/\{.*/.exec(more.text))) : [];
+    const next = / with (\{.*)/.exec(more?.text)?.[1];
+    const rest = next ? await hits(query, JSON.parse(next)) : [];
     return [
       ...(text.startsWith('No hits') ? [] : text.replaceAll('file:///', '').split('\n')),
       ...rest,

@@ -52,14 +52,23 @@ export function readTool(): ModelTool {
 /** `search_resources`. */
 export function searchTool({ about }: ToolSettings = {}): ModelTool {
   const description =
-    'Finds lines in resources, as grep does, and resources by name or description. A hit is a line "<uri>:<line number>: <text>", or "<uri>: <name>". Read around it with read_resource and startLine.';
+    'Searches contents and names. A hit is "<uri>:<line>: <text>"; read on from it with read_resource and startLine.';
   return lenientTool<SearchInput>(
     {
       title: 'Search resources',
       description: about ? `${about}\n${description}` : description,
       inputs: {
-        query: string('Text to find, within one line. Case is ignored unless it holds a capital.'),
+        query: string(
+          'Exact text within one line, in any case unless it has a capital; or words to rank by.',
+        ),
+        mode: {
+          ...string(
+            'lines (default): as grep. files: hits per resource. ranked: the ten best passages for a question.',
+          ),
+          enum: ['lines', 'files', 'ranked'],
+        },
         regex: { type: 'boolean', description: 'Takes the query as an RE2 regular expression.' },
+        context: integer('Lines to show around each hit.'),
         prefix,
         glob,
         cursor,

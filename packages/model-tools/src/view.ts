@@ -141,7 +141,13 @@ export interface SearchOptions {
   readonly cursor: string | undefined;
   /** How the wanted values of the source's variables start. */
   readonly startsWith: Record<string, string>;
+  /** A glob that some name in each wanted path fits. */
+  readonly glob: string | undefined;
   wants(uri: string): boolean;
+  /** What is needed of each resource. The source may give its lines all the same. */
+  readonly detail: 'lines' | 'count' | 'tally';
+  /** Hears why the source's search ended early, if it throws. */
+  failed(message: string): void;
   /** Stops the source. */
   readonly signal: AbortSignal;
 }
@@ -150,12 +156,18 @@ export interface SearchOptions {
 export interface Hit {
   readonly line?: number | undefined;
   readonly text: string;
+  /** Where in `text` the match starts, from 1, if the source says. */
+  readonly column?: number | undefined;
 }
 
 /** Some of one resource's hits. Without `hits`, it may have some, and must be opened to tell. */
 export interface Found {
   readonly uri: string;
   readonly hits?: readonly Hit[];
+  /** How many lines match, in place of those hits. */
+  readonly count?: number | undefined;
+  /** Each text that matches, and how often, in place of those hits. */
+  readonly tally?: ReadonlyMap<string, number> | undefined;
   /** Where a later search can start, to give this again and all after it. */
   readonly cursor: string | undefined;
 }

@@ -17,11 +17,13 @@ export async function* search(
       const path = childOf(top.path, values.path);
       return (await context.allows({ path })) && (await catalog.find(path))?.root === top.root;
     };
-    const startsWith = top.path === '' ? context.startsWith : {};
-    const inRoot = { ...context, cursor: undefined, startsWith, allows };
+    // These speak of whole paths, of which a root that has a name sees only the end.
+    const hints = top.path === '' ? {} : { startsWith: {}, glob: undefined };
+    const inRoot = { ...context, ...hints, cursor: undefined, allows };
     for await (const hit of top.root.folder.search(query, inRoot)) {
       if (!('params' in hit)) continue;
-      yield { uri: uriOf(childOf(top.path, hit.params.path)), line: hit.line, text: hit.text };
+      const { params, cursor: _, ...found } = hit;
+      yield { ...found, uri: uriOf(childOf(top.path, params.path)) };
     }
   }
 }

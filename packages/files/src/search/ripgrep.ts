@@ -1,13 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { access, constants } from 'node:fs/promises';
 import { text } from 'node:stream/consumers';
 import { ErrorCode, ResourceError, type SearchQuery } from '@mcp-resources/server';
-import { rgPath } from '@vscode/ripgrep';
+import { inRipgrepSyntax } from './pattern.ts';
 
 // With `--no-messages` a file that cannot be read is passed over, and only a fatal fault is told.
 const ALWAYS = ['--no-config', '--no-messages', '--no-mmap', '--null'];
-
-const TOKEN = /\\Q(.*?)(?:\\E|$)|\\[pPx]\{[^}]*\}|\\.|\{\d+(?:,\d*)?\}|\{/gs;
 
 export interface Run {
   readonly signal: AbortSignal;
@@ -16,14 +15,33 @@ export interface Run {
   readonly descriptors?: readonly number[];
 }
 
+let located: string | undefined;
+
+/** The path of ripgrep's binary. Throws, with what to do about it, if there is none. */
+export async function locateRipgrep(): Promise<string> {
+  try {
+    if (located) return located;
+    const { rgPath } = await import('@vscode/ripgrep');
+    await access(rgPath, constants.X_OK);
+    located = rgPath;
+    return rgPath;
+  } catch (cause) {
+    throw new ResourceError(
+      `Files cannot be searched, because ripgrep is missing or cannot be run. Install @vscode/ripgrep-${process.platform}-${process.arch}, or install again on this machine with optional dependencies.`,
+      { cause },
+    );
+  }
+}
+
 /** Ripgrep's output in pieces. It ends when the caller stops reading. */
 export async function* ripgrep(
   args: readonly string[],
   encoding: BufferEncoding,
   { signal, cwd, descriptors = [] }: Run,
 ): AsyncGenerator<string> {
+  const command = await locateRipgrep();
   signal.throwIfAborted();
-  const child = spawn(rgPath, [...ALWAYS, ...args], {
+  const child = spawn(command, [...ALWAYS, ...args], {
     cwd,
     signal,
     stdio: ['ignore', 'pipe', 'pipe', ...descriptors],
@@ -36,13 +54,26 @@ export async function* ripgrep(
   try {
     if (stdout) yield* stdout.setEncoding(encoding);
     const [[, killedBy], complaint] = await ended;
-    if (/regex|pattern contains/.test(complaint)) {
-      const message = `The regular expression is not valid. Without regex, a query is plain text.\n${complaint.replace(/^rg: /, '')}`;
+    if (/regex/.test(complaint)) {
+      const message = `Files cannot be searched for this regular expression: ${complaint.trim().split('\n').at(-1)}`;
       throw new ResourceError(message, { code: ErrorCode.InvalidParams });
     }
     if (complaint || killedBy) throw new Error(`ripgrep failed: ${complaint || killedBy}`);
   } finally {
     child.kill();
+  }
+}
+
+/** Output in runs of whole records, each of which ends with `end`. */
+export async function* recordsOf(
+  pieces: AsyncIterable<string>,
+  end: string,
+): AsyncGenerator<string[]> {
+  let rest = '';
+  for await (const piece of pieces) {
+    const records = (rest + piece).split(end);
+    rest = records.pop() ?? '';
+    yield records;
   }
 }
 
@@ -52,16 +83,8 @@ export function argumentsFor({ text, regex, ignoreCase }: SearchQuery, encoding:
   return [
     regex ? '--crlf' : '--fixed-strings',
     ignoreCase ? '--ignore-case' : '--case-sensitive',
-    // By default it reads UTF-8 at full speed, and UTF-16 by its byte order mark.
-    `--encoding=${encoding === 'utf-8' ? 'auto' : encoding}`,
+    // `auto` reads UTF-8 at full speed, but `.` would not match a stray byte. A byte order mark always wins.
+    `--encoding=${encoding === 'utf-8' && !(regex && /[.^]|\\[WSDP]/.test(text)) ? 'auto' : encoding}`,
     ...[...(regex ? [inRipgrepSyntax(text)] : forms)].map((form) => `--regexp=${form}`),
   ];
-}
-
-/** RE2 takes `\Q…\E`, `\<`, `\>` and a `{` that starts no count as plain text. Ripgrep does not. */
-function inRipgrepSyntax(pattern: string): string {
-  return pattern.replace(TOKEN, (token, quoted?: string) => {
-    if (quoted !== undefined) return quoted.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-    return token === '{' ? '\\{' : token.replace(/^\\(?=[<>])/, '');
-  });
 }

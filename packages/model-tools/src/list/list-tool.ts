@@ -54,11 +54,10 @@ async function show(
 ): Promise<ContentBlock[]> {
   const sources = await view.sources();
   const prefix = new Prefix(wanted.prefix, sources);
-  const fits = wanted.glob
-    ? await (await import('../search/query.ts')).compileGlob(globFor(wanted.glob, sources))
+  const glob = wanted.glob
+    ? await (await import('../search/glob.ts')).compileGlob(globFor(wanted.glob, sources))
     : undefined;
-  const shows = (item: Listed) =>
-    prefix.shows(item) && (fits?.(plain(addressOf(item)).replace(/^[^:]*:/, '')) ?? true);
+  const shows = (item: Listed) => prefix.shows(item) && (glob?.fits(addressOf(item)) ?? true);
 
   const treeFor = (items: readonly Listed[]) =>
     new Tree(items, basesOf(prefix, items), maxChars).openTo(wanted.depth ?? 1);

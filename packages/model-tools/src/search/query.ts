@@ -8,14 +8,14 @@ export interface Query extends SearchQuery {
   readonly find: Find;
 }
 
-const LONGEST_PATTERN = 1000;
+export const LONGEST_PATTERN = 1000;
 /** Matching takes time in proportion to the text times this. */
 const LARGEST_PROGRAM = 1200;
 // The capitals in `\W`, `\p{Lu}`, `\xFF` and `(?P<` are syntax.
 const SYNTAX_WITH_CAPITALS = /\\[pPx]\{[^}]*\}|\\[pP].|\\x..|\\.|\(\?P</g;
 const SPECIAL = /[\\^$.*+?()[\]{}|]/g;
 
-const quote = (text: string) => text.replace(SPECIAL, '\\$&');
+export const quote = (text: string) => text.replace(SPECIAL, '\\$&');
 
 export async function compileQuery(given: string, regex: boolean): Promise<Query> {
   const text = given.replace(/[\r\n]+$/, '');
@@ -32,47 +32,24 @@ export async function compileQuery(given: string, regex: boolean): Promise<Query
       text,
       regex,
       ignoreCase,
-      ...(await compile('regular expression', text, ignoreCase, advice)),
+      ...(await compilePattern('regular expression', text, ignoreCase, advice)),
     };
   }
+  return plainQuery(text, ignoreCase);
+}
+
+export function plainQuery(text: string, ignoreCase: boolean): Query {
   const forms = new Set([text, text.normalize('NFC'), text.normalize('NFD')]);
   const literal = new RegExp([...forms].map(quote).join('|'), ignoreCase ? 'iu' : 'u');
   const find: Find = (subject) => {
     const match = literal.exec(subject);
     return match ? [match.index, match.index + match[0].length] : undefined;
   };
-  return { text, regex, ignoreCase, find, matches: (subject) => literal.test(subject) };
-}
-
-const GLOB_TOKEN = /\*\*\/|\*\*|\[!?[^\]]+\]|\\.|./gsu;
-const GLOB_SYNTAX: Record<string, string> = {
-  '**/': '(?:.*/)?',
-  '**': '.*',
-  '*': '[^/]*',
-  '?': '[^/]',
-  '{': '(?:',
-  ',': '|',
-  '}': ')',
-};
-
-/** Whether a path, or a folder in it, ends as a glob says. A leading `!` turns that round. */
-export async function compileGlob(glob: string): Promise<(path: string) => boolean> {
-  const isNegated = glob.startsWith('!');
-  const path = glob.slice(0, LONGEST_PATTERN).replace(/^!?(?:[a-z][\w+.-]*:)?(?:\.?\/)*|\/$/gi, '');
-  const body = path
-    .normalize()
-    .replace(/, +/g, ',')
-    .replace(GLOB_TOKEN, (token) => {
-      if (token.length > 2 && token.startsWith('[')) return token.replace(/^\[!/, '[^');
-      return GLOB_SYNTAX[token] ?? quote(token.replace(/^\\(?=.)/, ''));
-    });
-  const advice = 'It takes *, **, ?, [a-z] and {a,b}, as in src/**/*.{js,ts}.';
-  const { matches } = await compile('glob', `(?:^|/)(?:${body})(?:/|$)`, true, advice);
-  return (subject) => matches(subject) !== isNegated;
+  return { text, regex: false, ignoreCase, find, matches: (subject) => literal.test(subject) };
 }
 
 /** A client's pattern never reaches `RegExp`, where a short one can run for ever. */
-async function compile(
+export async function compilePattern(
   kind: string,
   pattern: string,
   ignoreCase: boolean,

@@ -37,6 +37,10 @@ export class Dispatcher {
     this.#observers = observers;
   }
 
+  get hasMiddleware(): boolean {
+    return this.#middleware.length > 0;
+  }
+
   use(middleware: Middleware): void {
     this.#middleware.push(checkMiddleware(middleware));
   }

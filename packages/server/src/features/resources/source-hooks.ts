@@ -10,6 +10,12 @@ export interface SearchContext<Values = Record<string, unknown>> {
   readonly cursor: string | undefined;
   /** How the wanted values of a variable start, where that is known. Using it only saves work. */
   readonly startsWith: Readonly<Record<string, string | undefined>>;
+  /** A glob, such as `*.py`, that some name in each wanted path fits in any case. Using it only saves work. */
+  readonly glob: string | undefined;
+  /** What is needed of an instance: its lines, or only a hit with their `count` or `tally`. Lines always do. */
+  readonly detail: 'lines' | 'count' | 'tally';
+  /** Whether the definition's `convert` takes such an instance. Its bytes then say nothing of its text. */
+  converts(this: void, values: Values, mimeType: string): boolean;
   /** Whether a hit with these values would be shown. Asking only saves work. */
   allows(this: void, values: Values): Promise<boolean>;
   /** The caller. */
@@ -27,6 +33,12 @@ export type SearchHit<Values = Record<string, unknown>> = (
   readonly text?: string;
   /** The line's number, from 1. */
   readonly line?: number;
+  /** Where in `text` the match starts, from 1, for a line that was cut short. */
+  readonly column?: number;
+  /** How many lines match, where `context.detail` asks for that. */
+  readonly count?: number;
+  /** Each text that matches and how often, where `context.detail` asks for that. */
+  readonly tally?: ReadonlyMap<string, number>;
   /** Where a later search can start, to give the hits that have this cursor and all after them. */
   readonly cursor?: string;
 };

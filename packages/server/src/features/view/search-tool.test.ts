@@ -42,6 +42,11 @@ test.each([
   [{ query: '' }, /is required/],
   [{ query: 'a', cursor: 'x' }, /Invalid cursor/],
   [{ query: 'gate|door' }, /^No hits.*set regex/],
+  [{ query: 'gate\\|door' }, /^No hits.*a\|b with no backslash/],
+  [{ query: 'gate\\|door', regex: true }, /^No hits.*a\|b with no backslash/],
+  [{ query: 'a\\nb', regex: true }, /^No hits.*one line/],
+  [{ query: '*.md' }, /^No hits.*list_resources as glob/],
+  [{ query: '?!', mode: 'ranked' }, /needs a word/],
 ])('%j is told %s', async (input, message) => {
   expect(await library(BOOKS).first('search_resources', input)).toMatch(message);
 });
@@ -155,13 +160,9 @@ test('at the deadline it gives what it has, and stops the source', async () => {
   async function* search(_, context) {
     signal = context.signal;
     yield { uri: 'x:///a', line: 1, text: 'tea' };
-    yield { uri: 'x:///b', line: 1, text: 'tea' };
-    await new Promise(() => vi.advanceTimersByTime(20_000));
+    await new Promise(() => setImmediate(() => vi.advanceTimersByTime(20_000)));
   }
   const result = await library({}, { search }).call('search_resources', { query: 'tea' });
-  expect(textsOf(result)).toEqual([
-    'x:///a:1: tea',
-    expect.stringMatching(/stopped after 20 s.*\}$/),
-  ]);
+  expect(textsOf(result)).toEqual(['x:///a:1: tea', expect.stringMatching(/ran out of time.*\}$/)]);
   expect(signal.aborted).toBe(true);
 });

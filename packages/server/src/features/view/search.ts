@@ -6,14 +6,20 @@ import type {
   SearchQuery,
   Source,
 } from '@mcp-resources/model-tools';
-import { orNothing } from '../../base/awaitable.ts';
-import { HandlerError } from '../../base/errors.ts';
+import { ErrorCode } from '@mcp-resources/protocol/constants';
+import { type Awaitable, orNothing } from '../../base/awaitable.ts';
+import { HandlerError, mask } from '../../base/errors.ts';
 import { isObject } from '../../base/json.ts';
 import { validUri } from '../../base/valid-uri.ts';
+import type { Dispatcher } from '../../dispatch/dispatcher.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
 import type { ResourceEntry, Values } from '../resources/entry.ts';
 import type { ReadParts } from '../resources/read.ts';
 import { hookOf, type SearchHit, takesPatterns } from '../resources/source-hooks.ts';
+
+export type ViewParts = ReadParts & { readonly dispatcher: Dispatcher };
+
+type Run = Found & { hits: Hit[]; isBare: boolean };
 
 /** What a source that has no list is asked, in place of a query that it may not see. */
 const ANYTHING: SearchQuery = { text: '', regex: false, ignoreCase: true, matches: () => true };
@@ -32,7 +38,7 @@ export async function* search(
   options: SearchOptions,
   view: CallerView,
   { auth }: McpRequest,
-  { registry, access }: ReadParts,
+  { registry, access, dispatcher }: ViewParts,
 ): AsyncGenerator<Found> {
   const entry = registry.get(template);
   const hook = entry && hookOf(entry.definition, 'search');
@@ -42,33 +48,53 @@ export async function* search(
   if (!isAsked && entry.definition.list) return yield* listed(template, options, view);
 
   /** The source's own text counts only where a read would give it: not under converted values. */
-  const judge = async (uri: string): Promise<'show' | 'read' | 'hide'> => {
+  const decide = async (uri: string): Promise<{ uri: string; isOwn: boolean } | undefined> => {
     const route = options.wants(uri) && registry.route(uri);
-    if (!route || route.entry !== entry) return 'hide';
+    if (!route || route.entry !== entry) return undefined;
     const values = await orNothing(() => access.authorize(route, auth));
-    if (!values) return 'hide';
+    if (!values) return undefined;
     const isSame = ([name, value]: [string, unknown]) => String(values[name]) === String(value);
-    return isAsked && Object.entries(route.matched).every(isSame) ? 'show' : 'read';
+    return { uri: route.uri, isOwn: isAsked && Object.entries(route.matched).every(isSame) };
+  };
+  // A source asks about an instance, and then gives its hits one by one.
+  let last: [uri: string, verdict: ReturnType<typeof decide>] | undefined;
+  const judge = (uri: string) => {
+    if (last?.[0] !== uri) last = [uri, decide(uri)];
+    return last[1];
   };
   const allows = async (values: Values) => {
     const uri = await orNothing(() => uriOf(entry, { params: values }));
-    return uri !== undefined && (await judge(uri)) !== 'hide';
+    return uri !== undefined && (await judge(uri)) !== undefined;
   };
 
-  const { cursor, startsWith, signal } = options;
+  const { cursor, startsWith, glob, signal } = options;
+  const hasMiddleware = dispatcher.hasMiddleware || Boolean(entry.owner?.middleware.length);
+  // A count tells of lines, so middleware must see those.
+  const detail =
+    !isAsked || (hasMiddleware && options.detail === 'count') ? 'lines' : options.detail;
+  const converts = () => false;
+  const context = { cursor, startsWith, glob, detail, converts, allows, auth, signal };
   const { text, regex, ignoreCase, matches } = isAsked ? query : ANYTHING;
-  const context = { cursor, startsWith, allows, auth, signal };
-  const given = await hook.call(entry.definition, { text, regex, ignoreCase, matches }, context);
+  const ask = () => hook.call(entry.definition, { text, regex, ignoreCase, matches }, context);
+  const failed = (error: unknown) => {
+    signal.throwIfAborted();
+    const { message, code } = mask(error, access.report);
+    if (code === ErrorCode.InvalidParams && cursor !== undefined) throw error;
+    options.failed(message);
+  };
 
   let opened: string | undefined;
-  for await (const { uri, hits, cursor } of byResource(entry, given, signal)) {
-    const verdict = uri === opened ? 'hide' : await judge(uri);
-    if (verdict === 'hide') continue;
-    const isRead = verdict === 'read' || hits.some(({ text }) => text === undefined);
-    const shown = hits.filter(
-      (hit): hit is Hit => verdict === 'show' && hit.text !== undefined && !(isRead && hit.line),
-    );
-    if (shown.length > 0 && (await passes(uri, shown, view))) yield { uri, hits: shown, cursor };
+  for await (const run of runsOf(entry, ask, hasMiddleware ? MOST_HITS_A_READ : 1, failed)) {
+    signal.throwIfAborted();
+    const verdict = await judge(run.uri);
+    if (!verdict || verdict.uri === opened) continue;
+    const { uri, isOwn } = verdict;
+    const { cursor, count, tally } = run;
+    const isRead = !isOwn || run.isBare;
+    const hits = run.hits.filter(({ line }) => isOwn && !(isRead && line));
+    const found = isRead ? { uri, cursor, hits } : { uri, cursor, hits, count, tally };
+    const isEmpty = hits.length === 0 && !found.count && !found.tally;
+    if (!isEmpty && (!hasMiddleware || (await passes(found, view)))) yield found;
     if (!isRead) continue;
     opened = uri;
     yield { uri, cursor };
@@ -76,8 +102,8 @@ export async function* search(
 }
 
 /** Whether middleware lets a resource's hits through, and has not led its read elsewhere. */
-async function passes(uri: string, hits: readonly Hit[], view: CallerView): Promise<boolean> {
-  const text = hits.map((hit) => hit.text).join('\n');
+async function passes({ uri, hits = [], tally }: Found, view: CallerView): Promise<boolean> {
+  const text = [...hits.map((hit) => hit.text), ...(tally?.keys() ?? [])].join('\n');
   const read = await view.tryOpen(uri, async (opened) => ({
     shown: [{ uri, mimeType: 'text/plain', text }],
     isSame: opened.uri === uri,
@@ -87,34 +113,46 @@ async function passes(uri: string, hits: readonly Hit[], view: CallerView): Prom
 
 async function* listed(
   template: string,
-  { cursor, startsWith, wants, signal }: SearchOptions,
+  { cursor, startsWith, wants, failed, signal }: SearchOptions,
   view: CallerView,
 ): AsyncGenerator<Found> {
   const only = { wants: (other: string) => other === template, startsWith: () => startsWith };
   do {
     signal.throwIfAborted();
-    const { items, nextCursor } = await view.list('resources', { ...only, cursor });
-    for (const item of items) if ('uri' in item && wants(item.uri)) yield { uri: item.uri, cursor };
-    cursor = nextCursor;
+    const page = await view.list('resources', { ...only, cursor });
+    if (page.failed.length > 0) failed('Its list could not be read');
+    for (const item of page.items)
+      if ('uri' in item && wants(item.uri)) yield { uri: item.uri, cursor };
+    cursor = page.nextCursor;
   } while (cursor);
 }
 
-/** Runs of hits that have one URI and one cursor. */
-async function* byResource(
+/** A hook's hits, in runs of up to `longest` that have one URI and one cursor. A throw ends them. */
+async function* runsOf(
   entry: ResourceEntry,
-  given: Iterable<SearchHit> | AsyncIterable<SearchHit> | undefined,
-  signal: AbortSignal,
-) {
-  let run: { uri: string; hits: Partial<Hit>[]; cursor: string | undefined } | undefined;
-  for await (const hit of given ?? []) {
-    signal.throwIfAborted();
-    const uri = uriOf(entry, hit);
-    const { line, text, cursor } = hit;
-    if (run?.uri !== uri || run.cursor !== cursor || run.hits.length === MOST_HITS_A_READ) {
-      if (run) yield run;
-      run = { uri, hits: [], cursor };
+  ask: () => Awaitable<Iterable<SearchHit>> | AsyncIterable<SearchHit> | undefined,
+  longest: number,
+  failed: (error: unknown) => void,
+): AsyncGenerator<Run> {
+  let run: Run | undefined;
+  try {
+    for await (const hit of (await ask()) ?? []) {
+      const uri = uriOf(entry, hit);
+      const { line, text, column, count, tally, cursor } = hit;
+      if (run && (run.uri !== uri || run.cursor !== cursor)) {
+        yield run;
+        run = undefined;
+      }
+      run ??= { uri, cursor, hits: [], isBare: false };
+      if (text !== undefined) run.hits.push({ line, text, column });
+      else if (count || tally) Object.assign(run, { count, tally });
+      else run.isBare = true;
+      if (text !== undefined && run.hits.length < longest) continue;
+      yield run;
+      run = undefined;
     }
-    run.hits.push({ line, text });
+  } catch (error) {
+    failed(error);
   }
   if (run) yield run;
 }

@@ -2,17 +2,14 @@ import type { CallerView, Listed, Opened, Shown, Source } from '@mcp-resources/m
 import type { ReadResourceResult } from '@mcp-resources/protocol';
 import type { Contents } from '../../base/content.ts';
 import { refusalOf } from '../../base/errors.ts';
-import type { Dispatcher } from '../../dispatch/dispatcher.ts';
 import type { Answer } from '../../dispatch/methods.ts';
 import { MiddlewareError } from '../../dispatch/middleware.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
 import type { ResourceEntry } from '../resources/entry.ts';
-import { type ReadParts, readResource } from '../resources/read.ts';
+import { readResource } from '../resources/read.ts';
 import { hookOf } from '../resources/source-hooks.ts';
 import { asText, open } from './open.ts';
-import { queriesTakenBy, search } from './search.ts';
-
-export type ViewParts = ReadParts & { readonly dispatcher: Dispatcher };
+import { queriesTakenBy, search, type ViewParts } from './search.ts';
 
 const LIST_METHODS = { resourceTemplates: 'resources/templates/list', resources: 'resources/list' };
 
