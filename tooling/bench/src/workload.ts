@@ -8,6 +8,8 @@ export interface Workload {
   readonly folder?: string;
   /** Whether requests pass through one middleware that does nothing. */
   readonly middleware?: boolean;
+  /** Whether the server is instrumented, and records its spans. */
+  readonly traced?: boolean;
   /** Whether to serve {@link TWINS}. */
   readonly twins?: boolean;
   /** What to serve as {@link LARGE_URI}. */

@@ -5,6 +5,7 @@ import { memory } from './memory.ts';
 import { folderPages, staticPages } from './pages.ts';
 import { postgres } from './postgres.ts';
 import { HTTP, middleware, reads, STDIO, WEBSOCKET } from './reads.ts';
+import { rankedSearch, searchModes, toolsBehindMiddleware } from './search.ts';
 import type { Section } from './section.ts';
 import { skillPages } from './skills.ts';
 import { soak } from './soak.ts';
@@ -33,6 +34,9 @@ export const SECTIONS = new Map<string, Section>([
   ['folder-pages', folderPages],
   ['folder-reads', folderReads],
   ['folder-search', folderSearch],
+  ['search-modes', searchModes],
+  ['ranked-search', rankedSearch],
+  ['tools-behind-middleware', toolsBehindMiddleware],
   ['skill-pages', skillPages],
   ['watching', watching],
   ['large-stdio', large('stdio')],
