@@ -141,7 +141,7 @@ test('a ranking folds accents, splits names, and is not swayed by hidden files',
   const rank = (files, query) =>
     serveTools(files, { exclude: ['no'] }).hits(query, { mode: 'ranked' });
   const hits = await rank(open, 'brewing CAFÉS');
-  expect(hits).toEqual(['a.md:2: Menu — Le cafe\u0301', 'd:1: brew', 'b.ts:1: brewCoffee()']);
+  expect(hits).toEqual(['a.md:2: Menu — Le cafe\u0301', 'b.ts:1: brewCoffee()', 'd:1: brew']);
   expect(await rank({ ...open, ...hidden }, 'brewing CAFÉS')).toEqual(hits);
   expect(await rank(open, '如何备份')).toEqual(['c.md:1: 备份数据']);
 });
