@@ -155,9 +155,11 @@ export function assemble(options: ServerOptions): Assembly {
     dispatcher,
     activity,
     budget: new Budget(limits),
+    bus,
+    store: backplane.sessions,
     timeouts,
   };
-  const sessions = new SessionDirectory({ ...wire, store: backplane.sessions, bus });
+  const sessions = new SessionDirectory(wire);
   const closers = new Set<() => unknown>();
   const endpoint = createEndpoint({
     ...wire,

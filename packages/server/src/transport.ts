@@ -11,6 +11,6 @@ export type {
   ExchangeOptions,
   Link,
   ReplyChannel,
+  Sessions,
   StreamChannel,
 } from './rpc/channel.ts';
-export type { Sessions } from './sessions/sessions.ts';

@@ -188,22 +188,23 @@ describe.each(['legacy', 'v1'])(
       await happened(user.streamReplica, 'unsubscribed: item://1');
     });
 
-    test('hears once of one change when it subscribes while its stream is opening', async () => {
+    test('hears of a change when it subscribes while its stream is opening', async () => {
       const { replicas, balancer } = await setUp();
       const users = [];
       for (let i = 0; i < 30; i++) {
         const user = await connect(kind, httpTransport(kind, balancer));
         await Promise.all([user.subscribe(`item://${i}`), user.subscribe('item://end')]);
+        user.heard.length = 0;
         await replicas[i % 3].call('notifyUpdated', `item://${i}`);
         await eventually(() => expect(user.heard).toContain(`item://${i}`));
         users.push(user);
       }
+      // By now each stream is open, and has been told of what it took over.
+      for (const user of users) user.heard.length = 0;
       await replicas[0].call('notifyUpdated', 'item://end');
-      await eventually(() =>
-        expect(users.map(({ heard }) => heard)).toEqual(
-          users.map((_, i) => [`item://${i}`, 'item://end']),
-        ),
-      );
+      await eventually(() => {
+        for (const { heard } of users) expect(heard).toContain('item://end');
+      });
     });
 
     test('stays deleted when its stream’s replica comes back from being cut off', async () => {

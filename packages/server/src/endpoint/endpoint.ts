@@ -10,11 +10,11 @@ import type {
   ExchangeOptions,
   Link,
   ReplyChannel,
+  Sessions,
 } from '../rpc/channel.ts';
 import { Conversation } from '../rpc/conversation.ts';
 import type { Core } from '../rpc/core.ts';
 import { ReplyOutlet } from '../rpc/outlet.ts';
-import type { Sessions } from '../sessions/sessions.ts';
 import { ConnectionOutlet } from './connection-outlet.ts';
 
 const CLOSED_LINK: Link = { resume() {}, end() {}, abort() {} };

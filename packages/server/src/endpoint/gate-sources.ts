@@ -35,7 +35,7 @@ export function isOwnOrigin(origin: string, host: string): boolean {
 }
 
 /** Matches the `Origin` headers that a list admits. */
-export function compileOrigins(entries: readonly string[]): RegExp {
+export function compileOrigins(entries: readonly string[] = []): RegExp {
   const patterns = asList('allowedOrigins', entries).map((entry) => {
     if (entry === '*') return '[!-~]+';
     const parts = parse(entry);

@@ -47,10 +47,10 @@ describe('origins', () => {
     [undefined, [undefined, 'http://localhost'], ['http://localhost:5173', 'http://127.0.0.1']],
     [undefined, [], ['null', '', 'http://localhost.example', 'localhost', 'file://']],
     [[], [undefined], ['http://localhost', '']],
-    [['HTTPS://A.example:443/'], ['https://a.example'], ['http://a.example', 'http://localhost']],
+    [['HTTPS://A.example:443/'], ['https://a.example', 'http://localhost'], ['http://a.example']],
     [['https://a.example'], [], ['https://a.example:8443', 'https://a.example.net']],
     [['https://*.a.example'], ['https://b.a.example'], ['https://a.example', 'https://ba.example']],
-    [['http://localhost:*'], ['http://localhost', 'http://localhost:1'], ['https://localhost']],
+    [['http://localhost:*'], ['http://localhost', 'http://localhost:1'], ['https://localhost:1']],
     [['chrome-extension://abc'], ['chrome-extension://abc'], ['chrome-extension://abd']],
     [['*'], ['https://a.example', 'null'], []],
   ])('%j admits %j and refuses %j', (allowedOrigins, admitted, refused) => {

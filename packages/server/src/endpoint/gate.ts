@@ -23,7 +23,8 @@ export interface GateOptions {
   readonly allowedHosts?: readonly string[];
   /**
    * The origins of the pages that may call the server: `https://example.com`,
-   * `https://*.example.com`, `http://localhost:*` or `*`. Default: only the server's own origin.
+   * `https://*.example.com`, `http://localhost:*` or `*`. They add to the server's own origin,
+   * but an empty list allows no page at all.
    */
   readonly allowedOrigins?: readonly string[];
   /**
@@ -68,10 +69,10 @@ export function createGate(endpoint: Endpoint, options: GateOptions = {}): Gate 
   const namedHosts = compileHosts(
     options.allowedHosts?.filter((entry) => `${entry}`.trim() !== '*'),
   );
-  const origins =
-    options.allowedOrigins === undefined ? undefined : compileOrigins(options.allowedOrigins);
+  const origins = compileOrigins(options.allowedOrigins);
+  const admitsOwnPages = options.allowedOrigins?.length !== 0;
   const admitsPage = (origin: string, host: string) =>
-    origins ? origins.test(origin) : namedHosts.test(host) && isOwnOrigin(origin, host);
+    origins.test(origin) || (admitsOwnPages && namedHosts.test(host) && isOwnOrigin(origin, host));
   const authenticate: (Authenticate & GateOptions) | undefined = endpoint.authenticate;
   if (options.protectedResource && !authenticate) {
     throw new TypeError('protectedResource protects nothing until the server has `authenticate`');
@@ -111,13 +112,16 @@ export function createGate(endpoint: Endpoint, options: GateOptions = {}): Gate 
   return {
     checkSource(host = '', origin) {
       if (host !== lastHost && !hosts.test(host)) {
-        return deny(403, `The host "${host}" is not allowed. Add it to allowedHosts to serve it.`);
+        return deny(
+          403,
+          `The host "${host}" is not allowed. Add it to allowedHosts (in the command, --allowed-host).`,
+        );
       }
       lastHost = host;
       if (origin !== undefined && !admitsPage(origin, host)) {
         return deny(
           403,
-          `The origin "${origin}" is not allowed. Add it to allowedOrigins to serve it.`,
+          `The origin "${origin}" is not allowed. Add it to allowedOrigins (in the command, --allowed-origin).`,
         );
       }
       return undefined;

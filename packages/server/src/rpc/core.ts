@@ -1,3 +1,5 @@
+import type { SessionStore } from '../backplane/backplane.ts';
+import type { Bus } from '../backplane/bus.ts';
 import type { Auth } from '../base/auth.ts';
 import { type Report, type ResourceError, shuttingDown, tokenEnded } from '../base/errors.ts';
 import type { Timeouts } from '../base/options.ts';
@@ -17,6 +19,8 @@ export interface Core extends SubscriberParts {
   readonly callers: Callers;
   readonly activity: Activity;
   readonly budget: Budget;
+  readonly bus: Bus;
+  readonly store: SessionStore;
   readonly timeouts: Timeouts;
   readonly report: Report;
 }

@@ -59,7 +59,7 @@ async function setUp(before = (_replicas) => {}) {
 }
 
 test.each([0, 1, 2])(
-  'a first stream on replica %i tells once of what changed, and of nothing else',
+  'a first stream on replica %i tells of what changed, and of all that it takes over',
   async (index) => {
     const { replicas, subscribe, stream, heardInTheEnd } = await setUp();
     for (const [i, replica] of replicas.entries()) {
@@ -68,15 +68,17 @@ test.each([0, 1, 2])(
       await replicas[0].notifyUpdated(`item://changed${i}`);
     }
     await stream(replicas[index]);
+    const takenOver = [0, 1, 2].filter((i) => i !== index).map((i) => `item://still${i}`);
     expect((await heardInTheEnd()).sort()).toEqual([
       'item://changed0',
       'item://changed1',
       'item://changed2',
+      ...takenOver,
     ]);
   },
 );
 
-test('a subscribe that races with the stream is neither lost nor told of early', async () => {
+test('a subscribe that races with the stream is not lost', async () => {
   for (let lead = -40; lead <= 40; lead++) {
     const { replicas, subscribe, stream, heardInTheEnd } = await setUp();
     const after = async (steps, action) => {
@@ -87,13 +89,13 @@ test('a subscribe that races with the stream is neither lost nor told of early',
       after(lead, () => stream(replicas[2])),
       after(-lead, () => subscribe(replicas[1], 'item://1')),
     ]);
-    expect(await heardInTheEnd()).toEqual([]);
+    expect((await heardInTheEnd()).splice(0).length).toBeLessThan(2);
     await replicas[0].notifyUpdated('item://1');
     expect(await heardInTheEnd()).toEqual(['item://1']);
   }
 });
 
-test('a subscription that nobody is left to vouch for is told of', async () => {
+test('a subscription of a replica that has gone is told of', async () => {
   const { replicas, subscribe, stream, heardInTheEnd } = await setUp();
   await subscribe(replicas[1], 'item://1');
   await replicas[1].close();
@@ -115,6 +117,19 @@ test.each([1, 2])(
   },
 );
 
+test('the notes of a handover in format 1 are read', async () => {
+  const { replicas, backplane, errors, id, stream } = await setUp();
+  const relay = (note) => backplane.relay(JSON.stringify({ format: 1, type: 'session', id, note }));
+  await stream(replicas[0]);
+  await relay({ kind: 'subscribe', ticket: 'a', uri: 'item://1', isNew: true });
+  await relay({ kind: 'unchanged', ticket: 'b', uris: ['item://1'] });
+  await vi.advanceTimersByTimeAsync(1);
+  expect(replicas[0].status().subscriptions).toBe(1);
+  await relay({ kind: 'streaming', ticket: 'c' });
+  await vi.advanceTimersByTimeAsync(1);
+  expect([replicas[0].status().subscriptions, errors]).toEqual([0, []]);
+});
+
 test('a note of an unknown kind is reported', async () => {
   const { backplane, errors, id, heardInTheEnd } = await setUp();
   await backplane.relay(
@@ -130,6 +145,7 @@ test.each([0, 1, 2])(
     const { replicas, backplane, id, subscribe, stream, heardInTheEnd } = await setUp();
     await subscribe(replicas[0], 'item://a/');
     await stream(replicas[2]);
+    (await heardInTheEnd()).length = 0;
     await replicas[1].notifyUpdated('item://a');
     expect(await heardInTheEnd()).toEqual(['item://a/']);
 

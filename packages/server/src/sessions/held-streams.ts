@@ -1,7 +1,7 @@
 import { setAlarm } from '../base/alarm.ts';
 import { refusalOf } from '../base/errors.ts';
+import type { Core } from '../rpc/core.ts';
 import type { Outlet } from '../rpc/outlet.ts';
-import type { SessionParts } from './parts.ts';
 
 /** After this long the client is sent to open another stream, perhaps on a replica that can serve it. */
 const HOLD_MS = 30_000;
@@ -11,7 +11,7 @@ export class HeldStreams {
   readonly #most: number;
   readonly #retries = new Map<Outlet, () => void>();
 
-  constructor({ bus, limits }: SessionParts) {
+  constructor({ bus, limits }: Core) {
     this.#most = limits.sessions;
     bus.onGap(() => {
       for (const retry of this.#retries.values()) retry();

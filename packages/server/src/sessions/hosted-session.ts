@@ -1,19 +1,20 @@
 import type { LoggingLevel } from '@mcp-resources/protocol';
-import type { SessionStore } from '../backplane/backplane.ts';
 import type { Auth } from '../base/auth.ts';
-import { ResourceError } from '../base/errors.ts';
+import { within } from '../base/awaitable.ts';
+import { mask, ResourceError } from '../base/errors.ts';
 import { overLimit, Quota } from '../base/quota.ts';
 import type { Session } from '../eras/session.ts';
 import { sessionOrigin } from '../eras/session-origin.ts';
 import { uriKey } from '../features/resources/uri-key.ts';
 import { Conversation } from '../rpc/conversation.ts';
+import type { Core } from '../rpc/core.ts';
 import type { Outlet } from '../rpc/outlet.ts';
-import { Confirmations } from './confirmations.ts';
-import { isStreaming, type Lease } from './lease.ts';
-import type { Note } from './note.ts';
-import { policyOf, type SessionParts } from './parts.ts';
+import { type Failure, type Note, type SessionRecord, writeRecord } from './formats.ts';
+import { isStreaming, type Lease, policyOf } from './lease.ts';
 import { Presence } from './presence.ts';
-import { type SessionRecord, writeRecord } from './record.ts';
+
+/** How long a subscribe waits for the replica with the stream, which may have died. */
+const CONFIRM_MS = 2000;
 
 /** This replica's part in a session. It exists while an outlet of the session, or its grace, does. */
 export class HostedSession implements Session {
@@ -24,23 +25,22 @@ export class HostedSession implements Session {
   stateText: string | undefined;
   /** Whether some replica had the stream when the store was last read. */
   isStreaming = false;
-  readonly #parts: SessionParts;
-  readonly #store: SessionStore;
+  readonly #core: Core;
   readonly #forget: () => void;
   // A `Set` would allocate a new table each time that it empties, which is for most requests.
   readonly #outlets: Outlet[] = [];
-  readonly #confirmations = new Confirmations((note) => this.#tell(note));
+  /** The subscribes that wait for the replica with the stream, by ticket. */
+  readonly #unconfirmed = new Map<string, { note: Note; settle(failure?: Failure): void }>();
   #presence: Presence | undefined;
   #streamLease: Lease | undefined;
 
-  constructor(parts: SessionParts, id: string, record: SessionRecord, forget: () => void) {
-    this.#parts = parts;
+  constructor(core: Core, id: string, record: SessionRecord, forget: () => void) {
+    this.#core = core;
     this.id = id;
-    this.#store = parts.store;
     this.#forget = forget;
     this.state = record;
-    this.conversation = new Conversation(parts, {
-      inFlight: new Quota(parts.limits, 'requestsInFlight'),
+    this.conversation = new Conversation(core, {
+      inFlight: new Quota(core.limits, 'requestsInFlight'),
       forward: (message) => this.#tell({ kind: 'message', message }),
     });
     this.conversation.session = this;
@@ -66,21 +66,20 @@ export class HostedSession implements Session {
     const presence = this.#appear(outlet.auth);
     presence.claim(outlet);
     this.#streamLease = lease;
-    const uris = await this.#parts.bus.reach(this.#store.subscriptions(this.id));
+    const uris = await this.#core.bus.reach(this.#core.store.subscriptions(this.id));
     if (presence.stream === outlet) await presence.catchUp(uris, this.state);
     if (presence.stream !== outlet) return;
-    this.#confirmations.settleAll();
+    for (const { settle } of this.#unconfirmed.values()) settle();
     // Only now may the others stop listening, because now this replica does.
-    presence.ticket = crypto.randomUUID();
-    await this.#tell({ kind: 'streaming', ticket: presence.ticket });
+    await this.#tell({ kind: 'streaming' });
     if (presence.stream !== outlet) return;
     onOpen();
     presence.subscriber.attach(outlet);
   }
 
   async setLogLevel(level: LoggingLevel): Promise<void> {
-    await this.#parts.bus.reach(
-      this.#store.write(this.id, writeRecord({ ...this.state, logLevel: level })),
+    await this.#core.bus.reach(
+      this.#core.store.write(this.id, writeRecord({ ...this.state, logLevel: level })),
     );
     this.#adoptLogLevel(level);
     await this.#tell({ kind: 'logLevel', level });
@@ -88,7 +87,7 @@ export class HostedSession implements Session {
 
   async subscribe(uri: string, auth: Auth | undefined): Promise<void> {
     // The stream's token governs delivery, but this request must be allowed by its own.
-    await this.#parts.subscriptions.authorize(uri, auth);
+    await this.#core.subscriptions.authorize(uri, auth);
     if (this.isStreaming && !this.#presence?.stream) {
       return this.#subscribeOnStream(uri, await this.#remember(uri));
     }
@@ -96,17 +95,19 @@ export class HostedSession implements Session {
     const presence = this.#appear(auth);
     const { subscriber } = presence;
     const wasSubscribed = subscriber.isSubscribed(uri);
+    const wasHeld = subscriber.heldAs(uri) !== undefined;
     await subscriber.subscribe(uri);
     if (presence === this.#presence && !subscriber.isSubscribed(uri)) return;
     const isNew = await this.#remember(uri).catch((error) => {
       if (!wasSubscribed) subscriber.unsubscribe(uri);
       throw error;
     });
-    if (isNew) subscriber.began(uri);
+    // A change may have waited for the client on the replica that listened until now.
+    if (!isNew && !wasHeld && subscriber.isSubscribed(uri)) await presence.adopt(uri);
 
     // A stream may have opened elsewhere in the meantime, too early to find it stored.
     if (presence.stream) return this.#tell({ kind: 'adopt', uri });
-    const stored = await this.#parts.bus.reach(this.#store.hold(this.id, 'onlooker', 0));
+    const stored = await this.#core.bus.reach(this.#core.store.hold(this.id, 'onlooker', 0));
     if (stored && isStreaming(stored)) await this.#subscribeOnStream(uri, isNew);
   }
 
@@ -120,9 +121,9 @@ export class HostedSession implements Session {
 
   /** Ends the session on every replica. `outlet` is the one that asked, and stays open. */
   async end(outlet: Outlet): Promise<void> {
-    await this.#parts.bus.reach(this.#store.delete(this.id));
+    await this.#core.bus.reach(this.#core.store.delete(this.id));
     this.close(outlet);
-    this.#parts.callers.announce(this.id, 'ended');
+    this.#core.callers.announce(this.id, 'ended');
     await this.#tell({ kind: 'ended' });
   }
 
@@ -142,7 +143,7 @@ export class HostedSession implements Session {
       case 'subscribe':
         return this.#subscribeForOther(note);
       case 'subscribed':
-        return this.#confirmations.settle(note.ticket, note.failure);
+        return this.#unconfirmed.get(note.ticket)?.settle(note.failure);
       case 'adopt':
         if (presence?.stream && !presence.subscriber.isSubscribed(note.uri))
           await presence.adopt(note.uri);
@@ -152,10 +153,11 @@ export class HostedSession implements Session {
       case 'logLevel':
         return this.#adoptLogLevel(note.level);
       case 'streaming':
-        return this.#handOver(note.ticket);
+        this.#withdraw();
+        // The new stream may not have been there to hear these.
+        await Promise.all([...this.#unconfirmed.values()].map(({ note }) => this.#tell(note)));
+        return;
       case 'unchanged':
-        if (presence?.ticket === note.ticket)
-          for (const uri of note.uris) presence.subscriber.trust(uri);
         return;
       case 'ended':
         return this.close();
@@ -174,11 +176,11 @@ export class HostedSession implements Session {
     );
     const uris = new Map([...held].map(([key, { uri }]) => [key, uri]));
     const record = writeRecord(this.state);
-    if (!(await this.#store.restore(this.id, record, uris, policyOf(this.#parts))))
+    if (!(await this.#core.store.restore(this.id, record, uris, policyOf(this.#core))))
       return this.close();
 
     const [stored] = await Promise.all([
-      this.#store.subscriptions(this.id),
+      this.#core.store.subscriptions(this.id),
       this.#streamLease?.take(),
     ]);
     if (presence !== this.#presence) return;
@@ -198,8 +200,8 @@ export class HostedSession implements Session {
 
   /** Makes the session a subscriber here, if only for the grace. */
   #appear(auth: Auth | undefined): Presence {
-    const origin = sessionOrigin(this.id, this.state, this.conversation, this.#parts);
-    this.#presence ??= new Presence(this.#parts, this.state, auth, origin, () => this.#withdraw());
+    const origin = sessionOrigin(this.id, this.state, this.conversation, this.#core);
+    this.#presence ??= new Presence(this.#core, this.state, auth, origin, () => this.#withdraw());
     if (!this.#presence.stream) this.#presence.subscriber.auth = auth;
     this.#presence.extendGrace();
     return this.#presence;
@@ -208,8 +210,8 @@ export class HostedSession implements Session {
   /** Has the stream take on a stored subscription, wherever it is by now. */
   async #subscribeOnStream(uri: string, isNew: boolean): Promise<void> {
     const failure = await (this.#presence?.stream
-      ? this.#presence.subscribe(uri, isNew)
-      : this.#confirmations.ask(uri, isNew));
+      ? this.#subscribeHere(this.#presence, uri, isNew)
+      : this.#subscribeElsewhere(uri, isNew));
     if (!failure) return;
     await this.unsubscribe(uri);
     throw new ResourceError(failure.message, failure);
@@ -217,19 +219,43 @@ export class HostedSession implements Session {
 
   async #subscribeForOther({ ticket, uri, isNew }: Note & { kind: 'subscribe' }): Promise<void> {
     if (!this.#presence?.stream) return;
-    const failure = await this.#presence.subscribe(uri, isNew);
+    const failure = await this.#subscribeHere(this.#presence, uri, isNew);
     // The other replica could not know that it is already stored under another spelling.
     if (this.#otherSpelling(uri)) await this.#unstore(uri);
     await this.#tell({ kind: 'subscribed', ticket, failure });
   }
 
-  async #handOver(ticket: string): Promise<void> {
-    const uris = this.#presence?.subscriber.unchanged ?? [];
-    this.#withdraw();
-    await Promise.all([
-      uris.length > 0 && this.#tell({ kind: 'unchanged', ticket, uris }),
-      this.#confirmations.askAgain(),
-    ]);
+  /** Gives the reason for a refusal. */
+  async #subscribeHere(
+    presence: Presence,
+    uri: string,
+    isNew: boolean,
+  ): Promise<Failure | undefined> {
+    const { subscriber } = presence;
+    const isTakenOver = !isNew && subscriber.heldAs(uri) === undefined;
+    try {
+      await subscriber.subscribe(uri);
+      if (isTakenOver && subscriber.isSubscribed(uri)) await presence.adopt(uri);
+      return undefined;
+    } catch (error) {
+      const { code, message, data } = mask(error, this.#core.report);
+      return { code, message, data };
+    }
+  }
+
+  /** Waits for the stream's watch to run. Silence is no refusal: the next stream finds it stored. */
+  async #subscribeElsewhere(uri: string, isNew: boolean): Promise<Failure | undefined> {
+    const ticket = crypto.randomUUID();
+    const note: Note = { kind: 'subscribe', ticket, uri, isNew };
+    const answer = new Promise<Failure | undefined>((settle) =>
+      this.#unconfirmed.set(ticket, { note, settle }),
+    );
+    try {
+      await this.#tell(note);
+      return (await within(CONFIRM_MS, answer)) ? await answer : undefined;
+    } finally {
+      this.#unconfirmed.delete(ticket);
+    }
   }
 
   /** Ends a subscription here. Only its holder knows if it is stored under another spelling. */
@@ -246,29 +272,29 @@ export class HostedSession implements Session {
 
   /** The stored URIs that are served as this one is, for when there is no holder to ask. */
   async #storedSpellings(uri: string): Promise<string[]> {
-    const { bus, subscriptions } = this.#parts;
+    const { bus, subscriptions } = this.#core;
     const servedKey = (spelling: string) => uriKey(subscriptions.spelling(spelling));
     const key = servedKey(uri);
-    const stored = await bus.reach(this.#store.subscriptions(this.id));
+    const stored = await bus.reach(this.#core.store.subscriptions(this.id));
     return [uri, ...stored.filter((other) => other !== uri && servedKey(other) === key)];
   }
 
   #unstore(uri: string): Promise<void> {
-    return this.#parts.bus.reach(this.#store.unsubscribe(this.id, uriKey(uri)));
+    return this.#core.bus.reach(this.#core.store.unsubscribe(this.id, uriKey(uri)));
   }
 
   /** Stores a subscription, and says whether it is a new one. */
   async #remember(uri: string): Promise<boolean> {
-    const { bus, limits } = this.#parts;
+    const { bus, limits } = this.#core;
     const outcome = await bus.reach(
-      this.#store.subscribe(this.id, uriKey(uri), uri, limits.subscriptions),
+      this.#core.store.subscribe(this.id, uriKey(uri), uri, limits.subscriptions),
     );
     if (outcome === 'full') throw overLimit(limits, 'subscriptions');
     return outcome === 'added';
   }
 
   #tell(note: Note): Promise<void> {
-    return this.#parts.bus.relay('session', { id: this.id, note });
+    return this.#core.bus.relay('session', { id: this.id, note });
   }
 
   #withdraw(): void {

@@ -1,5 +1,6 @@
-import type { SessionStore, StoredSession } from '../backplane/backplane.ts';
+import type { SessionPolicy, SessionStore, StoredSession } from '../backplane/backplane.ts';
 import { setAlarm } from '../base/alarm.ts';
+import type { Core } from '../rpc/core.ts';
 import type { Outlet } from '../rpc/outlet.ts';
 
 /** How long a hold outlives a replica that dies. */
@@ -41,4 +42,9 @@ export class Lease {
 /** Whether the session's stream is open on some replica. */
 export function isStreaming({ holders }: StoredSession): boolean {
   return holders.some((holder) => holder.startsWith(STREAM));
+}
+
+export function policyOf({ timeouts, limits }: Core): SessionPolicy {
+  const { sessions: max, subscriptionBytes } = limits;
+  return { idleMs: timeouts.sessionIdleMs, max, subscriptionBytes };
 }

@@ -1,44 +1,39 @@
 import { setLastingAlarm } from '../base/alarm.ts';
 import type { Auth } from '../base/auth.ts';
-import { mask } from '../base/errors.ts';
 import { uriKey } from '../features/resources/uri-key.ts';
 import type { SubscriberOrigin } from '../live/recipient.ts';
+import { Subscriber } from '../live/subscriber.ts';
+import type { Core } from '../rpc/core.ts';
 import type { Outlet } from '../rpc/outlet.ts';
-import { HandoverSubscriber } from './handover-subscriber.ts';
-import type { Failure } from './note.ts';
-import type { SessionParts } from './parts.ts';
-import type { SessionRecord } from './record.ts';
-
-/** How long a first stream waits to hear that a subscription from elsewhere has not changed. */
-const DOUBT_MS = 1000;
+import type { SessionRecord } from './formats.ts';
 
 /**
  * A session as a subscriber in this process: for as long as its stream is open here, and for a
  * few seconds' grace while it has none.
  */
 export class Presence {
-  readonly subscriber: HandoverSubscriber;
+  readonly subscriber: Subscriber;
   stream: Outlet | undefined;
   /** Settles when the list watches run. */
-  readonly following: ReturnType<HandoverSubscriber['follow']>;
+  readonly following: ReturnType<Subscriber['follow']>;
   /** Whether it has followed the lists ever since `initialize`. */
   isOriginal = false;
-  /** The ticket with which this replica last announced a stream. */
-  ticket: string | undefined;
-  readonly #parts: SessionParts;
+  /** Once a stream has been written to, nobody knows how much of it arrived. */
+  #hasStreamed = false;
+  readonly #core: Core;
   readonly #onLapse: () => void;
   #cancelGrace: (() => void) | undefined;
 
   constructor(
-    parts: SessionParts,
+    core: Core,
     record: SessionRecord,
     auth: Auth | undefined,
     origin: SubscriberOrigin,
     onLapse: () => void,
   ) {
-    this.#parts = parts;
+    this.#core = core;
     this.#onLapse = onLapse;
-    this.subscriber = new HandoverSubscriber(parts, auth, origin);
+    this.subscriber = new Subscriber(core, auth, origin);
     this.following = this.subscriber.follow(record.lists);
     this.extendGrace();
   }
@@ -46,7 +41,7 @@ export class Presence {
   extendGrace(): void {
     this.#cancelGrace?.();
     if (!this.stream)
-      this.#cancelGrace = setLastingAlarm(this.#parts.timeouts.sessionGraceMs, this.#onLapse);
+      this.#cancelGrace = setLastingAlarm(this.#core.timeouts.sessionGraceMs, this.#onLapse);
   }
 
   /** Makes `outlet` the session's one stream. Nothing is sent on it until `catchUp` has run. */
@@ -70,34 +65,14 @@ export class Presence {
   async catchUp(uris: readonly string[], { lists, createdAt }: SessionRecord): Promise<void> {
     const { subscriber } = this;
     const unheld = uris.filter((uri) => !subscriber.subscriptions.has(uriKey(uri)));
-    this.#parts.subscriptions.demandRoom(unheld, subscriber.auth);
-    const isFirst = !subscriber.hasStreamed;
-    // Later on, a stream is usually one that is reopened, and then nobody can vouch for anything.
-    const mayBeVouchedFor = isFirst && Date.now() - createdAt < this.#parts.timeouts.sessionGraceMs;
-    const adoptions = subscriber.startStreaming(uris).map((uri) => {
-      if (!mayBeVouchedFor) return this.adopt(uri);
-      subscriber.doubt(uri);
-      return subscriber.adopt(uri);
-    });
-    await Promise.all([this.following, ...adoptions]);
-    if (mayBeVouchedFor && adoptions.length > 0)
-      setLastingAlarm(DOUBT_MS, () => this.#tellOfDoubts());
+    this.#core.subscriptions.demandRoom(unheld, subscriber.auth);
+    const isFirst = !this.#hasStreamed;
+    this.#hasStreamed = true;
+    await Promise.all([this.following, ...(isFirst ? unheld : uris).map((uri) => this.adopt(uri))]);
 
     if (isFirst && this.isOriginal) return;
     for (const kind of lists) {
-      if (this.#parts.listChanges.mayHaveChangedSince(kind, createdAt)) subscriber.changed(kind);
-    }
-  }
-
-  /** Subscribes for a client that is still waiting for its answer. Gives the reason for a refusal. */
-  async subscribe(uri: string, isNew: boolean): Promise<Failure | undefined> {
-    try {
-      await this.subscriber.subscribe(uri);
-      if (isNew) this.subscriber.began(uri);
-      return undefined;
-    } catch (error) {
-      const { code, message, data } = mask(error, this.#parts.report);
-      return { code, message, data };
+      if (this.#core.listChanges.mayHaveChangedSince(kind, createdAt)) subscriber.changed(kind);
     }
   }
 
@@ -115,9 +90,5 @@ export class Presence {
     this.#cancelGrace?.();
     this.subscriber.close();
     stream?.close('finished');
-  }
-
-  #tellOfDoubts(): void {
-    for (const uri of this.subscriber.takeDoubts()) this.adopt(uri).catch(this.#parts.report);
   }
 }

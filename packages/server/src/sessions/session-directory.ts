@@ -5,39 +5,37 @@ import { RefusedError, shuttingDown } from '../base/errors.ts';
 import { overLimit, Quota } from '../base/quota.ts';
 import type { McpRequest } from '../dispatch/request.ts';
 import type { SessionState } from '../eras/session.ts';
-import type { Caller, Link, ReplyChannel, StreamChannel } from '../rpc/channel.ts';
+import type { Caller, Link, ReplyChannel, Sessions, StreamChannel } from '../rpc/channel.ts';
 import { Conversation } from '../rpc/conversation.ts';
+import type { Core } from '../rpc/core.ts';
 import { ReplyOutlet } from '../rpc/outlet.ts';
+import { type Note, readRecord, type SessionRecord, writeRecord } from './formats.ts';
 import { HeldStreams } from './held-streams.ts';
 import { HostedSession } from './hosted-session.ts';
-import { isStreaming, Lease } from './lease.ts';
-import type { Note } from './note.ts';
-import { policyOf, type SessionParts } from './parts.ts';
-import { readRecord, type SessionRecord, writeRecord } from './record.ts';
-import type { Sessions } from './sessions.ts';
+import { isStreaming, Lease, policyOf } from './lease.ts';
 
 const SESSION_ID = /^[\da-f-]{36}$/;
 
 /** Finds the session of each legacy message, wherever the session began. */
 export class SessionDirectory implements Sessions {
-  readonly #parts: SessionParts;
+  readonly #core: Core;
   readonly #hosted = new Map<string, HostedSession>();
   readonly #opening: Quota;
   readonly #held: HeldStreams;
 
-  constructor(parts: SessionParts) {
-    this.#parts = parts;
-    this.#opening = new Quota(parts.limits, 'statelessRequests');
-    parts.bus.on('session', ({ id, note }) => {
+  constructor(core: Core) {
+    this.#core = core;
+    this.#opening = new Quota(core.limits, 'statelessRequests');
+    core.bus.on('session', ({ id, note }) => {
       this.#hosted
         .get(id)
         ?.hear(note as Note)
-        .catch(parts.report);
+        .catch(core.report);
     });
-    parts.bus.onGap(() => {
-      for (const session of this.#hosted.values()) session.recover().catch(parts.report);
+    core.bus.onGap(() => {
+      for (const session of this.#hosted.values()) session.recover().catch(core.report);
     });
-    this.#held = new HeldStreams(parts);
+    this.#held = new HeldStreams(core);
   }
 
   /** Ends this replica's part in every session, or in those of one subject. */
@@ -53,10 +51,10 @@ export class SessionDirectory implements Sessions {
     caller: Caller,
     onSession: (id: string) => void,
   ): Link {
-    const outlet = new ReplyOutlet(this.#parts, channel, caller);
+    const outlet = new ReplyOutlet(this.#core, channel, caller);
     const beginSession = async (state: SessionState, request: McpRequest) =>
       onSession(await this.#create(state, request));
-    new Conversation(this.#parts, {
+    new Conversation(this.#core, {
       inFlight: this.#opening,
       isStateless: true,
       beginSession,
@@ -65,7 +63,7 @@ export class SessionDirectory implements Sessions {
   }
 
   exchange(id: string, message: unknown, channel: ReplyChannel, caller: Caller): Link {
-    const outlet = new ReplyOutlet(this.#parts, channel, caller);
+    const outlet = new ReplyOutlet(this.#core, channel, caller);
     if (this.#exchangeAtOnce(id, message, outlet)) return outlet;
     return this.#serve(id, outlet, 'request', message, (session, _lease, onReady) => {
       session.conversation.receive(message, outlet);
@@ -74,7 +72,7 @@ export class SessionDirectory implements Sessions {
   }
 
   stream(id: string, channel: StreamChannel, caller: Caller): Link {
-    const outlet = new ReplyOutlet(this.#parts, channel, caller);
+    const outlet = new ReplyOutlet(this.#core, channel, caller);
     let isOpen = false;
     const open = () => {
       if (!isOpen) channel.open();
@@ -95,7 +93,7 @@ export class SessionDirectory implements Sessions {
   }
 
   end(id: string, channel: ReplyChannel, caller: Caller): Link {
-    const outlet = new ReplyOutlet(this.#parts, channel, caller);
+    const outlet = new ReplyOutlet(this.#core, channel, caller);
     return this.#serve(id, outlet, 'request', undefined, async (session) => {
       await session.end(outlet);
       outlet.close('finished');
@@ -103,19 +101,19 @@ export class SessionDirectory implements Sessions {
   }
 
   async #create(state: SessionState, { auth }: McpRequest): Promise<string> {
-    const { store, bus, limits } = this.#parts;
+    const { store, bus, limits } = this.#core;
     const id = crypto.randomUUID();
     const record = { ...state, subject: auth?.subject ?? null, createdAt: Date.now() };
-    const created = await bus.reach(store.create(id, writeRecord(record), policyOf(this.#parts)));
+    const created = await bus.reach(store.create(id, writeRecord(record), policyOf(this.#core)));
     if (!created) throw overLimit(limits, 'sessions');
-    if (this.#parts.activity.closed) throw shuttingDown();
+    if (this.#core.activity.closed) throw shuttingDown();
     await this.#host(id, record).begin(auth);
     return id;
   }
 
   /** A store in memory needs no waiting, and a request that ends in this tick needs no lease. */
   #exchangeAtOnce(id: string, message: unknown, outlet: ReplyOutlet): boolean {
-    const { store, activity } = this.#parts;
+    const { store, activity } = this.#core;
     const stored = store instanceof MemorySessionStore && !activity.closed && store.touch(id);
     const record = stored && this.#recordOf(id, stored);
     if (!record || !belongsTo(record, outlet)) return false;
@@ -138,17 +136,16 @@ export class SessionDirectory implements Sessions {
     const onReady = outlet.owe();
     let lease: Lease | undefined;
     const findAndAct = async () => {
-      if (this.#parts.activity.closed) throw shuttingDown();
+      if (this.#core.activity.closed) throw shuttingDown();
       if (!SESSION_ID.test(id)) throw unknownSession();
-      lease ??= new Lease(this.#parts.store, id, outlet, purpose);
+      lease ??= new Lease(this.#core.store, id, outlet, purpose);
       const session = await this.#find(id, outlet, lease);
       if (session) await action(session, lease, onReady);
     };
     outlet.keep();
     findAndAct().catch((error) => {
       if (onHeld && this.#held.hold(outlet, error, findAndAct)) onHeld();
-      else
-        new Conversation(this.#parts, { inFlight: this.#opening }).refuse(message, error, outlet);
+      else new Conversation(this.#core, { inFlight: this.#opening }).refuse(message, error, outlet);
     });
     return outlet;
   }
@@ -158,7 +155,7 @@ export class SessionDirectory implements Sessions {
     let stored: StoredSession | undefined;
     let record: SessionRecord | undefined;
     try {
-      stored = await this.#parts.bus.reach(lease.take());
+      stored = await this.#core.bus.reach(lease.take());
       record = stored && this.#recordOf(id, stored);
     } catch (error) {
       // While the store is away, a session that lives here carries on.
@@ -195,7 +192,7 @@ export class SessionDirectory implements Sessions {
     const known = this.#hosted.get(id);
     if (known) return known;
     const forget = () => this.#hosted.get(id) === session && this.#hosted.delete(id);
-    const session: HostedSession = new HostedSession(this.#parts, id, record, forget);
+    const session: HostedSession = new HostedSession(this.#core, id, record, forget);
     this.#hosted.set(id, session);
     return session;
   }

@@ -1,5 +1,7 @@
+import type { LoggingLevel } from '@mcp-resources/protocol';
 import { LEGACY_REVISIONS } from '@mcp-resources/protocol/constants';
 import { invalidParams } from '../base/errors.ts';
+import type { JsonObject } from '../base/json.ts';
 import type { SessionState } from '../eras/session.ts';
 
 /** What any replica needs to serve a session. */
@@ -32,3 +34,23 @@ export function readRecord(text: string): SessionRecord {
   }
   return record;
 }
+
+/** An error, as it travels between replicas. */
+export type Failure = { code: number; message: string; data?: unknown };
+
+/** What replicas tell each other about a session. A `ticket` ties an answer to its question. */
+export type Note =
+  /** A cancellation or an answer, for whichever replica has the request. */
+  | { kind: 'message'; message: JsonObject }
+  /** Asks the replica with the stream to subscribe. `isNew` says that no earlier change is owed. */
+  | { kind: 'subscribe'; ticket: string; uri: string; isNew: boolean }
+  | { kind: 'subscribed'; ticket: string; failure?: Failure }
+  /** A subscription made on a stream that another may have replaced. */
+  | { kind: 'adopt'; uri: string }
+  | { kind: 'unsubscribe'; uri: string }
+  | { kind: 'logLevel'; level: LoggingLevel }
+  /** The stream is now the sender's, and it hears of every later change. */
+  | { kind: 'streaming' }
+  /** Part of format 1, and skipped: a new stream is told of every subscription that it takes over. */
+  | { kind: 'unchanged' }
+  | { kind: 'ended' };
