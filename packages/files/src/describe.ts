@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { lstatSync } from 'node:fs';
-import { lstat } from 'node:fs/promises';
+import { lstatSync, type Stats } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
 import { skipUnreachable } from './faults.ts';
 import { FOLDER_TYPE, mediaTypeOf } from './media-types.ts';
 import { identity } from './stamps.ts';
@@ -14,8 +14,8 @@ export interface Description {
   readonly lastModified?: string;
 }
 
-// Enough to keep the thread pool busy, without making other requests queue behind a huge folder.
-const AT_ONCE = 128;
+/** How long a run of looks may keep other requests waiting. */
+const SLICE_MS = 4;
 
 /** Describes the entries that are still there. */
 export async function describeAll(
@@ -24,23 +24,37 @@ export async function describeAll(
   signal?: AbortSignal,
 ): Promise<Description[]> {
   const descriptions: Description[] = [];
-  for (let start = 0; start < entries.length; start += AT_ONCE) {
+  let pauseAt = performance.now() + SLICE_MS;
+  for (const entry of entries) {
+    const description = describe(tree, entry);
+    if (description) descriptions.push(description);
+    if (performance.now() < pauseAt) continue;
+    await setImmediate();
     signal?.throwIfAborted();
-    const batch = entries.slice(start, start + AT_ONCE).map((entry) => describe(tree, entry));
-    descriptions.push(...(await Promise.all(batch)).filter((found) => found !== undefined));
+    pauseAt = performance.now() + SLICE_MS;
   }
   return descriptions;
 }
 
-async function describe(tree: Tree, entry: Entry): Promise<Description | undefined> {
+function describe(tree: Tree, entry: Entry): Description | undefined {
   const { path } = entry;
   if (entry.isFolder) return { path: `${path}/`, mimeType: FOLDER_TYPE };
-  const stats = await lstat(tree.hostPath(entry)).catch(skipUnreachable);
-  if (!stats?.isFile()) return undefined;
+  const stats = statFile(tree, entry);
+  if (!stats) return undefined;
   // Clients refuse a whole list over one year that is not of four digits.
   const year = stats.mtime.getUTCFullYear();
   const lastModified = year >= 0 && year <= 9999 ? stats.mtime.toISOString() : undefined;
   return { path, mimeType: mediaTypeOf(path), size: stats.size, lastModified };
+}
+
+/** Synchronous, because trips to the thread pool would be most of the cost of a walk. */
+export function statFile(tree: Tree, entry: Entry): Stats | undefined {
+  try {
+    const stats = lstatSync(tree.hostPath(entry));
+    return stats.isFile() ? stats : undefined;
+  } catch (error) {
+    return skipUnreachable(error);
+  }
 }
 
 /** Text that changes with what an entry reads as, and the number of paths that it took to make. */

@@ -1,5 +1,5 @@
-import { lstatSync } from 'node:fs';
 import type { ByteRange, Content, ReadContext } from '@mcp-resources/server';
+import { statFile } from './describe.ts';
 import { skipUnreachable } from './faults.ts';
 import { mediaTypeOf } from './media-types.ts';
 import { readBytes } from './open-file.ts';
@@ -32,21 +32,17 @@ export interface FolderEntry {
   /** A file as the answer to a read: text if it is UTF-8, with any byte order mark, and otherwise a blob. */
   read(context: ReadContext<{ path: string }>): Promise<Content | undefined>;
   /** Some of a file's bytes, as the answer of a `readRange` hook. */
-  readRange(context: RangeContext): Promise<ByteRange | undefined>;
+  readRange(context: RangeContext): Promise<ByteRange | 'folder' | undefined>;
 }
 
 export function entryIn(tree: Tree, entry: Entry, settings: Settings): FolderEntry {
   const { path, realPath, isFolder } = entry;
 
   function describe() {
-    try {
-      // Synchronous, because trips to the thread pool would be most of the cost of a walk.
-      const stats = lstatSync(tree.hostPath(entry));
-      if (!stats.isFile()) return undefined;
-      return { size: stats.size, mimeType: mediaTypeOf(path), version: settledVersion(stats) };
-    } catch (error) {
-      return skipUnreachable(error);
-    }
+    const stats = statFile(tree, entry);
+    return (
+      stats && { size: stats.size, mimeType: mediaTypeOf(path), version: settledVersion(stats) }
+    );
   }
 
   return {

@@ -1,5 +1,5 @@
-import type { Dirent } from 'node:fs';
-import { readdir, stat } from 'node:fs/promises';
+import { type Dirent, statSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 
 const LARGE_FOLDER = 1000;
 const FOLDERS_KEPT = 8;
@@ -14,7 +14,7 @@ export class FolderReader {
   readonly #kept = new Map<string, { stamp: string; dirents: readonly Dirent[] }>();
 
   async read(hostPath: string): Promise<readonly Dirent[]> {
-    const { ino, mtimeMs, ctimeMs } = await stat(hostPath);
+    const { ino, mtimeMs, ctimeMs } = statSync(hostPath);
     const stamp = `${ino} ${mtimeMs} ${ctimeMs}`;
     const isSettled = Date.now() - ctimeMs > COARSEST_TICK_MS;
     const kept = this.#kept.get(hostPath);

@@ -1,9 +1,10 @@
-import { existsSync, utimesSync } from 'node:fs';
-import { lstat, readdir } from 'node:fs/promises';
+import { existsSync, lstatSync, utimesSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { link, makeFolder, serve } from './folder.fixture.ts';
 import { directory } from './index.ts';
 
+vi.mock('node:fs', { spy: true });
 vi.mock('node:fs/promises', { spy: true });
 
 const empty = (paths) => Object.fromEntries(paths.map((path) => [path, '']));
@@ -68,7 +69,14 @@ test('a forged cursor opens nothing, and one of another format is refused', asyn
   const { list } = directory(
     makeFolder({ a: '', '../outside/b': '', out: link('../outside') }).root,
   );
-  const from = (cursor) => list({ cursor, limit: 10, signal: new AbortController().signal });
+  const from = (cursor) =>
+    list({
+      allows: async () => true,
+      startsWith: {},
+      cursor,
+      limit: 10,
+      signal: new AbortController().signal,
+    });
   expect(namesOn(await from('1:../outside/a'))).toEqual(['a']);
   expect(namesOn(await from('1:out/a'))).toEqual([]);
   await expect(from('2:a')).rejects.toMatchObject({ code: -32602 });
@@ -81,7 +89,8 @@ test('a page opens only the folders and files that are on it', async () => {
   do {
     vi.clearAllMocks();
     const { resources, nextCursor } = await page(cursor);
-    expect(lstat).toHaveBeenCalledTimes(resources.length);
+    const files = lstatSync.mock.calls.filter(([path]) => !path.endsWith('.gitignore'));
+    expect(files).toHaveLength(resources.length);
     expect(readdir.mock.calls.length).toBeLessThanOrEqual(4);
     cursor = nextCursor;
   } while (cursor);

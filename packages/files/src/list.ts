@@ -2,7 +2,7 @@ import type { ListContext, ListResult } from '@mcp-resources/server';
 import { cursorAt, pathIn } from './cursor.ts';
 import { describeAll } from './describe.ts';
 import { skipUnreachable } from './faults.ts';
-import { leadsTo, nameOf } from './paths.ts';
+import { childOf, leadsTo, nameOf } from './paths.ts';
 import { mayFollow } from './rules.ts';
 import { type Entry, ROOT, type Tree } from './tree.ts';
 
@@ -21,8 +21,7 @@ export async function listFiles(
     context,
   )) {
     // What the rules hide is skipped here, so that the cursor names a file that was shown.
-    if (allows && !((await allows({ path: file.path })) && (await mayFollow(file, context))))
-      continue;
+    if (!((await allows({ path: file.path })) && (await mayFollow(file, context)))) continue;
     if (page.length === context.limit) {
       nextCursor = cursorAt((page.at(-1) as Entry).path);
       break;
@@ -48,19 +47,24 @@ async function* filesAfter(
   context: ListContext,
 ): AsyncGenerator<Entry> {
   context.signal.throwIfAborted();
-  const start = context.startsWith?.path;
+  const start = context.startsWith.path;
   try {
     for await (const entry of tree.children(folder, from)) {
       if (start && !leadsTo(entry.path, start)) continue;
       const isAtCursor = nameOf(entry.path) === from;
       if (!entry.isFolder) {
         if (!isAtCursor) yield entry;
-      } else if (entry.path === entry.realPath) {
-        // A linked folder's files are listed where they really are, so links cannot loop or multiply.
+      } else if (entersFolder(entry, folder, start)) {
         yield* filesAfter(tree, entry, isAtCursor ? deeper : [], context);
       }
     }
   } catch (error) {
     skipUnreachable(error);
   }
+}
+
+/** A link is entered only on the way to what was asked for, so links cannot loop or multiply. */
+function entersFolder(entry: Entry, parent: Entry, start = ''): boolean {
+  const isLink = entry.realPath !== childOf(parent.realPath, nameOf(entry.path));
+  return !isLink || start.normalize().startsWith(`${entry.path.normalize()}/`);
 }

@@ -1,6 +1,6 @@
 import { appendFileSync, truncateSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { makeFolder, serveDefinition } from './folder.fixture.ts';
+import { link, makeFolder, serveDefinition } from './folder.fixture.ts';
 import { directory } from './index.ts';
 import { serveTools } from './tools.fixture.ts';
 
@@ -108,4 +108,14 @@ test.each([
 ])('%s is listed and read as %s', async (name, mimeType) => {
   const { list, read } = serveDefinition(directory(makeFolder({ [name]: 'text' }).root));
   expect([...(await list()), await read(name)]).toMatchObject([{ mimeType }, { mimeType }]);
+});
+
+test('a linked folder reads as its tree, and the links in it are not entered', async () => {
+  const { part } = serveTools({
+    'v2/a': '',
+    'v2/d/b': '',
+    'v2/loop': link('.'),
+    latest: link('v2'),
+  });
+  expect((await part('latest')).split(/\s+/)).toEqual(['file:///latest/', 'a', 'd/b']);
 });

@@ -51,7 +51,7 @@ export async function readPathRange(
   context: RangeContext,
 ): Promise<ByteRange | 'folder' | undefined> {
   const entry = await findAllowed(tree, path, context);
-  return entry && (entry.isFolder ? 'folder' : readEntryRange(tree, entry, settings, context));
+  return entry && readEntryRange(tree, entry, settings, context);
 }
 
 export async function readEntryRange(
@@ -59,8 +59,8 @@ export async function readEntryRange(
   entry: Entry,
   settings: Settings,
   context: RangeContext,
-): Promise<ByteRange | undefined> {
-  if (entry.isFolder) return undefined;
+): Promise<ByteRange | 'folder' | undefined> {
+  if (entry.isFolder) return 'folder';
   return withFile(tree, entry, async (file) => {
     const encoding = settings.encodingOf(entry.realPath);
     const bytes = await readBytes(file, context.start, context.end);

@@ -1,6 +1,6 @@
 import { chmodSync } from 'node:fs';
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { asOrdinaryUser, makeFolder, NOT_FOUND, serve, serveDefinition } from './folder.fixture.ts';
 import { gitIn } from './git.fixture.ts';
 import { directory } from './index.ts';
@@ -97,6 +97,24 @@ describe('the default gitignore', () => {
     const { root } = makeFolder({ ...files, '.gitkeep': '' });
     expect(() => directory(root)).toThrow(`such as 2026/a.log by the repository's rule "${rule}"`);
     expect(() => directory(root, { gitignore: 'folder' })).not.toThrow();
+  });
+
+  test.each([
+    ['the default file', { '../home/.config/git/ignore': 'notes*' }],
+    [
+      'core.excludesFile',
+      {
+        '../home/.gitconfig': '[core]\r\n\texcludesFile = "~/my rules" # mine\r\n',
+        '../home/my rules': 'notes*',
+        '../home/.config/git/ignore': 'a',
+      },
+    ],
+  ])('hides what the user ignores everywhere, in %s', async (_name, home) => {
+    const files = { '.git/info/exclude': '!notes.txt', a: '', 'notes.md': '', 'notes.txt': '' };
+    const { root, at } = makeFolder({ ...home, ...files });
+    vi.stubEnv('HOME', at('../home')).stubEnv('XDG_CONFIG_HOME', '');
+    onTestFinished(() => vi.unstubAllEnvs());
+    expect(await serveDefinition(directory(root)).names()).toEqual(['a', 'notes.txt']);
   });
 
   test('serves a folder that is empty anyway', async () => {

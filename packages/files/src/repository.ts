@@ -1,4 +1,5 @@
 import { existsSync, lstatSync, readFileSync, type Stats, statSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { markedEncoding } from './encodings.ts';
 import { isAbsent, isDenied } from './faults.ts';
@@ -11,12 +12,22 @@ export const GITIGNORE = '.gitignore';
 /** Stands for rules that cannot be read, since they might hide anything. */
 const UNREADABLE = '# unreadable\n*';
 
+const EXCLUDES_FILE = /^[ \t]*excludesfile[ \t]*=[ \t]*"?([^"#;\r\n]*[^"#;\s])/im;
+
 const FILES_KEPT = 1000;
 // A second change within one tick of the file system's clock leaves the same stamp. FAT's takes 2 s.
 const COARSEST_TICK_MS = 2000;
 
 /** Every request needs the rules, so a file is read again only when it has changed. */
 const kept = new Map<string, { stamp: string; text: string }>();
+
+/** Where `.git/info/exclude` is, and the file that `core.excludesFile` names. */
+interface ExcludeFiles {
+  readonly repository: string;
+  readonly user: string;
+}
+
+let excludeFiles = { since: 0, byTop: new Map<string, ExcludeFiles | undefined>() };
 
 /** What a repository says about a folder, apart from the `.gitignore` files in and under it. */
 export interface Repository {
@@ -42,17 +53,41 @@ export function readRepository(hostPath: string): Repository | undefined {
   }
 }
 
-/** The text of `.git/info/exclude`, or `undefined` unless the folder is the top of a repository. */
+/** The user's own rules and then `.git/info/exclude`, or `undefined` unless the folder is the top of a repository. */
 export function readExclude(hostPath: string): string | undefined {
-  const dotGit = join(hostPath, GIT);
-  if (!existsSync(dotGit)) return undefined;
+  if (!existsSync(join(hostPath, GIT))) return undefined;
+  const files = excludeFilesOf(hostPath);
+  if (!files) return UNREADABLE;
+  const exclude = readRules(files.repository) ?? '';
+  if (exclude === UNREADABLE) return UNREADABLE;
+  // A service may have no home that it can read.
+  const user = readRules(files.user) ?? '';
+  return user === UNREADABLE ? exclude : `${user}\n${exclude}`;
+}
+
+/** Finding them is most of what the rules cost a read, and they seldom move, so that holds for a second. */
+function excludeFilesOf(top: string): ExcludeFiles | undefined {
+  const now = performance.now();
+  if (now - excludeFiles.since > 1000) excludeFiles = { since: now, byTop: new Map() };
+  if (!excludeFiles.byTop.has(top)) excludeFiles.byTop.set(top, findExcludeFiles(top));
+  return excludeFiles.byTop.get(top);
+}
+
+function findExcludeFiles(top: string): ExcludeFiles | undefined {
   // In a submodule or a worktree, `.git` is a file that says where the real one is.
-  const pointer = readRules(dotGit)?.match(/^gitdir: (.+)/)?.[1];
-  const own = resolve(hostPath, pointer ?? GIT);
+  const pointer = readRules(join(top, GIT))?.match(/^gitdir: (.+)/)?.[1];
+  const own = resolve(top, pointer ?? GIT);
   const common = readRules(join(own, 'commondir'));
-  if (common === UNREADABLE) return UNREADABLE;
+  if (common === UNREADABLE) return undefined;
   const shared = resolve(own, common?.trim() ?? '');
-  return readRules(join(shared, 'info', 'exclude')) ?? '';
+
+  const home = homedir();
+  const settings = join(process.env.XDG_CONFIG_HOME || join(home, '.config'), 'git');
+  const named = [join(settings, 'config'), join(home, '.gitconfig'), join(shared, 'config')]
+    .map((file) => EXCLUDES_FILE.exec(readRules(file) ?? '')?.[1])
+    .findLast((path) => path !== undefined);
+  const user = named?.replace(/^~(?=\/)/, () => home) ?? join(settings, 'ignore');
+  return { repository: join(shared, 'info', 'exclude'), user: resolve(top, user) };
 }
 
 export function isUnreadable({ exclude, parents }: Repository): boolean {

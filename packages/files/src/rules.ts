@@ -2,7 +2,7 @@ import type { Entry, Tree } from './tree.ts';
 
 /** The server's access rules, as a handler's context offers them. */
 interface Rules {
-  allows?(values: { path: string }): Promise<boolean>;
+  allows(values: { path: string }): Promise<boolean>;
 }
 
 /** The values that name an entry where it really is, if its own path does not. */
@@ -23,7 +23,7 @@ export async function realValuesAt(
 }
 
 /** The server judges where a link leads, but it may have changed since. This judges what was found. */
-export async function mayFollow(entry: Entry, rules: Rules | undefined): Promise<boolean> {
+export async function mayFollow(entry: Entry, rules: Rules): Promise<boolean> {
   const real = realValuesOf(entry);
-  return (real && (await rules?.allows?.(real))) ?? true;
+  return !real || rules.allows(real);
 }

@@ -78,7 +78,7 @@ export class Tree {
   async *children(folder: Entry, from = ''): AsyncGenerator<Entry> {
     const hostPath = this.hostPath(folder);
     // It may have been replaced by a link since it was found.
-    if ((await realPathOf(hostPath)) !== hostPath) return;
+    if (realPathOfSync(hostPath) !== hostPath) return;
     const dirents = await this.#folders.read(hostPath);
     for (let index = positionOf(dirents, from); index < dirents.length; index++) {
       const dirent = dirents[index] as Dirent;

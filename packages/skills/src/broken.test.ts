@@ -137,3 +137,13 @@ test('a file past the limit is not read whole', async () => {
   truncateSync(served.at('big/video'), 2 ** 32);
   await expect(served.read('big/video')).rejects.toThrow('too large to read');
 });
+
+test.each([
+  ['an empty line first', `\n${skillMd('bad')}`],
+  ['spaces at the ends of lines', skillMd('bad').replaceAll('\n', '  \n')],
+  ['CR', skillMd('bad').replaceAll('\n', '\r')],
+])('a skill that is saved with %s keeps its description', async (_name, text) => {
+  const { request, errors } = await serve(withText(text));
+  expect((await request('resources/list')).resources).toMatchObject([{ description: 'About bad' }]);
+  expect(errors).toEqual([expect.stringContaining('first line must be ---')]);
+});

@@ -19,6 +19,7 @@ export const MOST_DESCRIPTION = 1024;
 const MOST_CHARACTERS = 32_768;
 /** The official client reads no deeper. */
 const MOST_DEPTH = 32;
+const TOO_LONG = `its frontmatter has more than ${MOST_CHARACTERS} characters`;
 
 /** The fields that people write as prose, with no thought of YAML, and their indented lines. */
 const PROSE = /^(description|argument-hint|when[_-]to[_-]use):[ \t]+(\S.*(?:\n+[ \t]+.*)*)/gm;
@@ -47,9 +48,14 @@ const FIELDS = z.looseObject({
 export function readHeader(bytes: Uint8Array): Header {
   if (!isUtf8(bytes)) return { fault: 'SKILL.md is not saved as UTF-8' };
   const whole = new TextDecoder().decode(bytes).replaceAll('\r\n', '\n');
-  if (!whole.startsWith('---\n')) {
-    return { fault: 'SKILL.md has no frontmatter. Its first line must be --- and nothing else' };
-  }
+  if (whole.startsWith('---\n')) return headerOf(whole);
+  const tidied = whole.replaceAll('\r', '\n').replace(/^\s*---[ \t]*\n/, '---\n');
+  if (!tidied.startsWith('---\n')) return { fault: 'SKILL.md has no frontmatter' };
+  const fault = 'its first line must be --- and nothing else, and end in LF or CRLF';
+  return { frontmatter: headerOf(tidied).frontmatter, fault };
+}
+
+function headerOf(whole: string): Header {
   const end = whole.search(/\n---[ \t]*(?:\n|$)/);
   if (end < 0) return { fault: 'its frontmatter has no closing line of ---' };
   if (end > MOST_CHARACTERS) return { fault: TOO_LONG };
@@ -71,8 +77,6 @@ export function readHeader(bytes: Uint8Array): Header {
       isScalar(description) && description.type === 'PLAIN' && isCommented(description, source),
   };
 }
-
-const TOO_LONG = `its frontmatter has more than ${MOST_CHARACTERS} characters`;
 
 /** YAML 1.2's core schema has only JSON's types, so a date stays the text that it was. */
 function parseYaml(source: string): Document {

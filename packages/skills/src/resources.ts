@@ -33,7 +33,7 @@ export function skillResources(
     cache,
     read: ({ path }, context) => read(catalogFor(context), path, context),
     readRange: async ({ path }, context) =>
-      (await catalogFor(context).find(path))?.entry.readRange(context),
+      path === '' ? 'folder' : (await catalogFor(context).find(path))?.entry.readRange(context),
     list: (context) => list(catalogFor(context), context),
     complete: { path: (typed, context) => complete(catalogFor(context), typed) },
     searchPatterns: true,
@@ -63,7 +63,7 @@ async function read(
 
 async function list(catalog: Catalog, context: ListContext): Promise<ListResult<Values>> {
   const after = pathIn(context.cursor);
-  const start = context.startsWith?.path?.normalize() ?? '';
+  const start = context.startsWith.path?.normalize() ?? '';
   const enters = (path: string) => {
     const composed = path.normalize();
     return reachesPast(path, after) && (composed.startsWith(start) || start.startsWith(composed));

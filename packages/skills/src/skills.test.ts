@@ -140,6 +140,22 @@ describe('without the extension', () => {
   });
 });
 
+test('a model gets each skill by its description, and a folder as its tree', async () => {
+  const { tool } = await serve({ ...skillsAt('pdf', 'xlsx'), 'pdf/scripts/fill.py': '' });
+  expect(await tool('list_resources', { depth: 1 })).toMatch(
+    /pdf\/.*About pdf\n.*xlsx.*About xlsx/,
+  );
+  expect(await tool('read_resource', { uri: 'skill://pdf' })).toMatch(
+    /SKILL\.md - About pdf\n\s*scripts\/fill\.py$/,
+  );
+});
+
+test('skills refuse to be mounted under redact', async () => {
+  const { server, module } = await serve(skillsAt('pdf'));
+  await server.unmount(module);
+  expect(() => server.mount(module, { redact: (text) => text })).toThrow('use the allow option');
+});
+
 describe('roots', () => {
   test('one that is itself a skill stands under its name', async () => {
     const files = { 'SKILL.md': skillMd('solo'), 'a.md': 'needle', ...skillsAt('inner') };

@@ -36,6 +36,11 @@ export async function skills(
   const live = new LiveFiles(roots);
 
   return (scope) => {
+    if (scope.isRedacted) {
+      throw new TypeError(
+        'Skills cannot be mounted under redact, since clients check each file against its digest. To keep a skill from some callers, use the allow option.',
+      );
+    }
     scope.resource(TEMPLATE, {
       ...skillResources(roots, catalogFor, cache),
       watch: ({ path }, context) => live.watch(path, context),
