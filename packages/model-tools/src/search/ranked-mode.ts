@@ -1,6 +1,6 @@
 import { plain } from '../prefix.ts';
 import { Bm25 } from '../ranking/bm25.ts';
-import { passagesOf } from '../ranking/passages.ts';
+import { type Passage, passagesOf } from '../ranking/passages.ts';
 import { snippetOf } from '../ranking/snippet.ts';
 import { OTHER, type Terms } from '../ranking/terms.ts';
 import { rootOf } from '../ranking/words.ts';
@@ -154,16 +154,18 @@ async function bestPassages(
   const rank = async (uri: string, text: Text, signal: AbortSignal): Promise<Ranked[]> => {
     const { lines, firstLine, mimeType = '', placeOf } = text;
     const path = plain(uri).replace(/^[^:]*:/, '');
-    const ranked: Ranked[] = [];
+    const scored: [passage: Passage, score: number][] = [];
     for (const passage of passagesOf(lines, firstLine, MARKDOWN.test(mimeType))) {
       if (isTurnOver()) await nextTurn(signal);
       const score = bm25.ofPassage(passage, path);
-      if (score === 0 || score < (top[MOST_HITS - 1]?.score ?? 0)) continue;
+      if (score > 0 && score >= (top[MOST_HITS - 1]?.score ?? 0)) scored.push([passage, score]);
+    }
+    scored.sort(([, a], [, b]) => b - a);
+    return scored.slice(0, MOST_HITS).map(([passage, score]) => {
       const room = lengthFor(uri) - (placeOf(passage.line)?.length ?? 0);
       const { line, text } = snippetOf(passage, bm25, room);
-      ranked.push({ uri, score, line, text, place: placeOf(line) });
-    }
-    return ranked.sort(best).slice(0, MOST_HITS);
+      return { uri, score, line, text, place: placeOf(line) };
+    });
   };
 
   const passages = new Map<string, Ranked[]>();

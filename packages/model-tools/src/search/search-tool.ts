@@ -8,7 +8,7 @@ import { searchFiles } from './files-mode.ts';
 import { compileGlob } from './glob.ts';
 import { searchLines } from './lines-mode.ts';
 import { Omissions } from './omissions.ts';
-import { compileQuery, type Query } from './query.ts';
+import { compileQuery, plainQuery, type Query } from './query.ts';
 import { searchRanked } from './ranked-mode.ts';
 import { DEADLINE_MS } from './running.ts';
 import { type Answer, answers, type Search } from './search.ts';
@@ -61,32 +61,40 @@ async function answer(input: SearchInput, search: Search): Promise<Answer> {
   const hints = hintsFor(query);
   if (input.cursor || query.regex) return noHits(hints, input, search);
 
-  // A source that has failed or hung is not waited for again.
-  const orElse = async (lead: string, attempt: (search: Search) => Promise<Answer | undefined>) => {
-    const sources = search.sources.filter((source) => !search.omissions.troubled.has(source));
-    const found = await attempt({
-      ...search,
-      sources,
-      maxChars: search.maxChars - lead.length - 1,
-    });
-    return found && { ...found, blocks: found.blocks.with(0, `${lead}\n${found.blocks[0]}`) };
-  };
-  const lower = query.text.toLowerCase();
-  const inAnyCase =
-    !query.ignoreCase &&
-    (await orElse('No hits in that case. In any case:', async (search) =>
-      searchBy(await compileQuery(lower, false), { ...input, query: lower }, search),
-    ));
-  if (inAnyCase) return inAnyCase;
-
+  if (!query.ignoreCase) {
+    const lower = plainQuery(query.text.toLowerCase(), true);
+    const inAnyCase = await fallBack('No hits in that case. In any case:', search, (search) =>
+      searchBy(lower, { ...input, query: lower.text }, search),
+    );
+    if (inAnyCase) return inAnyCase;
+  }
+  // Whatever becomes of the ranking, this is what the exact search found.
+  const none = noHits(hints, input, search);
   const terms = new Terms(query.text);
   const isWords =
     /[\p{L}\p{N}]\S*\s.*[\p{L}\p{N}]/u.test(query.text) ||
     (terms.words.length > 1 && terms.words.some(isUnspaced));
+  if (!isWords) return none;
+
   const lead = ['No hits for that exact text.', ...hints, 'The best passages for its words:'];
-  const ranked =
-    isWords && (await orElse(lead.join(' '), (search) => searchRanked(terms, search, FALLBACK_MS)));
-  return ranked || noHits(hints, input, search);
+  const ranked = await fallBack(lead.join(' '), search, (search) =>
+    searchRanked(terms, search, FALLBACK_MS),
+  );
+  if (ranked || !search.omissions.isLate) return ranked ?? none;
+  return { ...none, blocks: [`${none.blocks[0]} To rank by its words, set mode to ranked.`] };
+}
+
+/** Another search in place of one with no hits. A source that has failed or hung is not asked again. */
+async function fallBack(
+  lead: string,
+  search: Search,
+  attempt: (search: Search) => Promise<Answer | undefined>,
+): Promise<Answer | undefined> {
+  const sources = search.sources.map((source) =>
+    search.omissions.troubled.has(source) ? { ...source, searches: false } : source,
+  );
+  const found = await attempt({ ...search, sources, maxChars: search.maxChars - lead.length - 1 });
+  return found && { ...found, blocks: found.blocks.with(0, `${lead}\n${found.blocks[0]}`) };
 }
 
 /** What the query may have been meant as. */
@@ -106,7 +114,7 @@ function hintsFor({ text, regex, ignoreCase }: Query): string[] {
 
 function noHits(hints: readonly string[], input: SearchInput, search: Search): Answer {
   const { sources, omissions, maxChars } = search;
-  const notes = clip(omissions.describe(), Math.floor(maxChars / 2));
+  const notes = clip(omissions.describe(), Math.floor(maxChars / 3));
   const searched = sources.filter(({ searches }) => searches);
   if (searched.length > 0 && searched.every((source) => omissions.troubled.has(source))) {
     throw new ToolError(notes, {

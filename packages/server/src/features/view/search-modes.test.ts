@@ -35,6 +35,16 @@ describe('with no hit for a plain query', () => {
   });
 });
 
+test('a plain miss does not wait long for its ranking, and is no error', async () => {
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => vi.useRealTimers());
+  const search = ({ regex }) =>
+    regex ? new Promise(() => setImmediate(() => vi.advanceTimersByTime(3000))) : [];
+  expect(await texts(library({}, { search, searchPatterns: true }), { query: 'a tea' })).toEqual([
+    'No hits. To rank by its words, set mode to ranked.',
+  ]);
+});
+
 test('mode files counts lines, over as many pages as it takes', async () => {
   expect(
     await texts(
