@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { expect, it } from 'vitest';
 import { docx, xlsx } from './documents.fixture.ts';
 import { documents } from './index.ts';
@@ -39,3 +40,15 @@ it('refuses a text that is too long', async () => {
   const { problem } = await documents().convert(source('a.ipynb', JSON.stringify({ cells })));
   expect(problem).toMatch(/^Its text has \d+ characters, and the limit is 32000000\.$/);
 }, 60_000);
+
+const PROGRAM = `
+  import { documents } from '${new URL('../dist/index.js', import.meta.url)}';
+  const bytes = Buffer.from('{\\\\rtf1 Hello}');
+  const { text } = await documents().convert({ uri: 'a.rtf', size: 9, read: async () => bytes });
+  console.log(text);`;
+
+it.runIf(process.platform === 'linux')('works under ulimit -v, and lets the program end', () => {
+  const script = 'ulimit -v 4000000 && exec "$0" --input-type=module --eval "$1"';
+  const options = { encoding: 'utf8', timeout: 20_000 };
+  expect(execFileSync('sh', ['-c', script, process.execPath, PROGRAM], options)).toBe('Hello\n');
+});

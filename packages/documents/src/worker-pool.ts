@@ -22,6 +22,7 @@ export class Worker {
   readonly #settings: Settings;
   #child: ChildProcess | undefined;
   #idle: NodeJS.Timeout | undefined;
+  #flags: string[] = [];
 
   constructor(settings: Settings) {
     this.#settings = settings;
@@ -44,14 +45,17 @@ export class Worker {
       const problem = `It is too complex to convert: that takes more than ${limit}.`;
       return { conversion: { problem }, isPastLimit: true };
     }
-    if (!reply.conversion) throw new Error(`A converter could not be loaded: ${reply.fault}`);
-    return { conversion: reply.conversion, isPastLimit: false };
+    if (reply.conversion) return { conversion: reply.conversion, isPastLimit: false };
+    if (this.#flags.length > 0) throw new Error(`A converter could not be loaded: ${reply.fault}`);
+    // WebAssembly reserves gigabytes of addresses, which `ulimit -v` forbids. This is a little slower.
+    this.#flags = ['--disable-wasm-trap-handler'];
+    return this.convert(job);
   }
 
   async #start(): Promise<ChildProcess> {
     const { maxMemory } = this.#settings;
     const child = fork(PROGRAM, [String(maxMemory)], {
-      execArgv: [`--max-old-space-size=${Math.ceil(maxMemory / MIB)}`],
+      execArgv: [`--max-old-space-size=${Math.ceil(maxMemory / MIB)}`, ...this.#flags],
       // It needs neither the server's secrets nor its NODE_OPTIONS.
       env: {},
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
