@@ -353,6 +353,9 @@ importers:
         specifier: 1.0.0
         version: 1.0.0
     devDependencies:
+      '@mcp-resources/files':
+        specifier: workspace:^
+        version: link:../files
       fflate:
         specifier: ^0.8.4
         version: 0.8.4

@@ -94,6 +94,7 @@ it.each([
     /^# Hi\n\nOne two\n\n\| a \| b \|\n.*\| c \| d \|$/s,
   ],
   ['old.html', Buffer.from('<meta charset="windows-1252"><p>Caf\xe9 \x805', 'latin1'), /^Café €5$/],
+  ['resaved.html', '<meta charset="windows-1252"><p>Café', /^Café$/],
   ['wide.html', Buffer.from('\ufeff<p>Café', 'utf16le'), /^Café$/],
   ['empty.docx', '', /^$/],
 ])('converts %s', async (name, content, expected) => {

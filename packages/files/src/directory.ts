@@ -13,7 +13,10 @@ type Source = SourceDefinition<'{+path}', Record<never, never>>;
 export type DirectoryDefinition = Required<
   Pick<Source, 'name' | 'description' | 'read' | 'list' | 'watch' | 'watchList' | 'checkTemplate'>
 > &
-  Pick<Source, 'search' | 'readRange' | 'realParams' | 'searchPatterns' | 'localRoots'> & {
+  Pick<
+    Source,
+    'search' | 'readRange' | 'realParams' | 'searchPatterns' | 'localRoots' | 'convert'
+  > & {
     readonly complete: { readonly path?: Completer };
   };
 
@@ -25,7 +28,8 @@ export type DirectoryDefinition = Required<
  * server.resource('file:///{+path}', directory('./docs', { exclude: ['drafts'] }));
  */
 export function directory(root: string | URL, options: DirectoryOptions = {}): DirectoryDefinition {
-  const settings = settle(root, options);
+  const { convert, ...rest } = options;
+  const settings = settle(root, rest);
   const { newTree, live, search } = partsOf(settings);
 
   return defineSource<DirectoryDefinition>({
@@ -43,6 +47,7 @@ export function directory(root: string | URL, options: DirectoryOptions = {}): D
     watch: async ({ path }, context) => (await live()).watch(path, context),
     watchList: async (context) => (await live()).watchList(context),
     checkTemplate,
+    convert,
   });
 }
 

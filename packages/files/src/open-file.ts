@@ -2,11 +2,13 @@ import { fstatSync, readlinkSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Handle } from './opener.ts';
 import { realPathOfSync } from './real-path.ts';
+import { settledVersion } from './stamps.ts';
 import type { Entry, Tree } from './tree.ts';
 
 export interface OpenFile {
   readonly handle: Handle;
   readonly size: number;
+  readonly version: string | undefined;
 }
 
 /** Opens a file by its real path, unless something else has taken its place since that was checked. */
@@ -18,7 +20,8 @@ export async function openFile(tree: Tree, entry: Entry): Promise<OpenFile | und
     // The system has these answers in memory, and the thread pool would cost more than they do.
     const stats = fstatSync(handle.fd);
     const isInPlace = dirname(placeOf(handle, hostPath)) === dirname(hostPath);
-    if (stats.isFile() && isInPlace) file = { handle, size: stats.size };
+    if (stats.isFile() && isInPlace)
+      file = { handle, size: stats.size, version: settledVersion(stats) };
     return file;
   } finally {
     if (!file) await handle.close();

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, normalize, resolve, sep } from 'node:path';
 import { TextDecoder } from 'node:util';
+import type { Converter } from '@mcp-resources/server';
 import { Globs } from './globs.ts';
 import { isKnownExtension } from './media-types.ts';
 import { type Location, locate, toPath } from './root.ts';
@@ -35,6 +36,8 @@ export interface DirectoryOptions {
    * is the rest between two looks in milliseconds, and `true` is 250. Default: `false`.
    */
   readonly poll?: boolean | number;
+  /** Gives the model's tools the text of documents: `documents()` from `@mcp-resources/documents`. */
+  readonly convert?: Converter | undefined;
 }
 
 /** The options once checked. */
@@ -77,7 +80,7 @@ export function settle(root: string | URL, options: DirectoryOptions): Settings 
   const [stray] = Object.keys(unknown);
   if (stray !== undefined) {
     throw new TypeError(
-      `Unknown option ${stray}. Use include, exclude, reveal, dotfiles, gitignore, maxFileSize, encoding or poll.`,
+      `Unknown option ${stray}. Use include, exclude, reveal, dotfiles, gitignore, maxFileSize, encoding, poll or convert.`,
     );
   }
   if (!Number.isSafeInteger(maxFileSize) || maxFileSize < 0) {

@@ -65,7 +65,7 @@ export async function readEntryRange(
     const encoding = settings.encodingOf(entry.realPath);
     const bytes = await readBytes(file, context.start, context.end);
     const mimeType = mediaTypeOf(entry.path, looksLikeText(bytes, encoding));
-    return { bytes, size: file.size, mimeType, encoding };
+    return { bytes, size: file.size, version: file.version, mimeType, encoding };
   }).catch((cause) => explain(cause, context));
 }
 

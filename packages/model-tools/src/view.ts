@@ -119,6 +119,10 @@ export interface Part {
   readonly misfit?: string | undefined;
   /** Why it has no contents, in words for the model. */
   readonly unreadable?: string;
+  /** The MIME type of the bytes, where it is `redact` that made them unreadable. */
+  readonly refusedType?: string | undefined;
+  /** Whether it is a document with pages that could not be read. */
+  readonly isPartial?: boolean | undefined;
   /** Whether it is a folder, whose files are listed under its URI. It then has no contents. */
   readonly isFolder?: boolean;
 }

@@ -14,6 +14,7 @@ import type { CacheHint } from '../../base/options.ts';
 import type { ReadContext } from '../../dispatch/context.ts';
 import type { Redact } from '../../dispatch/redact.ts';
 import type { Completer } from '../completion/completer.ts';
+import type { Converter } from './converter.ts';
 import type { SourceHooks } from './source-hooks.ts';
 
 /** A Standard Schema for any of a template's variables. */
@@ -141,6 +142,8 @@ export interface ResourceDefinition<
   ) => Awaitable<TemplateValues<Template> | undefined>;
   /** Rewrites each text before it leaves, in reads, parts, hits and embeds. Other bytes are refused. */
   readonly redact?: Redact;
+  /** Gives the model's tools the text of documents. Under `redact`, every read gives that text. */
+  readonly convert?: Converter | undefined;
   /** The deadline of a read, a completion or a call of `list`, in place of the server's `timeouts.requestMs`. */
   readonly timeoutMs?: number;
   /** Keeps results, behind the access rules. */

@@ -62,6 +62,10 @@ const FIELDS: Record<string, Kind> = {
   realParams: FUNCTION,
   redact: FUNCTION,
   checkTemplate: FUNCTION,
+  convert: [
+    (given) => typeof Object(given).accepts === 'function',
+    'a Converter, as in documents()',
+  ],
   params: OBJECT,
   complete: OBJECT,
   cache: OBJECT,

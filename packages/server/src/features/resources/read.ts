@@ -11,6 +11,7 @@ import { asOwner } from '../../dispatch/owner.ts';
 import { redactContents } from '../../dispatch/redact.ts';
 import { type McpRequest, throwIfAborted } from '../../dispatch/request.ts';
 import type { Access } from './access.ts';
+import { convertContents } from './convert.ts';
 import type { ResourceEntry, Values } from './entry.ts';
 import { absence, miss } from './miss.ts';
 import type { ResourceRegistry, Route } from './registry.ts';
@@ -111,12 +112,12 @@ function readRoute(
 }
 
 function whole({ route, request, load }: AllowedRead): Awaitable<Loaded> {
-  const { redact } = route.entry;
+  const { redact, definition } = route.entry;
   if (!redact) return load();
-  return andThen(load(), async ({ contents }) => ({
-    contents: await redactContents(contents, redact, request.auth),
-    isPersonal: true,
-  }));
+  return andThen(load(), async (loaded) => {
+    const { contents } = await convertContents(loaded.contents, definition.convert);
+    return { contents: await redactContents(contents, redact, request.auth), isPersonal: true };
+  });
 }
 
 /** The context of a resource's `read`. */

@@ -49,6 +49,8 @@ export interface ByteRange {
   readonly bytes: Uint8Array;
   /** The size of the whole content. */
   readonly size: number;
+  /** Changes with the content, like an ETag. With it, `convert` need not read a document twice. */
+  readonly version?: string | undefined;
   /** Default: the resource's. */
   readonly mimeType?: string;
   /** Of text with no byte order mark, by any label that `TextDecoder` knows. Default: `utf-8`. */

@@ -5,6 +5,7 @@ import { encodingOf, isText, SAMPLE_BYTES } from '../../base/decode.ts';
 import { notFound } from '../../base/errors.ts';
 import { decoded, redactContents, UnredactableError } from '../../dispatch/redact.ts';
 import { throwIfAborted } from '../../dispatch/request.ts';
+import { asMarkdown, convertContents, UnconvertibleError } from '../resources/convert.ts';
 import { type AllowedRead, toParts } from '../resources/read.ts';
 import { hookOf } from '../resources/source-hooks.ts';
 import { SECTION_BYTES, Sections } from './sections.ts';
@@ -14,20 +15,31 @@ const WHOLE_FOR_REDACT = 16 * 1024 * 1024;
 /** A model is given no larger image or audio, so of more bytes than this only the start is read. */
 const MOST_BLOB_BYTES = 4_000_000;
 
-/** A resource as redacted text, through its source's `readRange` where that gives it. */
-export function open(read: AllowedRead): Opened {
+/**
+ * A resource as redacted text, through its source's `readRange` where that gives it. `isBackground`
+ * says that it is one of a search's many.
+ */
+export function open(read: AllowedRead, isBackground: boolean): Opened {
   const { route, request } = read;
-  const { redact } = route.entry;
+  const { redact, definition } = route.entry;
+  const loaded = async (): Promise<Part> => {
+    const { contents } = await read.load();
+    const converted = await convertContents(contents, definition.convert, isBackground);
+    return { ...converted, ...asText(converted.contents) };
+  };
   return {
     uri: route.uri,
     async part(place) {
-      const part = (await inRanges(read, place)) ?? asText((await read.load()).contents);
-      if (!redact) return part;
+      let part: Part | undefined;
       try {
+        part = (await inRanges(read, place, isBackground)) ?? (await loaded());
+        if (!redact) return part;
         return { ...part, contents: await redactContents(part.contents, redact, request.auth) };
       } catch (error) {
-        if (error instanceof UnredactableError) return { contents: [], unreadable: error.message };
-        throw error;
+        if (!(error instanceof UnredactableError || error instanceof UnconvertibleError))
+          throw error;
+        const refusedType = part && (part.contents[0]?.mimeType ?? 'application/octet-stream');
+        return { contents: [], unreadable: error.message, refusedType };
       }
     },
   };
@@ -40,13 +52,19 @@ export function asText(given: readonly Contents[]): Part {
   return { contents, misfit: isMisfit ? 'utf-8' : undefined };
 }
 
-async function inRanges(read: AllowedRead, place: Place): Promise<Part | undefined> {
+async function inRanges(
+  read: AllowedRead,
+  place: Place,
+  isBackground: boolean,
+): Promise<Part | undefined> {
   const { route, values, request } = read;
   const { definition, redact } = route.entry;
   const hook = hookOf(definition, 'readRange');
+  const ask = (start: number, end: number) =>
+    hook?.call(definition, values as never, Object.assign(read.context(), { start, end }));
   const readRange = async (start: number, end: number) => {
     throwIfAborted(request);
-    return hook?.call(definition, values as never, Object.assign(read.context(), { start, end }));
+    return ask(start, end);
   };
   const bytesOf = async (start: number, end: number) => {
     const range = await readRange(start, end);
@@ -57,7 +75,23 @@ async function inRanges(read: AllowedRead, place: Place): Promise<Part | undefin
   const first = await readRange(0, SAMPLE_BYTES);
   if (first === 'folder') return { contents: [], isFolder: true };
   if (!first) return undefined;
-  const { size, mimeType = definition.mimeType } = first;
+  const { size, version, mimeType = definition.mimeType } = first;
+  const { uri } = route;
+  if (definition.convert?.accepts({ uri, mimeType })) {
+    // A source may give each caller other bytes under one version.
+    const key = version && JSON.stringify([uri, version, size, request.auth]);
+    const all = async () => {
+      if (size <= first.bytes.length) return first.bytes;
+      // A search's conversions outlive it, so that the next one is whole.
+      const range = await (isBackground ? ask : readRange)(0, size);
+      if (typeof range !== 'object') throw notFound(uri);
+      if (version && range.version !== version)
+        throw new UnconvertibleError(`${uri} changed while it was read. Try again.`);
+      return range.bytes;
+    };
+    const document = { uri, mimeType, size, key, isBackground, read: all };
+    return asMarkdown(uri, await definition.convert.convert(document));
+  }
   const encoding = encodingOf(first.bytes, first.encoding);
   const whole = async () => {
     if (size <= first.bytes.length) return first.bytes;

@@ -31,7 +31,7 @@ export function createView(request: McpRequest, parts: ViewParts): CallerView {
       standsIn,
       async run(params, nested, usual): Promise<Answer> {
         if (registry.route(params.uri))
-          return readResource(params, nested, parts, (read) => show(open(read)));
+          return readResource(params, nested, parts, (read) => show(open(read, !standsIn)));
         // A delegate gives all of a resource.
         const { contents } = (await usual()).result as ReadResourceResult;
         return { result: await show({ uri: params.uri, part: async () => asText(contents) }) };
