@@ -18,7 +18,10 @@ export default {
   workspaces: {
     ...Object.fromEntries(libraries),
     // For the command that tooling/prepare.js bundles.
-    '.': { ignoreDependencies: ['@vscode/ripgrep'], entry: ['tooling/config/server-chunk.js'] },
+    '.': {
+      ignoreDependencies: ['@vscode/ripgrep', 'libpg-query', 'libsql'],
+      entry: ['tooling/config/server-chunk.js'],
+    },
     'packages/documents': { entry: ['src/index.ts', 'src/document-worker.ts'] },
     'packages/explorer': { entry: ['src/index.ts', 'page/main.ts'] },
     // Loaded by name or by path, in a child process or another runtime.

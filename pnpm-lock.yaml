@@ -209,6 +209,12 @@ importers:
       '@vscode/ripgrep':
         specifier: ^1.18.0
         version: 1.18.0
+      libpg-query:
+        specifier: ^18.3.0
+        version: 18.3.0
+      libsql:
+        specifier: ^0.5.29
+        version: 0.5.29
     devDependencies:
       '@biomejs/biome':
         specifier: ^2.6.11
@@ -255,6 +261,9 @@ importers:
       '@mcp-resources/skills':
         specifier: workspace:^
         version: link:../../packages/skills
+      '@mcp-resources/sqlite':
+        specifier: workspace:^
+        version: link:../../packages/sqlite
       '@mcp-resources/transport-http':
         specifier: workspace:^
         version: link:../../packages/transport-http
@@ -310,6 +319,9 @@ importers:
       '@mcp-resources/skills':
         specifier: workspace:^
         version: link:../../packages/skills
+      '@mcp-resources/sqlite':
+        specifier: workspace:^
+        version: link:../../packages/sqlite
       '@mcp-resources/transport-http':
         specifier: workspace:^
         version: link:../../packages/transport-http

@@ -22,7 +22,7 @@ if (installer?.startsWith('npm/')) {
     target: 'node20',
     // A binary cannot be bundled. Npm installs the one for this platform, as the root depends on it.
     // `pg` mentions `pg-native`, but loads it only for those who ask.
-    external: ['@vscode/ripgrep', 'pg-native'],
+    external: ['@vscode/ripgrep', 'libpg-query', 'libsql', 'pg-native'],
     clean: true,
     removeNodeProtocol: false,
     // The CommonJS dependencies load Node's own modules with `require`.

@@ -11,14 +11,16 @@ export function checkCombination(
   };
 
   if (count.databases === 0) {
-    const message = `--table, --hide-column and --live need --postgres or ${POSTGRES_VARIABLE}`;
+    const message = `--table, --hide-column and --live need --postgres, ${POSTGRES_VARIABLE} or a SQLite file`;
     refuse(message, flags.table, flags.hideColumn, flags.live);
     refuse('--show-column and --trust-view need a database', flags.showColumn, flags.trustView);
   }
   if (!flags.live) refuse('--listen-url needs --live', flags.listenUrl);
   if (count.paths === 0) {
     if (count.databases === 0 && !flags.skills) {
-      throw new UsageError("missing required argument 'folder', or else --postgres or --skills");
+      throw new UsageError(
+        "missing required argument 'folder', or else --postgres, --sqlite or --skills",
+      );
     }
     const message = '--include, --dotfiles, --max-file-size and --encoding need a folder';
     refuse(message, flags.include, flags.dotfiles, flags.maxFileSize, flags.encoding);

@@ -21,6 +21,8 @@ export interface ServeFlags {
   readonly skills?: string[];
   /** An empty one stands for the URL in the environment. */
   readonly postgres?: string[];
+  readonly sqlite?: string[];
+  readonly query?: boolean;
   readonly table?: string[];
   readonly hideColumn?: string[];
   readonly showColumn?: string[];

@@ -67,7 +67,7 @@ export function createProgram(): Command {
         .preset('250ms')
         .argParser(parseDuration),
     )
-    .optionsGroup('Postgres:')
+    .optionsGroup('Databases:')
     .addOption(
       new Option(
         '--postgres [[name=]url]',
@@ -76,11 +76,13 @@ export function createProgram(): Command {
         .preset('')
         .argParser(collect),
     )
+    .option('--sqlite <[name=]file>', 'likewise; a SQLite file may also be a path', collect)
+    .option('--no-query', 'no tool query_db, or query_<name>, for checked SQL')
     .option('--table <name>', 'serve only these tables and views (repeatable)', collectNames)
     .option('--hide-column <name>', 'hide users.email or *.salary (repeatable)', collectNames)
     .option('--show-column <name>', 'serve one that looks secret (repeatable)', collectNames)
     .option('--trust-view <name>', 'serve a view that reads a hidden column', collectNames)
-    .option('--live', 'tell subscribers of changes; see the command triggers')
+    .option('--live', "tell of Postgres's changes; see the command triggers")
     .option('--listen-url <[name=]url>', 'a direct URL for --live, past a pooler', collect)
     .optionsGroup('Skills:')
     .option('--skills <folder>', 'serve the Agent Skills in it (repeatable)', collectFolder)

@@ -7,14 +7,19 @@ export const STATUSES = ['new', 'packed', 'shipped'] as const;
 
 const TEAS = ['Assam', 'Sencha', 'Oolong', 'Rooibos', 'Darjeeling', 'Genmaicha', 'Earl Grey'];
 
-/** Opens a SQLite file, or else a database in memory, and adds the sample orders that it lacks. */
-export async function openDatabase(file?: string): Promise<Database> {
-  const database = file === undefined ? createClient({ url: ':memory:' }) : openFile(file);
+/** Opens a SQLite file, and adds the sample teas and orders that it lacks. */
+export async function openDatabase(file: string): Promise<Database> {
+  const database = openFile(file);
   await database.batch(
     [
+      'CREATE TABLE IF NOT EXISTS teas (name TEXT PRIMARY KEY, cents_per_gram INTEGER NOT NULL)',
+      ...TEAS.map((tea, index) => ({
+        sql: 'INSERT OR IGNORE INTO teas VALUES (?, ?)',
+        args: [tea, 4 + index],
+      })),
       `CREATE TABLE IF NOT EXISTS orders (
         id INTEGER PRIMARY KEY,
-        tea TEXT NOT NULL,
+        tea TEXT NOT NULL REFERENCES teas,
         grams INTEGER NOT NULL,
         status TEXT NOT NULL
       )`,

@@ -1,8 +1,12 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { serveStdio } from '@mcp-resources/transport-stdio';
 import { openDatabase } from './database.ts';
 import { type Flags, parseFlags, USAGE } from './flags.ts';
 import { serveNetwork } from './network.ts';
 import { createServer } from './server.ts';
+import { shop } from './topics/shop.ts';
 import { shopSkills } from './topics/skills.ts';
 import { authenticate } from './topics/users.ts';
 
@@ -16,11 +20,14 @@ try {
 }
 
 async function run(flags: Flags): Promise<void> {
-  const database = await openDatabase(flags.database);
+  const file = flags.database ?? temporaryFile();
+  const database = await openDatabase(file);
   const server = createServer(database, {
     authenticate: flags.auth ? authenticate : undefined,
     backplane: flags.redis === undefined ? undefined : await joinReplicas(flags.redis),
-  }).mount(await shopSkills());
+  })
+    .mount(await shopSkills())
+    .mount(await shop(file));
   const stopped = stopSignal();
 
   // Closing a transport before the server lets its requests finish.
@@ -38,6 +45,12 @@ async function run(flags: Flags): Promise<void> {
     await server.close();
     database.close();
   }
+}
+
+function temporaryFile(): string {
+  const folder = mkdtempSync(join(tmpdir(), 'tea-shop-'));
+  process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
+  return join(folder, 'shop.sqlite');
 }
 
 async function joinReplicas(url: string) {

@@ -7,7 +7,7 @@ import {
   toSettings,
   Warnings,
 } from '@mcp-resources/database';
-import type { Module } from '@mcp-resources/server';
+import { type Module, ResourceError } from '@mcp-resources/server';
 import { Catalog } from './catalog.ts';
 import { SqliteDialect } from './dialect.ts';
 
@@ -30,7 +30,8 @@ export async function sqlite(file: string | URL, options: SqliteOptions = {}): P
   try {
     await trial.session({ auth: undefined }, async () => {});
   } catch (error) {
-    throw new Error(`Cannot serve ${path}. ${(error as Error).message}`, { cause: error });
+    if (!(error instanceof ResourceError)) throw error;
+    throw new Error(`Cannot serve ${path}. ${error.message}`, { cause: error });
   } finally {
     trial.close();
   }

@@ -37,6 +37,9 @@ describe.each(CLIENTS)('%s, with the demo as its child process', (kind) => {
       'db://orders{?status,limit}',
       'mcp://errors/{kind}',
       'skill://{+path}',
+      'shop://tables/{table}',
+      'shop://tables/{table}/rows/{key*}{?select}',
+      'shop://tables/{table}/rows{?select,order,limit,filters*}',
     ]);
     expect(await demo.json('config:///db')).toEqual({ engine: 'SQLite', tables: ['orders'] });
     expect(await demo.text('log:///error')).toContain('The printer has no paper');

@@ -1,5 +1,7 @@
 import { spawn } from 'node:child_process';
+import { join } from 'node:path';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import Database from 'libsql';
 import { expect, onTestFinished, test } from 'vitest';
 import { callTool, listening } from '../../../apps/cli/src/command.fixture.ts';
 import { PostgresServer } from '../postgres/postgres-server.fixture.ts';
@@ -47,5 +49,14 @@ export function testCommand({ root, command }) {
     const client = await connect('--postgres', database.url, '--agent', '--live');
     const row = await callTool(client, 'read_resource', { uri: 'db://tables/orders/rows/1' });
     expect(JSON.parse(row)).toEqual({ id: 1, status: 'open' });
+  });
+
+  test('it answers SQL on a SQLite file', async () => {
+    const file = new Database(join(root, 'shop.sqlite'));
+    file.exec('create table orders as select 2 total union select 3');
+    file.close();
+    const client = await connect('shop.sqlite');
+    const answer = await callTool(client, 'query_db', { sql: 'select sum(total) from orders' });
+    expect(JSON.parse(answer).rows).toEqual([[5]]);
   });
 }

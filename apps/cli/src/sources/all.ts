@@ -8,15 +8,19 @@ import { folderSource } from './folder.ts';
 import { postgresArguments, postgresSource } from './postgres.ts';
 import { skillsSource } from './skills.ts';
 import type { Source } from './source.ts';
+import { sqliteArguments, sqliteSource } from './sqlite.ts';
 
 /** What the arguments and flags name. Nothing is opened yet. */
 export function sourcesOf(paths: readonly NamedPath[], flags: ServeFlags): Source[] {
   const databases = postgresArguments(paths, flags);
-  checkCombination({ paths: paths.length, databases: databases.length }, flags);
+  const sqlite = sqliteArguments(paths, flags);
+  const files = paths.filter((path) => !sqlite.includes(path));
+  checkCombination({ paths: files.length, databases: databases.length + sqlite.length }, flags);
   const sources = [
-    ...paths.map((path) => pathSource(path, flags)),
+    ...files.map((path) => pathSource(path, flags)),
     ...(flags.skills ? [skillsSource(flags.skills, flags)] : []),
     ...databases.map((database) => postgresSource(database, flags)),
+    ...sqlite.map((file) => sqliteSource(file, flags)),
   ];
   const clash = sources.find(
     ({ uri }, index) => sources.findIndex((one) => one.uri === uri) < index,

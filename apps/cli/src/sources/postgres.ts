@@ -2,11 +2,10 @@ import type { Module } from '@mcp-resources/server';
 import { POSTGRES_VARIABLE, type ServeFlags } from '../flags.ts';
 import { UsageError } from '../messages.ts';
 import type { NamedPath } from '../paths.ts';
+import { databaseOptions, describeDatabase, withFlags } from './database.ts';
 import { type Connection, parseUrl } from './postgres-url.ts';
 import { AbsentError, type Source } from './source.ts';
-
-/** A longer --timeout raises it. A shorter one cancels the statement with its request. */
-const STATEMENT_TIMEOUT_MS = 10_000;
+import { sqliteArguments } from './sqlite.ts';
 
 /** What follows one `--postgres`. The name is the scheme of its URIs. */
 export interface PostgresArgument {
@@ -20,9 +19,10 @@ export function postgresArguments(
   flags: ServeFlags,
 ): PostgresArgument[] {
   const exported = process.env[POSTGRES_VARIABLE]?.trim() || undefined;
+  const hasSqlite = sqliteArguments(paths, flags).length > 0;
   const isAskedFor = flags.table || flags.hideColumn || flags.showColumn || flags.live;
   const isAlone = paths.length === 0 && !flags.skills;
-  const texts = flags.postgres ?? (exported && (isAskedFor || isAlone) ? [''] : []);
+  const texts = flags.postgres ?? (exported && !hasSqlite && (isAskedFor || isAlone) ? [''] : []);
 
   const databases = texts.map(splitName).map(({ name, url }) => {
     if (!url && !exported) throw new UsageError(`--postgres needs a URL, or ${POSTGRES_VARIABLE}`);
@@ -43,17 +43,11 @@ export function postgresSource({ name, url }: PostgresArgument, flags: ServeFlag
   const host = connection.host && port ? `${connection.host}:${port}` : connection.host;
   const what = `the Postgres database ${database}`.trim();
   const label = host ? `${what} on ${host}` : what;
-  const uri = `${name}://tables`;
 
   return {
     name: name === 'db' ? database || name : name,
-    uri,
     label,
-    about: `${flags.http === undefined ? label : what} at ${uri}`,
-    leftOut: [
-      'columns that hold secrets',
-      ...(flags.table || flags.hideColumn ? ['tables or columns that the owner has hidden'] : []),
-    ],
+    ...describeDatabase(name, flags.http === undefined ? label : what, flags),
     open: () => connect(name, [connection, directConnection(name, flags)], flags),
   };
 }
@@ -68,22 +62,17 @@ async function connect(
     import('@mcp-resources/postgres'),
     import('./postgres-pool.ts'),
   ]);
-  const timeoutMs = Math.max(flags.timeout ?? 0, STATEMENT_TIMEOUT_MS);
+  const options = databaseOptions(scheme, flags);
+  const { timeoutMs } = options;
   const pool = createPool(main, timeoutMs);
   const listening = direct && createPool(direct, timeoutMs);
   const end = () => Promise.all([pool.end(), listening?.end()]);
 
   try {
     const database = await postgres(pool, {
-      scheme,
+      ...options,
       tables: tablesIn(main.schema, flags.table),
-      hideColumns: flags.hideColumn,
-      showColumns: flags.showColumn,
-      trustViews: flags.trustView,
       live: flags.live && { pool: listening },
-      // Nothing in the command would tell the others.
-      subscriptions: 'live',
-      timeoutMs,
     });
     return (scope) => {
       scope.mount(database);
@@ -93,9 +82,8 @@ async function connect(
     await end();
     if (!(error instanceof Error)) throw error;
     if ('code' in error && error.code === 'DATABASE_DOWN') throw new AbsentError(error.message);
-    error.message = error.message
-      .replace(/^tables\b/, flags.table ? '--table' : "The URL's schema")
-      .replace(/^(hide|show)Columns\b/, '--$1-column')
+    error.message = withFlags(error.message)
+      .replace(/^--table\b/, flags.table ? '$&' : "The URL's schema")
       .replace(/authentication failed.*/, '$&. In the URL, write a % of the password as %25.')
       .replace(
         /no PostgreSQL user name specified.*/,

@@ -40,6 +40,7 @@ export function addQueryTool(scope: Scope, dialect: Dialect, settings: Settings)
     input: INPUT,
     annotations: { readOnlyHint: true, openWorldHint: false },
     async call({ sql }, context) {
+      context.annotate({ sql });
       const { parseQuery } = await import('./check.ts');
       const parsed = await parseQuery(String(sql), dialect.name);
       return dialect.session(context, async (session) => {
