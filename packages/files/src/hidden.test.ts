@@ -67,3 +67,25 @@ describe('reveal', () => {
     expect(await shownOf(paths.split(/\s+/), options, rules)).toEqual(expected);
   });
 });
+
+test.each([
+  {},
+  { mode: 'files' },
+  { mode: 'ranked' },
+  { regex: true },
+  { glob: '*.{key,json,pdf}' },
+])('what is hidden changes nothing in a search with %j', async (input) => {
+  const shown = { '../.git/HEAD': '', '../.gitignore': 'local*', 'a.json': 'the needle', b: 'hay' };
+  const hidden = ['id_rsa', 'tls/needle.key', 'local.json', 'local.pdf', '.github/.env'];
+  const more = Object.fromEntries(hidden.map((path) => [path, 'needle needle\nhay']));
+  const [alone, among] = await Promise.all(
+    [shown, { ...shown, ...more }].map((files) =>
+      serveTools(files, { reveal: ['.github'] }).call('search_resources', {
+        query: 'needle',
+        ...input,
+      }),
+    ),
+  );
+  expect(alone[0].text).toContain('file:///a.json');
+  expect(among).toEqual(alone);
+});

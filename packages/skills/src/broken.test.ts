@@ -23,7 +23,10 @@ const BROKEN = [
   ['__proto__', withFields('__proto__: {}')],
   ['nests more than 32', withFields('self: &self [*self]')],
   ['more than 32768 characters', withFields(`long: ${'x'.repeat(40_000)}`)],
-  ['at line 3', withText('---\nname: bad\ndescription: Use when: asked\n---\n')],
+  [
+    'the value at line 3 needs quotes',
+    withText('---\nname: bad\ndescription: Use when: asked\n---\n'),
+  ],
   ['at line 4', withFields('argument-hint: [a] [b]')],
   ['metadata.team must be text', withFields('metadata:\n  team:\n    name: a')],
   ['quotes that close on a later line, as in line 4', withFields('note: "one\n  two"')],

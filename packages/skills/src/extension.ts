@@ -1,7 +1,7 @@
 import type { CacheHint, ExtensionDefinition } from '@mcp-resources/server';
+import { z } from 'zod';
 import type { Catalog, CatalogFor } from './catalog.ts';
-import { describe } from './describe.ts';
-import { pageOf } from './page.ts';
+import { type Description, describe, pageOf } from './listing.ts';
 import {
   childOf,
   comesAfter,
@@ -12,16 +12,33 @@ import {
   SKILL_FILE,
   uriOf,
 } from './paths.ts';
-import {
-  DirectoryParams,
-  type DirectoryResult,
-  GetParams,
-  type GetResult,
-  ListParams,
-  type ListResult,
-  type Manifest,
-} from './schemas.ts';
 import type { ConformingSkill } from './skill.ts';
+
+// The extension's messages. It is in beta, so none of these is exported from the package.
+
+const ListParams = z.object({ cursor: z.string().optional() });
+const GetParams = z.object({ uri: z.string() });
+const DirectoryParams = z.object({ uri: z.string(), cursor: z.string().optional() });
+
+interface Manifest {
+  readonly uri: string;
+  readonly frontmatter: object;
+  readonly resources: readonly { uri: string; digest: string; size: number }[];
+}
+
+interface ListResult {
+  readonly skills: readonly Manifest[];
+  readonly nextCursor: string | undefined;
+}
+
+interface GetResult {
+  readonly skill: Manifest;
+}
+
+interface DirectoryResult {
+  readonly resources: readonly Description[];
+  readonly nextCursor: string | undefined;
+}
 
 export const EXTENSION_ID = 'io.modelcontextprotocol/skills';
 

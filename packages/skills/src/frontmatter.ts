@@ -65,8 +65,11 @@ function headerOf(whole: string): Header {
   const document = parseYaml(source);
   const [error] = document.errors;
   if (error) {
-    const fault = `its frontmatter is not valid YAML: ${error.message.split(/:?\n/, 1)}`;
-    return { frontmatter: fieldsOf(parseYaml(withProseQuoted(source))).frontmatter, fault };
+    const { frontmatter } = fieldsOf(parseYaml(withProseQuoted(source)));
+    const reason = frontmatter
+      ? `the value at line ${error.linePos?.[0].line} needs quotes around it`
+      : error.message.split(/:?\n/, 1);
+    return { frontmatter, fault: `its frontmatter is not valid YAML: ${reason}` };
   }
   const { frontmatter, fault } = fieldsOf(document);
   const description = document.get('description', true);

@@ -10,8 +10,7 @@ import {
 } from '@mcp-resources/server';
 import type { Catalog, CatalogFor } from './catalog.ts';
 import { MOST_BYTES } from './contents.ts';
-import { type Description, describe } from './describe.ts';
-import { pageOf } from './page.ts';
+import { type Description, describe, pageOf } from './listing.ts';
 import { comesAfter, nameOf, pathIn, reachesPast, type TEMPLATE } from './paths.ts';
 import type { Roots } from './roots.ts';
 import { search } from './search.ts';

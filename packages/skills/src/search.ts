@@ -13,6 +13,9 @@ export async function* search(
   context: SearchContext<Values>,
 ): AsyncGenerator<SearchHit<Values>> {
   for (const top of await roots.allTops()) {
+    const start = context.startsWith.path?.normalize() ?? '';
+    const own = childOf(top.path, '').normalize();
+    if (!own.startsWith(start) && !start.startsWith(own)) continue;
     const allows = async (values: Values) => {
       const path = childOf(top.path, values.path);
       return (await context.allows({ path })) && (await catalog.find(path))?.root === top.root;
