@@ -3,7 +3,7 @@ import type { Scope } from '@mcp-resources/server';
 /** What a database's owner should know. Each is said once, also if it was found before the mount. */
 export class Warnings {
   readonly #messages = new Set<string>();
-  readonly #listed = new Set<string>();
+  readonly #named = new Map<string, Set<string>>();
   readonly #scopes = new Set<Scope>();
 
   add(message: string): void {
@@ -12,11 +12,13 @@ export class Warnings {
     for (const scope of this.#scopes) scope.report(new Error(message));
   }
 
-  /** One message for all the items of which the same has not been said yet. */
-  addList(items: readonly string[], toMessage: (items: string) => string): void {
-    const fresh = items.filter((item) => !this.#listed.has(toMessage(item)));
-    for (const item of fresh) this.#listed.add(toMessage(item));
-    if (fresh.length > 0) this.add(toMessage(fresh.join(', ')));
+  /** One message for all the items that have not been named under this topic yet. */
+  addList(topic: string, items: readonly string[], toMessage: (items: string[]) => string): void {
+    const named = this.#named.get(topic) ?? new Set();
+    const fresh = items.filter((item) => !named.has(item));
+    for (const item of fresh) named.add(item);
+    this.#named.set(topic, named);
+    if (fresh.length > 0) this.add(toMessage(fresh));
   }
 
   /** Hands them all to `onError`, until the function that it gives is called. */

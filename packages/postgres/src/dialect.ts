@@ -1,4 +1,4 @@
-import type { Dialect } from '@mcp-resources/database';
+import type { Dialect, Warnings } from '@mcp-resources/database';
 import type { Auth } from '@mcp-resources/server';
 import type { Catalog } from './catalog/catalog.ts';
 import type { Column } from './catalog/types.ts';
@@ -13,16 +13,17 @@ import { RAW_TEXT_SYNTAX, SYNTAX, withoutJsonCasts } from './rows/syntax.ts';
 import { PostgresSession } from './session.ts';
 
 export interface Parts {
-  readonly settings: Settings & { readonly hasRawText: boolean };
+  readonly settings: Settings & { readonly hasRawText: boolean; readonly isStandby: boolean };
   readonly drivers: Drivers;
   readonly catalog: Catalog;
   readonly watchCatalog: Catalog;
   readonly tenantOf: TenantOf;
+  readonly warnings: Warnings;
   readonly report: (error: unknown) => void;
 }
 
 export function postgresDialect(parts: Parts): Dialect<Column> {
-  const { settings, drivers, catalog, watchCatalog, tenantOf, report } = parts;
+  const { settings, drivers, catalog, watchCatalog, tenantOf, warnings, report } = parts;
   const reads = new Database(drivers.reads, settings, report);
   const checks = new Database(drivers.checks, settings, report);
   const actorOf = (auth: Auth | undefined) => identify(settings.as, tenantOf, auth);
@@ -31,6 +32,8 @@ export function postgresDialect(parts: Parts): Dialect<Column> {
     checks,
     catalog: watchCatalog,
     listening: drivers.listening,
+    primary: settings.isStandby ? new Database(drivers.listening, settings, report) : undefined,
+    warnings,
     report,
   });
   const permissions = new Permissions({ checks, catalog, actorOf, live });

@@ -8,10 +8,12 @@ export function sqlState(error: unknown): string | undefined {
 }
 
 /** The states of a lost connection, and of a database that is starting, stopping or full. */
-export const AWAY = /^(08(?!P01)|57P|25P03|53300)/;
+export const AWAY = /^(08|57P|25P03|53300)/;
 
 /** The errors of Node and `pg` that waiting may mend, as it would not a bad certificate. */
 const NETWORK_FAULT = /^E(?:CONN|HOST|NET|TIMEDOUT|PIPE|NOTFOUND|AI_AGAIN|NOENT|ADDRNOTAVAIL)/;
+/** PgBouncer has one state for all its errors. */
+const POOLER_REFUSAL = /authentication failed|no such|SSL required|unsupported startup/i;
 const NO_ANSWER = /timeout|terminated|no connection or answer|not queryable/i;
 
 /** The database cannot be reached, or has no connection free. Only the operator is told more. */
@@ -34,7 +36,7 @@ export class AwayError extends ResourceError {
     this.#reason = message || code || String(cause);
     this.#isBusy = isBusy;
     this.#isPassing = state
-      ? AWAY.test(state)
+      ? AWAY.test(state) && !POOLER_REFUSAL.test(message)
       : NETWORK_FAULT.test(code) || NO_ANSWER.test(message);
   }
 

@@ -40,7 +40,15 @@ export async function postgres(
     const report = (error: unknown) => scope.report(error);
     const tenantOf = scope.hasTenants ? scope.tenantOf : undefined;
     checkTenancy(served, settings, tenantOf);
-    const dialect = postgresDialect({ settings, drivers, catalog, watchCatalog, tenantOf, report });
+    const dialect = postgresDialect({
+      settings,
+      drivers,
+      catalog,
+      watchCatalog,
+      tenantOf,
+      warnings,
+      report,
+    });
     serveDatabase(scope, dialect, settings);
 
     const pools = new Set([drivers.reads, drivers.listening]);
@@ -52,14 +60,18 @@ export async function postgres(
 }
 
 async function start(drivers: Drivers, given: Settings, secrecy: Secrecy, warnings: Warnings) {
-  const [[encoding] = []] = await new Database(drivers.reads, given, () => {}).as(
+  const [[encoding, inRecovery] = []] = await new Database(drivers.reads, given, () => {}).as(
     POOL_USER,
-    ({ query }) => query('select getdatabaseencoding()::text', []),
+    ({ query }) => query('select getdatabaseencoding()::text, pg_is_in_recovery()::text', []),
   );
-  const settings = { ...given, hasRawText: encoding === 'SQL_ASCII' };
+  const settings = {
+    ...given,
+    hasRawText: encoding === 'SQL_ASCII',
+    isStandby: inRecovery === 'true',
+  };
   const served = await new Database(drivers.reads, settings, () => {}).as(POOL_USER, ({ query }) =>
     checkAgainstDatabase(query, settings, secrecy, warnings),
   );
-  if (settings.live) await testListening(drivers, settings.live.pool?.options?.max !== 1);
+  if (settings.live) await testListening(drivers, settings.live, settings.isStandby);
   return { settings, served };
 }

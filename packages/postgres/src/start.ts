@@ -4,7 +4,7 @@ import { type Relation, readRelations } from './catalog/relations.ts';
 import { isSharedBy, SHARE } from './catalog/row-security.ts';
 import type { Query } from './database/driver.ts';
 import type { TenantOf } from './database/identity.ts';
-import { obstacles } from './live/facts.ts';
+import { factsOf, warnOfObstacles } from './live/facts.ts';
 import type { Settings } from './options.ts';
 
 /** Holds the options to the database, and throws for a slip. Gives the relations that are served. */
@@ -32,9 +32,17 @@ export async function checkAgainstDatabase(
   secrecy.check(all);
   // With `as`, it is the callers' roles that count.
   const shown: Table[] = secrecy.apply(as ? all.map((one) => ({ ...one, unreadable: [] })) : all);
-  if (live) for (const warning of await obstacles(query, shown, settings)) warnings.add(warning);
+  if (live) await checkLive(query, shown, settings, warnings);
   const ids = new Set(shown.map(({ id }) => id));
   return served.filter(({ id }) => ids.has(id));
+}
+
+async function checkLive(query: Query, tables: Table[], settings: Settings, warnings: Warnings) {
+  const tenantColumn = settings.live?.tenantColumn;
+  const facts = await factsOf(query, tables, settings);
+  if (tenantColumn && ![...facts.values()].some(({ hasTenantColumn }) => hasTenantColumn))
+    warnings.add(`No table has the column ${tenantColumn}, which live.tenantColumn names.`);
+  warnOfObstacles(tables, facts, settings, warnings);
 }
 
 const isNotAll = (entry: string) => entry !== '*.*';

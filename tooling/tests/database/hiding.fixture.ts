@@ -1,4 +1,5 @@
-import { describe, expect, test } from 'vitest';
+import { ResourceServer } from '@mcp-resources/server';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { type Db, ROW, ROWS, serve } from './harness.fixture.ts';
 
 const SECRETS = `
@@ -93,6 +94,15 @@ export function hidingSuite(db: Db) {
       expect(await read('/users/rows/1')).toEqual({ id: 1 });
       expect((await read('')).map(({ name }) => name)).toEqual(['users']);
     });
+  });
+
+  test('a database refuses to be mounted under redact, also inside another module', async () => {
+    const server = new ResourceServer({ name: 'db', version: '1.0.0' });
+    onTestFinished(() => server.close());
+    for (const wrap of [(inner) => inner, (inner) => (scope) => void scope.mount(inner)]) {
+      const module = wrap(await db.open({}));
+      expect(() => server.mount(module, { redact: (text) => text })).toThrow('Use hideColumns');
+    }
   });
 
   describe('a column that looks secret', () => {

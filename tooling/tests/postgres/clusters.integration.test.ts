@@ -1,4 +1,5 @@
 // Databases as people have them: in another zone or encoding, with extensions, of a later version, on a standby.
+import { once } from 'node:events';
 import { postgres, triggerSql } from '@mcp-resources/postgres';
 import pg from 'pg';
 import { afterAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
@@ -125,12 +126,19 @@ describe('a standby', () => {
 
   test('cannot listen, which the start finds, unless live.pool leads to the primary', async () => {
     await database.psql(`create table t (id int primary key); ${triggerSql(['t'])}`);
-    const standby = pooled((await another({ primary: database })).url);
+    const replica = await another({ primary: database });
+    const standby = pooled(replica.url);
     await expect(postgres(standby.source, { live: true })).rejects.toThrow(/standby.*live\.pool/);
 
     const { listen } = await serve(standby, { live: { pool: pooled().source } });
     const { heard } = await listen('/t/rows/1');
+    await replica.psql('select pg_wal_replay_pause()');
     await database.psql('insert into t values (1)');
+
+    // Nobody is told of a change that cannot be read yet.
+    await once(standby.source, 'release');
+    expect(heard).toEqual([]);
+    await replica.psql('select pg_wal_replay_resume()');
     await eventually(() => expect(heard).toEqual(['/t/rows/1']));
   });
 

@@ -163,6 +163,25 @@ test('a payload holds keys and tenants only, and stays small however many rows c
   );
 });
 
+test('a payload holds no key that looks secret', async () => {
+  await run(`create table sessions (token text primary key); ${triggerSql(['sessions'])}`);
+  await run('listen mcp_resources');
+  onTestFinished(() => run('unlisten *'));
+  const [[{ payload }]] = await Promise.all([
+    once(owner, 'notification'),
+    database.psql("insert into sessions values ('hunter2')"),
+  ]);
+  expect(JSON.parse(payload)).toMatchObject({ table: 'public.sessions', keys: null });
+});
+
+test('a table that logical replication writes to is named as not live', async () => {
+  await database.psql(`create subscription s connection 'dbname=none' publication p with (connect = false, slot_name = none);
+    insert into pg_subscription_rel select oid, 't'::regclass, 'r' from pg_subscription`);
+  onTestFinished(() => database.psql('drop subscription s'));
+  const { reported } = await serve(pooled(), { tables: ['t'], live: true });
+  expect(reported).toEqual([expect.stringMatching(/^Not live: t\. .*logical replication/)]);
+});
+
 test("a pool's user with no rights of its own serves those of its roles", async () => {
   await run(`drop role if exists gateway; create role gateway login noinherit password '${PASSWORD}' in role app_user;
     revoke usage on schema public from public; grant usage on schema public to app_user; grant select on t to app_user`);

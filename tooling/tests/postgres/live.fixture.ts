@@ -165,6 +165,19 @@ export function liveSuite(db: Db) {
       expect((await serve(db, options)).reported).toEqual(reported.slice(0, 2));
     });
 
+    test('are named as lacking where a table has gained a partition or a child', async () => {
+      await db.run(
+        `create table t (id int) partition by list (id); create table u (id int); ${triggerSql(['t', 'u'])}`,
+      );
+      const { listen, reported } = await serve(db, { live: true });
+      await db.run('create table part partition of t default; create table child () inherits (u)');
+      for (const path of ['/t/rows', '/u/rows', '/t/rows?id=1']) await listen(path);
+      expect(reported).toEqual([
+        expect.stringMatching(/^Not live: t\. The triggers are missing/),
+        expect.stringMatching(/^Not live: u\. .*INHERITS/),
+      ]);
+    });
+
     test('are not put on a table with a foreign partition, whose writes they would break', async () => {
       await db.run(`create table t (id int) partition by list (id);
         create foreign data wrapper far; create server far foreign data wrapper far;

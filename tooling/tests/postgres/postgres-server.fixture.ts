@@ -49,6 +49,8 @@ interface ServerOptions {
   readonly bin?: string | undefined;
   /** To write into its data folder before it starts, such as `pg_hba.conf`. */
   readonly files?: Record<string, string>;
+  /** Makes each commit wait for the disk, as in production. */
+  readonly isDurable?: boolean;
   /** Makes it a standby of this one. */
   readonly primary?: PostgresServer;
 }
@@ -57,20 +59,25 @@ interface ServerOptions {
 export class PostgresServer {
   readonly #folder = mkdtempSync(join(tmpdir(), 'postgres-'));
   #bin: string | undefined;
+  #isDurable = false;
   #port = 0;
   #process: ChildProcess | undefined;
 
-  static async start({ bin, files = {}, primary }: ServerOptions = {}): Promise<PostgresServer> {
+  static async start(options: ServerOptions = {}): Promise<PostgresServer> {
+    const { bin, files = {}, isDurable = false, primary } = options;
     const server = new PostgresServer();
     server.#bin = bin;
+    server.#isDurable = isDurable;
     server.#port = await freePort();
     if (USER) chownSync(server.#folder, USER.uid, USER.gid);
     server.#write('password', PASSWORD);
     const [name, args] = primary
       ? ['pg_basebackup', `-D data -R -N -c fast -d ${primary.url}`]
       : ['initdb', '-D data -U postgres --pwfile password -A scram-sha-256 -E UTF8 --no-locale -N'];
-    const options = { cwd: server.#folder, ...USER };
-    await promisify(execFile)(server.#program(name), args.split(' '), options);
+    await promisify(execFile)(server.#program(name), args.split(' '), {
+      cwd: server.#folder,
+      ...USER,
+    });
     for (const [name, text] of Object.entries(files)) server.#write(join('data', name), text);
     await server.revive();
     return server;
@@ -81,7 +88,8 @@ export class PostgresServer {
   }
 
   async revive(): Promise<void> {
-    const args = ['-D', 'data', '-F', '-h', '127.0.0.1', '-p', `${this.#port}`, '-k', ''];
+    const args = ['-D', 'data', '-h', '127.0.0.1', '-p', `${this.#port}`, '-k', ''];
+    if (!this.#isDurable) args.push('-F');
     this.#process = spawn(this.#program('postgres'), args, { cwd: this.#folder, ...USER });
     await logged(this.#process, /ready to accept (read-only )?connections/);
   }
@@ -127,10 +135,19 @@ unix_socket_dir =\npool_mode = transaction\nauth_type = scram-sha-256\nauth_file
   }
 
   /** Runs SQL from another program, and gives what it prints. */
-  async psql(sql: string, url = this.url): Promise<string> {
-    const args = ['-X', '-q', '-At', '-v', 'ON_ERROR_STOP=1', url];
-    const running = promisify(execFile)(findProgram('psql'), args);
-    running.child.stdin?.end(sql);
-    return (await running).stdout.trim();
+  psql(sql: string, url = this.url): Promise<string> {
+    return feed('psql', ['-X', '-q', '-At', '-v', 'ON_ERROR_STOP=1', url], sql);
   }
+
+  /** How many times a second some clients together can run a statement. */
+  async rateOf(sql: string, clients: number, seconds: number): Promise<number> {
+    const args = ['-n', '-f', '-', '-c', `${clients}`, '-T', `${seconds}`, this.url];
+    return Number(/tps = ([\d.]+)/.exec(await feed('pgbench', args, sql))?.[1]);
+  }
+}
+
+async function feed(program: string, args: string[], input: string): Promise<string> {
+  const running = promisify(execFile)(findProgram(program), args);
+  running.child.stdin?.end(input);
+  return (await running).stdout.trim();
 }

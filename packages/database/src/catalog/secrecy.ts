@@ -80,8 +80,10 @@ export class Secrecy {
           secret.push(`${table.name}.${name}${loss(table, name, columns)}`);
     }
     this.#warnings.addList(
+      'secret',
       secret,
-      (names) => `Hidden, because their names look secret: ${names}. To serve one, ${SHOW}.`,
+      (names) =>
+        `Hidden, because their names look secret: ${names.join(', ')}. To serve one, ${SHOW}.`,
     );
     return toTables(shown);
   }

@@ -96,7 +96,7 @@ export const RELATIONS = `
 with recursive candidates as materialized (
   select c.oid, is_own, chosen_by,
     ($2 or has_schema_privilege(n.oid, 'usage') and has_any_column_privilege(c.oid, 'select'))
-    and case when $1::json is null then is_ordinary and n.nspname = any(current_schemas(false))
+    and case when $1::jsonb is null then is_ordinary and n.nspname = any(current_schemas(false))
       else cardinality(chosen_by) > 0 end as is_served
   from pg_class c join pg_namespace n on n.oid = c.relnamespace,
   lateral (select n.nspname not in ('pg_catalog', 'information_schema') as is_own) o,
@@ -104,9 +104,10 @@ with recursive candidates as materialized (
     select from pg_depend where classid = 'pg_class'::regclass and objid = c.oid and deptype = 'e'
     offset 0) as is_ordinary offset 0) facts,
   lateral (select array(
-    select entry from json_array_elements_text($1::json) entry
-    where entry = n.nspname || '.' || c.relname or entry = c.relname::text and pg_table_is_visible(c.oid)
-      or is_ordinary and entry = n.nspname || '.*') as chosen_by offset 0) choice
+    select entry from unnest(array[n.nspname || '.' || c.relname,
+      case when pg_table_is_visible(c.oid) then c.relname::text end,
+      case when is_ordinary then n.nspname || '.*' end]) entry
+    where $1::jsonb ? entry) as chosen_by offset 0) choice
   where c.relkind in ('r', 'p', 'v', 'm', 'f') and c.relpersistence <> 't'),
 wanted(oid) as (
   select oid from candidates where is_served or $3 and is_own

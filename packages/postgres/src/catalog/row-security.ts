@@ -45,9 +45,10 @@ export function confine(
   });
   for (const [reason, names] of leftOut) {
     warnings.addList(
+      reason,
       names,
       (list) =>
-        `Left out for callers with a tenant or settings: ${list}. Each would show every tenant's rows, since ${reason}. ${SHARE}`,
+        `Left out for callers with a tenant or settings: ${list.join(', ')}. Each would show every tenant's rows, since ${reason}. ${SHARE}`,
     );
   }
   return relations;

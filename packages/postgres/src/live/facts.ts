@@ -1,3 +1,4 @@
+import type { Warnings } from '@mcp-resources/database';
 import type { Table } from '../catalog/catalog.ts';
 import { partitionsOf } from '../catalog/catalog-sql.ts';
 import type { Query } from '../database/driver.ts';
@@ -14,6 +15,8 @@ export interface Facts {
   readonly bindsPool: boolean;
   readonly hasTenantColumn: boolean;
   readonly hasForeignPartition: boolean;
+  /** Whether its rows also change by logical replication, or through a table of its `INHERITS` family. */
+  readonly hasOtherWriters: boolean;
   /** Whether it and all its partitions have the triggers, enabled and with that tenant column. */
   readonly hasTriggers: boolean;
 }
@@ -28,6 +31,9 @@ select c.oid::text, json_build_object(
   'bindsPool', row_security_active(c.oid),
   'hasTenantColumn', has_tenant,
   'hasForeignPartition', exists (select from ${PARTS} where ${hasForeignChild('part.oid')}),
+  'hasOtherWriters', exists (select from ${PARTS} join pg_subscription_rel on srrelid = part.oid)
+    or root.relkind = 'r' and (exists (select from pg_inherits where inhrelid = root.oid)
+      or exists (select from pg_inherits where inhparent = root.oid)),
   'hasTriggers', not exists (
     select from ${PARTS} where ${TRIGGERS.length} <> (
       select count(*) from pg_trigger
@@ -53,6 +59,8 @@ const OBSTACLES = {
   secured:
     'With row-level security and no tenant column (live.tenantColumn), a change would reach callers who may not see the row.',
   triggers: 'The triggers are missing, disabled or made for another tenant column.',
+  unseen:
+    'The triggers miss what logical replication applies, and rows changed through another table of an INHERITS family.',
 };
 
 /** Why a table is not live, if it is not. */
@@ -61,24 +69,27 @@ export function obstacleOf(facts: Facts, { as }: Settings): string | undefined {
   if (facts.hasRowSecurity && (as || facts.bindsPool) && !facts.hasTenantColumn)
     return OBSTACLES.secured;
   if (facts.hasForeignPartition) return OBSTACLES.foreign;
-  return facts.hasTriggers ? undefined : OBSTACLES.triggers;
+  if (!facts.hasTriggers) return OBSTACLES.triggers;
+  return facts.hasOtherWriters ? OBSTACLES.unseen : undefined;
 }
 
-/** For the start: says which tables are not live, and why. */
-export async function obstacles(query: Query, tables: readonly Table[], settings: Settings) {
+/** Says which tables are not live, and why. */
+export function warnOfObstacles(
+  tables: readonly Table[],
+  facts: ReadonlyMap<unknown, Facts>,
+  settings: Settings,
+  warnings: Warnings,
+): void {
   const tenantColumn = settings.live?.tenantColumn;
-  const facts = await factsOf(query, tables, settings);
-  const warnings = Object.values(OBSTACLES).flatMap((obstacle) => {
+  for (const obstacle of Object.values(OBSTACLES)) {
     const names = tables.flatMap(({ id, name }) => {
       const own = facts.get(id);
       return own && obstacleOf(own, settings) === obstacle ? name : [];
     });
-    if (names.length === 0) return [];
-    const warning = `Not live: ${names.join(', ')}. ${obstacle}`;
-    if (obstacle !== OBSTACLES.triggers) return warning;
-    return `${warning} Have the owner run this:\n\n${triggerSql(names, { tenantColumn })}`;
-  });
-  if (tenantColumn && ![...facts.values()].some(({ hasTenantColumn }) => hasTenantColumn))
-    warnings.unshift(`No table has the column ${tenantColumn}, which live.tenantColumn names.`);
-  return warnings;
+    warnings.addList(obstacle, names, (names) => {
+      const warning = `Not live: ${names.join(', ')}. ${obstacle}`;
+      if (obstacle !== OBSTACLES.triggers) return warning;
+      return `${warning} Have the owner run this:\n\n${triggerSql(names, { tenantColumn })}`;
+    });
+  }
 }

@@ -1,4 +1,4 @@
-import { isAbsence, notFound, notLive, type Subject } from '@mcp-resources/database';
+import { isAbsence, notFound, notLive, type Subject, type Warnings } from '@mcp-resources/database';
 import { ErrorCode, ResourceError, type WatchContext } from '@mcp-resources/server';
 import type { Catalog, Table } from '../catalog/catalog.ts';
 import type { Database } from '../database/database.ts';
@@ -9,9 +9,10 @@ import { SYNTAX } from '../rows/syntax.ts';
 import { PostgresSession } from '../session.ts';
 import { Batches } from './batches.ts';
 import { type Change, parseChange } from './change.ts';
-import { Channel } from './channel.ts';
-import { type Facts, factsOf, obstacleOf } from './facts.ts';
+import { Channel, type ChannelEvents } from './channel.ts';
+import { type Facts, factsOf, obstacleOf, warnOfObstacles } from './facts.ts';
 import { asWritten, type Key } from './keys.ts';
+import { Replay } from './replay.ts';
 import { type Watcher, Watchers } from './watchers.ts';
 
 interface Parts {
@@ -20,6 +21,9 @@ interface Parts {
   /** Finds the table of a watch, which serves all callers. */
   readonly catalog: Catalog;
   readonly listening: Driver;
+  /** Where `listening` leads, if the reads go to a standby. */
+  readonly primary: Database | undefined;
+  readonly warnings: Warnings;
   readonly report: (error: unknown) => void;
 }
 
@@ -36,6 +40,7 @@ export class Live {
   readonly #watchers = new Watchers();
   readonly #checks = new Batches<Key | undefined, Check>();
   #channel: Channel | undefined;
+  #replay: Replay | undefined;
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -81,10 +86,13 @@ export class Live {
   }
 
   #check(name: string, keys: readonly (Key | undefined)[]): Promise<Check> {
-    const { checks, catalog, settings } = this.#parts;
+    const { checks, catalog, settings, warnings } = this.#parts;
     return checks.as(POOL_USER, async (transaction) => {
       const table = await catalog.table(transaction, name);
-      const facts = (await factsOf(transaction.query, [table], settings)).get(table.id);
+      const found = await factsOf(transaction.query, [table], settings);
+      // Since the start, it may have gained a partition or lost its triggers.
+      warnOfObstacles([table], found, settings, warnings);
+      const facts = found.get(table.id);
       const session = new PostgresSession(transaction, catalog, SYNTAX);
       const rows = facts?.canHaveTriggers ? keys.filter((key) => key !== undefined) : [];
       return { table, facts, written: await asWritten(session, table, rows) };
@@ -98,9 +106,20 @@ export class Live {
       if (this.#watchers.all.size > 0) return;
       const channel = this.#channel;
       this.#channel = undefined;
+      this.#replay?.close();
       return channel?.close();
     };
-    this.#channel ??= new Channel(this.#parts.listening, {
+    this.#channel ??= this.#openChannel();
+    await this.#channel.opened.catch((error) => {
+      leave();
+      throw error;
+    });
+    return leave;
+  }
+
+  #openChannel(): Channel {
+    const { listening, primary, checks } = this.#parts;
+    const events: ChannelEvents = {
       heard: (payload) => {
         const change = parseChange(payload);
         if (change) for (const watcher of this.#watchers.of(change)) watcher.changed(change);
@@ -109,12 +128,9 @@ export class Live {
         for (const watcher of this.#watchers.all) watcher.missedChanges();
       },
       report: this.#parts.report,
-    });
-    await this.#channel.opened.catch((error) => {
-      leave();
-      throw error;
-    });
-    return leave;
+    };
+    this.#replay = primary && new Replay(primary, checks, events);
+    return new Channel(listening, this.#replay ?? events);
   }
 
   /** Where the tenant of a change is in doubt, nobody is told. The start has said why. */

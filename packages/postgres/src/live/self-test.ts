@@ -1,15 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import type { Drivers } from '../database/drivers.ts';
 import { sqlState } from '../errors.ts';
+import type { LiveOptions } from '../options.ts';
 
 const CHANNEL = 'mcp_resources_test';
 const PATIENCE_MS = 3000;
 const ADVICE = 'Give live.pool (in the command, --listen-url) a direct connection to the primary.';
 
-const isStandby = (error: unknown) => sqlState(error) === '25006';
-
 /** Throws unless a notification arrives. A pooler would accept `LISTEN`, and pass nothing on. */
-export async function testListening({ reads, listening }: Drivers, canSend: boolean) {
+export async function testListening(
+  { reads, listening }: Drivers,
+  live: LiveOptions,
+  isStandby: boolean,
+) {
+  if (isStandby && live.pool?.options?.max === 1)
+    throw new RangeError('Beside a standby, live.pool needs a max of 2 or more');
   const payload = randomUUID();
   let finish = (_isHeard: boolean) => {};
   const outcome = new Promise<boolean>((resolve) => {
@@ -17,16 +22,15 @@ export async function testListening({ reads, listening }: Drivers, canSend: bool
   });
   const heard = (text: string) => void (text === payload && finish(true));
   const stop = await listening.listen(CHANNEL, { heard, lost: () => {} }).catch((error) => {
-    throw isStandby(error) ? new Error(`live cannot listen on a standby. ${ADVICE}`) : error;
+    throw sqlState(error) === '25006'
+      ? new Error(`live cannot listen on a standby. ${ADVICE}`)
+      : error;
   });
 
   let timer: NodeJS.Timeout | undefined;
   try {
     // From the main pool, this also shows that both lead to one database.
-    await reads.notify(CHANNEL, payload).catch((error) => {
-      if (!isStandby(error)) throw error;
-      return canSend ? listening.notify(CHANNEL, payload) : finish(true);
-    });
+    await (isStandby ? listening : reads).notify(CHANNEL, payload);
     timer = setTimeout(finish, PATIENCE_MS, false);
     if (await outcome) return;
   } finally {

@@ -58,7 +58,8 @@ const DEFINITION = `() returns trigger language plpgsql
 
     for tenant, keys in execute format('select %s, %s from %s c group by 1',
       coalesce('c.' || quote_ident(tenant_column), 'null') || '::text',
-      case when is_few and key_columns <> '{}' then (
+      -- Any user can listen, so a key that may be a secret is not sent.
+      case when is_few and key_columns <> '{}' and key_columns::text !~* 'passw|secret|token|api_?key' then (
         select format('jsonb_agg(distinct to_jsonb(array[%s]))', string_agg(format('c.%I::text', k), ', '))
         from unnest(key_columns) k) else 'null::jsonb' end,
       changed)

@@ -9,15 +9,17 @@ const pool = new pg.Pool({ connectionString: givenWorkload().postgres });
 const _meta = { 'io.modelcontextprotocol/serverInfo': SERVER_INFO };
 
 const BEGIN = `begin; set transaction isolation level read committed, read only;
-  set local timezone = 'UTC'; set local datestyle = 'ISO, YMD'; set local intervalstyle = 'iso_8601';
+  set local datestyle = 'ISO'; set local intervalstyle = 'iso_8601';
   set local extra_float_digits = '3'; set local bytea_output = 'hex';
   set local statement_timeout = '10000'; set local jit = 'off'`;
-const FINGERPRINT = `select concat(xmin, pg_table_is_visible(oid), relnamespace::regnamespace,
-  has_schema_privilege(relnamespace, 'usage'), relhassubclass, current_schemas(false),
+const FINGERPRINT = `select hashtextextended(concat(c.oid, c.xmin, pg_table_is_visible(c.oid),
+  c.relnamespace::regnamespace, has_schema_privilege(c.relnamespace, 'usage'), c.relhassubclass,
+  current_schemas(false), row_security_active(c.oid),
   array(select concat(xmin, atttypid::regtype, has_column_privilege(attrelid, attnum, 'select'),
       array(select xmin from pg_enum where enumtypid = atttypid))
-    from pg_attribute where attrelid = $1 and attnum > 0),
-  array(select oid from pg_constraint where conrelid = $1)) from pg_class where oid = $1`;
+    from pg_attribute where attrelid = c.oid and attnum > 0 order by attnum),
+  array(select oid from pg_constraint where conrelid = c.oid order by oid)) collate "C", 0)::text
+  from pg_class c where c.oid = any($1::oid[])`;
 const ROW = `select left(id::text, 499912) as id, left(customer::text, 499912) as customer,
   left(total::text, 499912) as total, to_json(paid) as paid from public.orders where id = $1`;
 const [{ oid }] = (await pool.query(`select 'orders'::regclass::oid`)).rows;
@@ -25,7 +27,7 @@ const [{ oid }] = (await pool.query(`select 'orders'::regclass::oid`)).rows;
 async function readRow(key: string): Promise<string> {
   const client = await pool.connect();
   await client.query(BEGIN);
-  await client.query(FINGERPRINT, [oid]);
+  await client.query(FINGERPRINT, [`{${oid}}`]);
   const { rows } = await client.query(ROW, [key]);
   await client.query('rollback');
   client.release();
