@@ -668,6 +668,15 @@ importers:
       '@fedify/uri-template':
         specifier: 2.4.5
         version: 2.4.5
+      '@firecrawl/anydoc-wasm':
+        specifier: 0.2.4
+        version: 0.2.4
+      '@llamaindex/liteparse-wasm':
+        specifier: 2.14.7
+        version: 2.14.7
+      '@mcp-resources/documents':
+        specifier: workspace:^
+        version: link:../../packages/documents
       '@mcp-resources/files':
         specifier: workspace:^
         version: link:../../packages/files
@@ -737,6 +746,9 @@ importers:
       find-my-way:
         specifier: ^9
         version: 9.10.2
+      hucre:
+        specifier: 1.0.0
+        version: 1.0.0
       pg:
         specifier: ^8.23.1
         version: 8.23.1

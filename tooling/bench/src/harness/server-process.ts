@@ -16,6 +16,7 @@ export interface Program {
     | `${Contender}-${Transport}`
     | `${'floor' | 'ours'}-postgres`
     | `${'floor' | 'sdk' | 'ours'}-files`
+    | `${'floor' | 'ours'}-documents`
     | 'ours-skills'
     | 'ours-soak'
     | 'ours-templates';

@@ -1,3 +1,4 @@
+import { documentSearch } from './documents.ts';
 import { folderReads, folderSearch } from './folder-tools.ts';
 import { large } from './large.ts';
 import { memo } from './memo.ts';
@@ -38,6 +39,7 @@ export const SECTIONS = new Map<string, Section>([
   ['ranked-search', rankedSearch],
   ['tools-behind-middleware', toolsBehindMiddleware],
   ['skill-pages', skillPages],
+  ['documents', documentSearch],
   ['watching', watching],
   ['large-stdio', large('stdio')],
   ['large-http', large('http')],
