@@ -5,6 +5,7 @@ export { listTool, readTool, searchTool, type ToolSettings } from './tools.ts';
 export type {
   CallerView,
   Contents,
+  Following,
   Found,
   Hit,
   LineStart,

@@ -36,6 +36,23 @@ export interface CallerView {
   ): Promise<Result | undefined>;
   /** What one source finds, in the same order each time. */
   search(template: string, query: SearchQuery, options: SearchOptions): AsyncIterable<Found>;
+  /**
+   * Subscribes to a URI, and rejects where a client's subscription would be refused. `onChange` is
+   * called for each notification that the caller would get. It outlives the request, until `stop`.
+   */
+  follow(uri: string, onChange: () => unknown): Promise<Following>;
+  /**
+   * Whether the rules would let the caller subscribe now. It rejects if that cannot be told, as when
+   * a source is away. It works after the request has ended too.
+   */
+  mayFollow(uri: string): Promise<boolean>;
+}
+
+/** A subscription made through the view. */
+export interface Following {
+  /** Whether what serves the URI at present has a watch. If not, only a `notify…` call tells of changes. */
+  readonly isWatched: boolean;
+  stop(): void;
 }
 
 /** A registered template, or fixed URI. */

@@ -38,17 +38,12 @@ export async function bridge(create: SdkFactory, options: FromSdkOptions): Promi
       report,
       authInfoOf: (caller) => authInfoOf(caller, settings),
     });
-    scope.delegate({ names, ...delegateTo(pool, watches, settings, report) });
+    scope.delegate({ names, ...delegateTo(pool, watches, settings) });
     return () => pool.close();
   };
 }
 
-function delegateTo(
-  pool: Pool,
-  watches: Watches,
-  settings: Settings,
-  report: (error: unknown) => void,
-): Delegate {
+function delegateTo(pool: Pool, watches: Watches, settings: Settings): Delegate {
   const { prefix } = settings;
   const use: Pool['use'] = (caller, signal, action) =>
     pool.use(caller, signal, async (instance) => {
@@ -85,14 +80,11 @@ function delegateTo(
           throw error;
         }
       });
-      const [list] = Object.entries(LISTS).find(([, list]) => list.method === method) ?? [];
-      if (!list || params.cursor) return answer;
-      // With no instance to be had, the rest of the list is still of use. No cache keeps this one.
+      if (!Object.values(LISTS).some((list) => list.method === method)) return answer;
+      // The server lists the rest, and the caller is told to look again once there is an instance.
       return answer.catch((error) => {
-        if (hasInstance || signal.aborted) throw error;
-        watches.retry(caller);
-        report(error);
-        return { [list]: [] };
+        if (!hasInstance && !signal.aborted) watches.retry(caller);
+        throw error;
       });
     },
 

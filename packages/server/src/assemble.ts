@@ -12,8 +12,10 @@ import { addLegacyMethods } from './eras/legacy-methods.ts';
 import { modernCodec } from './eras/modern-codec.ts';
 import { addModernMethods } from './eras/modern-methods.ts';
 import { NamedCatalog } from './features/catalog/named-catalog.ts';
+import { Outages } from './features/catalog/outages.ts';
 import { addCompletion } from './features/completion/methods.ts';
 import { Delegates } from './features/delegation/delegates.ts';
+import { delegatedLists } from './features/delegation/list.ts';
 import { addDelegation } from './features/delegation/methods.ts';
 import { ownNames } from './features/delegation/own-names.ts';
 import { Extensions } from './features/extensions/extensions.ts';
@@ -30,6 +32,7 @@ import type { ToolEntry } from './features/tools/entry.ts';
 import { addTools } from './features/tools/methods.ts';
 import { ModelTools } from './features/view/tools.ts';
 import { Callers } from './live/callers.ts';
+import { createFollows } from './live/follow.ts';
 import { ListChanges } from './live/list-changes.ts';
 import { Memo } from './live/memo.ts';
 import { Subscriptions } from './live/subscriptions.ts';
@@ -124,25 +127,29 @@ export function assemble(options: ServerOptions): Assembly {
   // The methods
   const { cache, instructions } = options;
   const isGuarded = () => registry.guarded || tools.guarded || prompts.guarded;
-  const paging = { pageSize, cache: () => (isGuarded() ? { ttlMs: cache?.ttlMs } : cache) };
+  const secrets = () => [options.stateSecret ?? backplane.secrets].flat();
+  const outages = new Outages(feed, bus);
+  const paging = {
+    pageSize,
+    cache: () => (isGuarded() ? { ttlMs: cache?.ttlMs } : cache),
+    delegated: delegatedLists(delegates, mentions),
+    secrets,
+    outages,
+    timeouts,
+    report,
+  };
   const reading = { registry, access, mentions, memo };
   addResources(methods, reading, paging, offered);
   methods.advertise(() => ({ logging: {} }));
   addTools(methods, { tools, mentions, report }, paging);
   addPrompts(methods, prompts, mentions, paging);
   addCompletion(methods, { registry, access, limits }, prompts);
-  addDelegation(methods, {
-    delegates,
-    mentions,
-    pageSize,
-    resources: { registry, access, limits },
-  });
+  addDelegation(methods, { delegates, mentions, registry, access, limits });
   addLegacyMethods(methods, { info, instructions }, { registry, delegates }, offered.subscribe);
   addModernMethods(methods, { info, instructions }, paging, live);
   const extensions = new Extensions(methods, { mentions, limits, report });
 
   // The wire
-  const secrets = () => [options.stateSecret ?? backplane.secrets].flat();
   const codecs = {
     legacy: legacyCodec(methods, limits, timeouts),
     modern: modernCodec(methods, { info, limits, timeouts, secrets, report }),
@@ -173,10 +180,11 @@ export function assemble(options: ServerOptions): Assembly {
     sessions.close(subject);
     callers.disconnect(subject);
   };
-  bus.onDisconnect(disconnectHere);
+  bus.onNote('disconnect', ({ subject }) => disconnectHere(String(subject)));
 
   const hasTenants = options.tenantOf !== undefined;
-  const modelTools = new ModelTools(options.resourceTools, { ...reading, dispatcher });
+  const follows = createFollows(live, delegates);
+  const modelTools = new ModelTools(options.resourceTools, { ...reading, dispatcher, follows });
   const root = new Mounting({
     registry,
     dispatcher,
@@ -206,13 +214,14 @@ export function assemble(options: ServerOptions): Assembly {
       watches: watches.count,
     }),
     async disconnect(subject) {
-      await Promise.all([disconnectHere(subject), bus.publishDisconnect(subject)]);
+      await Promise.all([disconnectHere(subject), bus.publishNote('disconnect', { subject })]);
     },
     async close() {
       await activity.close();
       sessions.close();
       await Promise.all([...closers].map((close) => attempt(close, report)));
       memo.clear();
+      outages.close();
       await within(CLEAN_UP_MS, watches.stopped);
       await within(CLEAN_UP_MS, root.close());
       await bus.close();

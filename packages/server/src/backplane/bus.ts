@@ -14,9 +14,12 @@ export interface BusEvents {
 
 type Type = keyof BusEvents;
 
+/** A subject's `disconnect`, or something that passes between a delegate and one of its callers. */
+type NoteKind = 'disconnect' | 'delegated';
+
 const FORMAT = 1;
 
-/** Stands for a session's id in a `disconnect` or a delegate's note. Replicas that lack it skip an unknown session silently. */
+/** Stands for a session's id in a note. A replica that lacks its kind skips an unknown session silently. */
 const EVERY_SESSION = '*';
 
 const isText = (value: unknown): boolean => typeof value === 'string';
@@ -36,8 +39,7 @@ export class Bus {
   readonly #report: Report;
   readonly #handlers = new Map<unknown, (event: never) => void>();
   readonly #gapHandlers: (() => void)[] = [];
-  #onDisconnect: ((subject: string) => void) | undefined;
-  #onDelegated: ((note: JsonObject) => void) | undefined;
+  readonly #noteHandlers = new Map<unknown, (note: JsonObject) => void>();
   readonly #stop: () => void;
   #replica: string | undefined;
 
@@ -70,21 +72,12 @@ export class Bus {
     this.#gapHandlers.push(handler);
   }
 
-  onDisconnect(handler: (subject: string) => void): void {
-    this.#onDisconnect = handler;
+  onNote(kind: NoteKind, handler: (note: JsonObject) => void): void {
+    this.#noteHandlers.set(kind, handler);
   }
 
-  publishDisconnect(subject: string): Promise<void> {
-    return this.publish('session', { id: EVERY_SESSION, note: { kind: 'disconnect', subject } });
-  }
-
-  onDelegated(handler: (note: JsonObject) => void): void {
-    this.#onDelegated = handler;
-  }
-
-  /** Sends something that passes between a delegate and one of its callers. */
-  publishDelegated(note: JsonObject): Promise<void> {
-    return this.publish('session', { id: EVERY_SESSION, note: { ...note, kind: 'delegated' } });
+  publishNote(kind: NoteKind, note: JsonObject): Promise<void> {
+    return this.publish('session', { id: EVERY_SESSION, note: { ...note, kind } });
   }
 
   /** Sends news that is worth sending late. */
@@ -126,9 +119,8 @@ export class Bus {
       const handler = isObject(event) && event.format === FORMAT && this.#handlers.get(event.type);
       if (!handler || !IS_SOUND[event.type as Type](event)) throw new TypeError('Unknown format');
       const { id, note } = event as Partial<BusEvents['session']>;
-      if (id === EVERY_SESSION && note?.kind === 'disconnect')
-        this.#onDisconnect?.(String(note.subject));
-      else if (id === EVERY_SESSION && note?.kind === 'delegated') this.#onDelegated?.(note);
+      const noteHandler = id === EVERY_SESSION && this.#noteHandlers.get(note?.kind);
+      if (noteHandler && note) noteHandler(note);
       else handler(event as never);
     } catch (cause) {
       const start = JSON.stringify(message.slice(0, 80));

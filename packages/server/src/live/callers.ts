@@ -55,7 +55,7 @@ export class Callers {
   constructor(bus: Bus, report: Report) {
     this.#bus = bus;
     this.#report = report;
-    bus.onDelegated(({ to, reach, event, method, params }) => {
+    bus.onNote('delegated', ({ to, reach, event, method, params }) => {
       const address = { name: String(to), reach } as Address;
       if (event === 'ended' || event === 'rootsChanged') this.#tell(address.name, event);
       else if (typeof method === 'string')
@@ -156,7 +156,7 @@ export class Callers {
   }
 
   #publish(note: JsonObject): void {
-    attempt(() => this.#bus.publishDelegated(note), this.#report);
+    attempt(() => this.#bus.publishNote('delegated', note), this.#report);
   }
 }
 

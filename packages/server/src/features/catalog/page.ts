@@ -1,14 +1,31 @@
 import type { ListOptions } from '@mcp-resources/model-tools';
-import type { Auth } from '../../base/auth.ts';
 import type { Awaitable } from '../../base/awaitable.ts';
+import type { Report } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
-import type { CacheHint } from '../../base/options.ts';
+import type { CacheHint, Timeouts } from '../../base/options.ts';
+import { outcomeOf } from '../../base/outcome.ts';
 import type { Paged } from '../../base/params.ts';
 import * as is from '../../base/params.ts';
-import type { Method } from '../../dispatch/methods.ts';
+import type { Answer, Method } from '../../dispatch/methods.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
+import type { ListName } from '../delegation/delegate.ts';
 import type { Catalog, Place, Registered } from './catalog.ts';
-import { badCursor, type Offset, readCursor, writeCursor } from './cursor.ts';
+import {
+  badCursor,
+  type Cursor,
+  type DelegateCursor,
+  type EntryCursor,
+  type Offset,
+  readCursor,
+  writeCursor,
+} from './cursor.ts';
+import type { ListSource, Outages } from './outages.ts';
+
+/** The key in a list's `_meta` that names the sources whose part is missing. */
+export const FAILED_SOURCES = 'mcp-resources/failed';
+
+/** How long a source without a `timeoutMs` may keep the others waiting, where requests have no deadline. */
+const SOURCE_MS = 10_000;
 
 /** What one entry adds to a page, and where it stopped if it has more. */
 export interface Share<Item> {
@@ -24,7 +41,7 @@ export interface Refinements<Item, Entry> {
   /** Can hide an entry that its own rule would show. */
   shows?(entry: Entry): Awaitable<boolean>;
   /** Gives the items that stand in place of an entry's own listing, if any do. */
-  expand?(entry: Entry, room: number, offset?: Offset): Awaitable<Share<Item>> | undefined;
+  expand?(entry: Entry, page: Page, offset?: Offset): Awaitable<Share<Item>> | undefined;
 }
 
 /** The server's settings for all lists. */
@@ -32,78 +49,134 @@ export interface Paging {
   readonly pageSize: number;
   /** How a list may be cached at present. */
   cache(): CacheHint | undefined;
+  /** The first seals a cursor, and all open one. */
+  secrets(): readonly string[];
+  /** The lists of the delegates, which follow the entries. */
+  readonly delegated: {
+    readonly isEmpty: boolean;
+    fill(page: Page, params: JsonObject, start?: DelegateCursor): Promise<Cursor | undefined>;
+  };
+  readonly outages: Outages;
+  readonly timeouts: Timeouts;
+  readonly report: Report;
 }
 
-/** The method that lists a catalog in pages, under the field `list`, with only what the caller may see. */
+/** One page of a list, while its sources fill it. */
+export class Page {
+  readonly list: ListName;
+  readonly request: McpRequest;
+  readonly items: unknown[] = [];
+  /** How long a source may take to answer. One that has the list to itself delays no other. */
+  readonly sourceMs: number | undefined;
+  _meta: JsonObject | undefined;
+  cache: CacheHint | undefined;
+  readonly #paging: Paging;
+  readonly #failures: { name: string; error: unknown }[] = [];
+  readonly #startedAt = performance.now();
+
+  constructor(list: ListName, request: McpRequest, paging: Paging, isShared: boolean) {
+    const { requestMs } = paging.timeouts;
+    this.list = list;
+    this.request = request;
+    this.#paging = paging;
+    if (isShared) this.sourceMs = Number.isFinite(requestMs) ? requestMs / 2 : SOURCE_MS;
+  }
+
+  get room(): number {
+    return this.#paging.pageSize - this.items.length;
+  }
+
+  /** After a source has hung, the page ends, so that several cannot outlast the client's patience. */
+  get isOverdue(): boolean {
+    const elapsed = performance.now() - this.#startedAt;
+    return this.#failures.length > 0 && elapsed > (this.sourceMs ?? SOURCE_MS) / 2;
+  }
+
+  /** What `ask` gives, or nothing if the source fails. `ask` is then run again until the source is back. */
+  async from<T>(
+    source: ListSource,
+    ask: (request: McpRequest) => Promise<T>,
+  ): Promise<T | undefined> {
+    try {
+      return await ask(this.request);
+    } catch (error) {
+      // A bad cursor or a missing scope is for the caller to mend.
+      if (this.request.isAborted || ['invalid', 'denied'].includes(outcomeOf(error))) throw error;
+      this.#failures.push({ name: source.name, error });
+      this.#paging.outages.add(this.list, source, this.request, ask);
+      return undefined;
+    }
+  }
+
+  async finish(isFirst: boolean, next: Cursor | undefined): Promise<Answer> {
+    const { list, items } = this;
+    const { secrets, report } = this.#paging;
+    const [first] = this.#failures;
+    // With no rest to give, an empty list would pass for the truth.
+    if (first && isFirst && !next && items.length === 0) throw first.error;
+    for (const { error } of this.#failures) report(error);
+    const failed = [...new Set(this.#failures.map(({ name }) => name))];
+    const _meta = first ? { ...this._meta, [FAILED_SOURCES]: failed } : this._meta;
+    const nextCursor = next && (await writeCursor(list, next, secrets));
+    const result = { [list]: items, ...(nextCursor && { nextCursor }), ...(_meta && { _meta }) };
+    return { result, cache: first ? undefined : this.cache };
+  }
+}
+
+/** The method that lists a catalog and then the delegates, with only what the caller may see. */
 export function listMethod<Item, Entry extends Pageable<Item>>(
-  list: string,
+  list: ListName,
   catalog: Catalog<Entry>,
   paging: Paging,
   refine?: (request: McpRequest, wanted?: ListOptions) => Refinements<Item, Entry>,
 ): Method<Paged, McpRequest> {
+  const { delegated, secrets } = paging;
   return {
     check: is.paged,
     cacheable: true,
-    async run({ cursor }, request, wanted) {
-      const result = await page(
-        list,
-        catalog,
-        cursor,
-        request.auth,
-        paging.pageSize,
-        refine?.(request, wanted),
-      );
-      return { result, cache: paging.cache() };
+    async run(params, request, wanted) {
+      const start = params.cursor ? await readCursor(list, params.cursor, secrets) : undefined;
+      const page = new Page(list, request, paging, catalog.size > 1 || !delegated.isEmpty);
+      if (start && 'rank' in start)
+        return page.finish(false, await delegated.fill(page, { ...params }, start));
+
+      const cache = paging.cache();
+      page.cache = delegated.isEmpty ? cache : { ttlMs: cache?.ttlMs ?? 0 };
+      const next =
+        (await fill(page, catalog, start, refine?.(request, wanted))) ??
+        (await delegated.fill(page, { ...params }));
+      return page.finish(!start, next);
     },
   };
 }
 
-async function page<Item, Entry extends Pageable<Item>>(
-  list: string,
+/** Adds a catalog's entries to a page. Gives where to go on, if they do not all fit. */
+async function fill<Item, Entry extends Pageable<Item>>(
+  page: Page,
   catalog: Catalog<Entry>,
-  cursor: string | null | undefined,
-  auth: Auth | undefined,
-  pageSize: number,
+  start: EntryCursor | undefined,
   { shows, expand }: Refinements<Item, Entry> = {},
-): Promise<JsonObject> {
-  const items: Item[] = [];
-  const finish = (last?: Place<Entry>, offset?: Offset) => {
-    const position = last && { key: last.entry.key, generation: last.generation, offset };
-    return { [list]: items, ...(position && { nextCursor: writeCursor(list, position) }) };
-  };
+): Promise<Cursor | undefined> {
+  const { auth } = page.request;
+  const named = start && catalog.locate(start.key, start.generation);
+  // A made-up cursor must not reveal that a hidden entry exists.
+  if (start && (!named || (await named.entry.visibleTo?.(auth)) === false)) throw badCursor();
+  const rank = named ? named.rank + (start.offset ? 0 : 1) : 0;
 
-  const start = cursor ? await resume(list, catalog, cursor, auth) : { rank: 0 };
   let last: Place<Entry> | undefined;
-  for (let place = catalog.from(start.rank); place; place = catalog.from(place.rank + 1)) {
-    const { entry } = place;
+  for (let place = catalog.from(rank); place; place = catalog.from(place.rank + 1)) {
+    const { entry, generation } = place;
     if (entry.visibleTo && !(await entry.visibleTo(auth))) continue;
     if (shows && !(await shows(entry))) continue;
     // Only now is it known that more follows, so hidden entries never cause an empty last page.
-    if (items.length >= pageSize) return finish(last);
+    if (last && (page.room <= 0 || page.isOverdue))
+      return { key: last.entry.key, generation: last.generation };
     last = place;
 
-    const offset = place.rank === start.rank ? start.offset : undefined;
-    const expansion = expand?.(entry, pageSize - items.length, offset);
-    if (!expansion) {
-      items.push(entry.listing);
-      continue;
-    }
-    const share = await expansion;
-    for (const item of share.items) items.push(item);
-    if (share.next) return finish(place, share.next);
+    const expansion = expand?.(entry, page, place.rank === rank ? start?.offset : undefined);
+    const { items, next }: Share<Item> = expansion ? await expansion : { items: [entry.listing] };
+    for (const item of items) page.items.push(item);
+    if (next) return { key: entry.key, generation, offset: next };
   }
-  return finish();
-}
-
-async function resume(
-  list: string,
-  catalog: Catalog<Registered>,
-  cursor: string,
-  auth: Auth | undefined,
-): Promise<{ rank: number; offset?: Offset }> {
-  const { key, generation, offset } = readCursor(list, cursor);
-  const place = catalog.locate(key, generation);
-  // A made-up cursor must not reveal that a hidden entry exists.
-  if (!place || (await place.entry.visibleTo?.(auth)) === false) throw badCursor();
-  return offset ? { rank: place.rank, offset } : { rank: place.rank + 1 };
+  return undefined;
 }

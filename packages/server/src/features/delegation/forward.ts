@@ -1,22 +1,22 @@
 import { ErrorCode, MODERN_REVISION } from '@mcp-resources/protocol/constants';
 import { HandlerError, RefusedError, ResourceError } from '../../base/errors.ts';
-import { isObject, type JsonObject } from '../../base/json.ts';
+import { isObject } from '../../base/json.ts';
 import { verbatim } from '../../base/verbatim.ts';
 import { HandlerContext, type Mentions } from '../../dispatch/handler-context.ts';
 import type { Answer } from '../../dispatch/methods.ts';
 import { type McpRequest, throwIfAborted } from '../../dispatch/request.ts';
 import { asksThrough } from './asks.ts';
+import type { DelegateRequest } from './delegate.ts';
 import type { Allowed } from './delegates.ts';
 
 /** Hands a request to a delegate. Gives `undefined` if that does not serve it. */
 export async function forward(
   { mounted, caller }: Allowed,
-  method: string,
-  { requestState: _signed, ...given }: JsonObject,
+  { method, params: { requestState: _signed, ...given }, nested }: DelegateRequest,
   request: McpRequest,
   mentions: Mentions,
 ): Promise<Answer | undefined> {
-  const { carrier, nested } = request;
+  const { carrier } = request;
   const carried = carrier?.carried;
   const params = carried === undefined ? given : { ...given, requestState: carried };
   const context = Object.assign(new HandlerContext(request, mentions), {

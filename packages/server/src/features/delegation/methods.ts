@@ -3,15 +3,21 @@ import type { Awaitable } from '../../base/awaitable.ts';
 import { notFound } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { withOutcome } from '../../base/outcome.ts';
+import type { Mentions } from '../../dispatch/handler-context.ts';
 import type { Answer, Method, MethodTable } from '../../dispatch/methods.ts';
 import { asOwner } from '../../dispatch/owner.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
+import type { CompleteParts } from '../resources/complete.ts';
 import { mirroredParams, valueAt } from '../tools/mirrored-params.ts';
 import type { ListName } from './delegate.ts';
-import type { Allowed } from './delegates.ts';
+import type { Allowed, Delegates } from './delegates.ts';
 import { forward } from './forward.ts';
-import { type DelegationParts, LISTS, listWithDelegates } from './list.ts';
 import { withoutDenied } from './suggestions.ts';
+
+interface DelegationParts extends CompleteParts {
+  readonly delegates: Delegates;
+  readonly mentions: Mentions;
+}
 
 /** What each method is about. */
 const TARGETS: Record<string, (params: JsonObject) => [ListName, unknown]> = {
@@ -41,31 +47,16 @@ export function addDelegation(methods: MethodTable, parts: DelegationParts): voi
   delegates.onChange(({ rank, isOver }) => rank === 1 && !isOver && wrapMethods(methods, parts));
 }
 
-type Around = (
-  params: JsonObject,
-  request: McpRequest,
-  own: () => Awaitable<Answer>,
-) => Awaitable<Answer>;
-
 function wrapMethods(methods: MethodTable, parts: DelegationParts): void {
-  const wrap = (name: string, around: Around) => {
-    const method = methods.get(name) as Method<JsonObject, McpRequest>;
-    const run: typeof method.run = (params, request, wanted) =>
-      around(params, request, () => method.run(params, request, wanted));
-    methods.add(name, { ...method, run });
-  };
-
-  for (const list of Object.keys(LISTS) as ListName[]) {
-    wrap(LISTS[list].method, (params, request, own) =>
-      listWithDelegates(list, params, request, async () => own(), parts),
-    );
-  }
   for (const [method, targetOf] of Object.entries(TARGETS)) {
-    wrap(method, (params, request, own) => {
+    const usual = methods.get(method) as Method<JsonObject, McpRequest>;
+    const run: typeof usual.run = (params, request) => {
       const [list, name] = targetOf(params) as [ListName, string];
+      const own = () => usual.run(params, request);
       if (!parts.delegates.mayServe(list, name)) return own();
       return serve({ method, params, list, name }, request, own, parts);
-    });
+    };
+    methods.add(method, { ...usual, run });
   }
 }
 
@@ -119,7 +110,12 @@ async function offer(
   let miss: Error | undefined;
   try {
     return await asOwner(allowed.mounted, { method, params }, request, async () => {
-      const answer = await forward(allowed, method, params, request, mentions);
+      const answer = await forward(
+        allowed,
+        { method, params, nested: request.nested },
+        request,
+        mentions,
+      );
       if (answer) return answer;
       miss = notFound(name);
       throw miss;

@@ -5,16 +5,17 @@ import type { JsonObject } from '../../base/json.ts';
 import * as is from '../../base/params.ts';
 import type { Answer } from '../../dispatch/methods.ts';
 import { toCompletion } from '../completion/completer.ts';
+import type { CompleteParts } from '../resources/complete.ts';
 import type { ResourceRegistry } from '../resources/registry.ts';
 import { decodeEscapes } from '../resources/uri-key.ts';
-import type { DelegationParts } from './list.ts';
+import type { Delegates } from './delegates.ts';
 
 /** A delegate's suggestions for a template, less those that lead to what an entry denies. */
 export async function withoutDenied(
   answer: Answer,
   { ref, argument, context }: JsonObject,
   auth: Auth | undefined,
-  { delegates, resources: { registry, access, limits } }: DelegationParts,
+  { delegates, registry, access, limits }: CompleteParts & { delegates: Delegates },
 ): Promise<Answer> {
   if (!registry.guarded) return answer;
   const template = await orNothing(() => new UriTemplate<string>(Object(ref).uri));
@@ -57,7 +58,7 @@ export async function withoutDenied(
 async function allowsAllFrom(
   start: string,
   auth: Auth | undefined,
-  { templates, listed }: ResourceRegistry,
+  registry: ResourceRegistry,
 ): Promise<boolean> {
   // A rule that reads the instance throws, and so denies.
   const unknown = (): never => {
@@ -66,14 +67,12 @@ async function allowsAllFrom(
   const params = new Proxy({}, { get: unknown, ownKeys: unknown });
   const instance = Object.defineProperty({ auth, params, uri: '' }, 'uri', { get: unknown });
   const fold = (text: string) => decodeEscapes(text).toLowerCase();
-  for (const catalog of [templates, listed]) {
-    for (let place = catalog.from(0); place; place = catalog.from(place.rank + 1)) {
-      const { key, visibleTo, isTemplate, isPrefix, allowInstance } = place.entry;
-      const [ours, theirs] = [fold(key.replace(/\{.*/s, '')), fold(start)];
-      if (!visibleTo || !(ours.startsWith(theirs) || theirs.startsWith(ours))) continue;
-      const rule = isTemplate || isPrefix ? allowInstance : undefined;
-      if (!(await visibleTo(auth)) || !(await permits(rule, instance, () => {}))) return false;
-    }
+  const theirs = fold(start);
+  for (const { key, visibleTo, isTemplate, isPrefix, allowInstance } of registry.entries) {
+    const ours = fold(key.replace(/\{.*/s, ''));
+    if (!visibleTo || !(ours.startsWith(theirs) || theirs.startsWith(ours))) continue;
+    const rule = isTemplate || isPrefix ? allowInstance : undefined;
+    if (!(await visibleTo(auth)) || !(await permits(rule, instance, () => {}))) return false;
   }
   return true;
 }

@@ -24,6 +24,12 @@ interface ListParts {
   readonly access: Access;
 }
 
+/** What a page wants of one source. */
+interface Asked extends Pick<ListContext, 'startsWith'> {
+  readonly room: number;
+  readonly timeoutMs: number | undefined;
+}
+
 /** What `resources/list` shows in place of the entries themselves. */
 export function listResources(
   request: McpRequest,
@@ -38,28 +44,40 @@ export function listResources(
       (!registry.guarded ||
         !!entry.definition.list ||
         access.allowsMention(entry, entry.key, request.auth)),
-    expand: (entry, room, offset) =>
-      entry.definition.list && instances(entry, room, offset, request, parts, wanted),
+    expand(entry, page, offset) {
+      const { key: id, definition, visibleTo, timeoutMs = page.sourceMs } = entry;
+      if (!definition.list) return undefined;
+      const isRemoved = () => registry.get(id) !== entry;
+      const asked = { room: page.room, startsWith: wanted.startsWith?.(id) ?? {}, timeoutMs };
+      return page
+        .from({ id, name: definition.name, visibleTo, isRemoved }, (request) =>
+          instances(entry, asked, offset, request, parts),
+        )
+        .then((share) => share ?? { items: [] });
+    },
   };
 }
 
 async function instances(
   entry: ResourceEntry,
-  room: number,
-  { cursor, served }: Offset = { cursor: undefined },
+  { room, startsWith, timeoutMs }: Asked,
+  { cursor, served, isSecret }: Offset = { cursor: undefined },
   request: McpRequest,
   { registry, access }: ListParts,
-  wanted: ListOptions,
 ): Promise<Share<Resource>> {
   const { auth } = request;
-  const allows: ListContext['allows'] = (values) => access.allowsValues(entry, values, auth);
-  const startsWith = wanted.startsWith?.(entry.key) ?? {};
+  let isLastShown = !isSecret;
+  let lastAsked: Promise<boolean> | undefined;
+  const allows: ListContext['allows'] = (values) => {
+    lastAsked = access.allowsValues(entry, values, auth);
+    return lastAsked;
+  };
   const fillUntil = performance.now() + MOST_FILLING_MS;
   let characters = 0;
   const items: Resource[] = [];
   for (let fetches = 1; ; fetches++) {
     const context = { cursor, limit: room - items.length, auth, allows, startsWith };
-    const { resources, nextCursor } = await fetchPage(entry, context, request);
+    const { resources, nextCursor } = await fetchPage(entry, context, timeoutMs, request);
     let hidden = false;
     for (
       let index = served ? indexAfter(served, entry, resources) : 0;
@@ -67,7 +85,8 @@ async function instances(
       index++
     ) {
       const resource = toResource(entry, resources[index]);
-      if (registry.guarded && !(await access.allowsMention(entry, resource.uri, auth))) {
+      isLastShown = !registry.guarded || (await access.allowsMention(entry, resource.uri, auth));
+      if (!isLastShown) {
         hidden = true;
       } else if (items.length < room && characters < MOST_CHARACTERS_A_PAGE) {
         characters +=
@@ -75,15 +94,17 @@ async function instances(
         items.push(resource);
         served = { count: (served?.count ?? 0) + 1, last: resource.uri };
       } else {
-        return { items, next: { cursor, served } };
+        return { items, next: { cursor, served, isSecret } };
       }
     }
     if (!nextCursor) return { items };
+    // A source's cursor is likely to name the last row that it gave, or the last that it skipped.
+    isSecret = !isLastShown || (await lastAsked) === false;
     const isFull = items.length === room || characters >= MOST_CHARACTERS_A_PAGE;
     // A gap left by hidden instances is filled even late, so that the page's length does not count them.
     const isLate = !hidden && performance.now() > fillUntil;
     if (isFull || isLate || nextCursor === cursor || fetches === MOST_FETCHES_A_PAGE)
-      return { items, next: { cursor: nextCursor } };
+      return { items, next: { cursor: nextCursor, isSecret } };
     cursor = nextCursor;
     served = undefined;
   }
@@ -109,12 +130,13 @@ function indexAfter(
 async function fetchPage(
   entry: ResourceEntry,
   context: Omit<ListContext, 'signal'>,
+  timeoutMs: number | undefined,
   parent: McpRequest,
 ): Promise<{ resources: readonly unknown[]; nextCursor?: string }> {
   throwIfAborted(parent);
   // A page may span many resources, so each one's deadline covers only its own part.
   const request = new NestedRequest(parent);
-  request.limitTime(entry.timeoutMs);
+  request.limitTime(timeoutMs);
   const result = await request.run<unknown>(() =>
     entry.definition.list?.({ ...context, signal: request.signal }),
   );

@@ -9,8 +9,7 @@ import { describe } from '../../base/schema.ts';
 import { HandlerContext } from '../../dispatch/handler-context.ts';
 import type { ResourceEntry } from '../resources/entry.ts';
 import type { OwnTool } from '../tools/entry.ts';
-import type { ViewParts } from './search.ts';
-import { createView } from './view.ts';
+import { createView, type ViewParts } from './view.ts';
 
 /** How the tools for a model answer. */
 export interface ResourceToolsOptions {

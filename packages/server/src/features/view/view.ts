@@ -1,21 +1,37 @@
-import type { CallerView, Listed, Opened, Shown, Source } from '@mcp-resources/model-tools';
-import type { ReadResourceResult } from '@mcp-resources/protocol';
+import type {
+  CallerView,
+  Following,
+  Listed,
+  Opened,
+  Shown,
+  Source,
+} from '@mcp-resources/model-tools';
+import type { PaginatedResult, ReadResourceResult } from '@mcp-resources/protocol';
 import type { Contents } from '../../base/content.ts';
 import { refusalOf } from '../../base/errors.ts';
 import type { Answer } from '../../dispatch/methods.ts';
 import { MiddlewareError } from '../../dispatch/middleware.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
+import { FAILED_SOURCES } from '../catalog/page.ts';
 import type { ResourceEntry } from '../resources/entry.ts';
 import { readResource } from '../resources/read.ts';
 import { hookOf } from '../resources/source-hooks.ts';
 import { asText, open } from './open.ts';
-import { queriesTakenBy, search, type ViewParts } from './search.ts';
+import { queriesTakenBy, type ViewParts as SearchParts, search } from './search.ts';
+
+/** The view's subscriptions, which a higher layer keeps. */
+export interface Follows {
+  follow(uri: string, onChange: () => unknown, request: McpRequest): Promise<Following>;
+  mayFollow(uri: string, request: McpRequest): Promise<boolean>;
+}
+
+export type ViewParts = SearchParts & { readonly follows: Follows };
 
 const LIST_METHODS = { resourceTemplates: 'resources/templates/list', resources: 'resources/list' };
 
 /** The server as the caller of `request` sees it. All that it gives comes from nested requests. */
 export function createView(request: McpRequest, parts: ViewParts): CallerView {
-  const { registry, access, dispatcher } = parts;
+  const { registry, access, dispatcher, follows } = parts;
 
   const within = async <Result extends Shown>(
     uri: string,
@@ -61,8 +77,9 @@ export function createView(request: McpRequest, parts: ViewParts): CallerView {
       const result = await dispatcher.nest(LIST_METHODS[list], { cursor }, request, {
         run: (_params, _request, usual) => usual(options),
       });
-      const page = result as Record<typeof list, Listed[]> & { nextCursor?: string };
-      return { items: page[list] ?? [], nextCursor: page.nextCursor || undefined, failed: [] };
+      const page = result as Record<typeof list, Listed[]> & PaginatedResult;
+      const failed = (page._meta?.[FAILED_SOURCES] ?? []) as string[];
+      return { items: page[list] ?? [], nextCursor: page.nextCursor || undefined, failed };
     },
 
     async read(uri) {
@@ -90,6 +107,8 @@ export function createView(request: McpRequest, parts: ViewParts): CallerView {
     },
 
     search: (template, query, options) => search(template, query, options, view, request, parts),
+    follow: (uri, onChange) => follows.follow(uri, onChange, request),
+    mayFollow: (uri) => follows.mayFollow(uri, request),
   };
   return view;
 }

@@ -1,0 +1,75 @@
+import { attempt } from '../base/awaitable.ts';
+import type { Report } from '../base/errors.ts';
+import { outcomeOf } from '../base/outcome.ts';
+import * as is from '../base/params.ts';
+import { overLimit } from '../base/quota.ts';
+import type { Origin } from '../dispatch/origin.ts';
+import type { Delegates } from '../features/delegation/delegates.ts';
+import type { Follows } from '../features/view/view.ts';
+import { Subscriber, type SubscriberParts } from './subscriber.ts';
+
+const ignore = () => {};
+
+/** Subscriptions for the caller's view: each is a subscriber whose output is a function. */
+export function createFollows(
+  parts: SubscriberParts & { report: Report },
+  delegates: Delegates,
+): Follows {
+  const { limits, subscriptions } = parts;
+  /** How many each connection or session has. */
+  const counts = new Map<Origin['place'], number>();
+  const count = (place: Origin['place'], more: number) => {
+    const sum = (counts.get(place) ?? 0) + more;
+    if (sum > 0) counts.set(place, sum);
+    else counts.delete(place);
+    return sum;
+  };
+
+  return {
+    async follow(uri, send, { auth, origin }) {
+      is.uri(uri, 'uri', limits);
+      const subscriber = new Subscriber(parts, auth, origin);
+      let isStopped = false;
+      const stop = () => {
+        if (!isStopped) count(origin.place, -1);
+        isStopped = true;
+        subscriber.close();
+      };
+      try {
+        if (count(origin.place, 1) > limits.subscriptions) throw overLimit(limits, 'subscriptions');
+        await subscriber.subscribe(uri);
+      } catch (error) {
+        stop();
+        throw error;
+      }
+      const flow = { full: false, isEnding: false, waitForRoom: ignore, stopWaiting: ignore };
+      subscriber.attach({
+        ...flow,
+        auth,
+        send: () => void attempt(send, parts.report),
+        offer: ignore,
+      });
+      const [subscription] = subscriber.subscriptions.values();
+      return {
+        stop,
+        get isWatched() {
+          return (
+            (subscription?.topic?.watch ?? subscription?.delegated?.delegate.watch) !== undefined
+          );
+        },
+      };
+    },
+
+    async mayFollow(uri, { auth, origin }) {
+      try {
+        is.uri(uri, 'uri', limits);
+        if (await subscriptions.authorize(uri, auth)) return true;
+        const { signal } = new AbortController();
+        return (await delegates.find('resources', uri, { auth, origin, signal })) !== undefined;
+      } catch (error) {
+        if (['denied', 'not-found', 'invalid'].includes(outcomeOf(error))) return false;
+        throw error;
+      }
+    },
+  };
+}
