@@ -110,5 +110,5 @@ test('the exclusions that match nothing can be named', async () => {
   const { root } = makeFolder({ 'a/drafts/b.tmp': '', '.venv/': '', private: '' });
   const exclude = ['drafts', '*.tmp', '.venv', 'draft', './drafts', 'private/', '**/.key'];
   expect(await idleExclusions(root, { exclude })).toEqual(exclude.slice(3));
-  expect(await idleExclusions(root, {})).toEqual([]);
+  expect(await idleExclusions(root, { convert: undefined })).toEqual([]);
 });

@@ -44,7 +44,8 @@ export async function idleExclusions(
   root: string | URL,
   options: DirectoryOptions,
 ): Promise<string[]> {
-  const settings = settle(root, options);
+  const { convert: _, ...rest } = options;
+  const settings = settle(root, rest);
   let idle = (options.exclude ?? []).map((text) => ({ text, glob: new Globs('exclude', [text]) }));
   let count = 0;
   // One exclusion may lie inside another, so the walk heeds none.
