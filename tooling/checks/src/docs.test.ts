@@ -8,12 +8,19 @@ const pages = filesUnder(ROOT, /\.md$/).map((path) => ({ path, text: readFileSyn
 
 /** The compiler's complaints about examples, each a module of its own beside this file. */
 function compile(examples) {
+  // What `tsc --init` gives, with the types of Node, as its comments advise.
   const options = {
     strict: true,
+    exactOptionalPropertyTypes: true,
+    noUncheckedIndexedAccess: true,
+    noUncheckedSideEffectImports: true,
+    verbatimModuleSyntax: true,
+    isolatedModules: true,
+    declaration: true,
     noEmit: true,
     skipLibCheck: true,
     module: ts.ModuleKind.NodeNext,
-    target: ts.ScriptTarget.ES2023,
+    target: ts.ScriptTarget.ESNext,
     moduleDetection: ts.ModuleDetectionKind.Force,
     types: ['node'],
   };

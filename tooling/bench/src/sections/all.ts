@@ -5,6 +5,8 @@ import { memo } from './memo.ts';
 import { memory } from './memory.ts';
 import { folderPages, staticPages } from './pages.ts';
 import { postgres } from './postgres.ts';
+import { postgresCommits } from './postgres-commits.ts';
+import { postgresTables } from './postgres-tables.ts';
 import { HTTP, middleware, reads, STDIO, WEBSOCKET } from './reads.ts';
 import { rankedSearch, searchModes, toolsBehindMiddleware } from './search.ts';
 import type { Section } from './section.ts';
@@ -45,6 +47,8 @@ export const SECTIONS = new Map<string, Section>([
   ['large-http', large('http')],
   ['large-websocket', large('websocket')],
   ['postgres', postgres],
+  ['postgres-tables', postgresTables],
+  ['postgres-commits', postgresCommits],
   ['soak', soak],
   ['uri-templates', uriTemplates],
 ]);

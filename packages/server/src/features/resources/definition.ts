@@ -63,7 +63,10 @@ export type ListedResource<Values = Record<string, unknown>> = Partial<ResourceM
 /** What `list` returns: all instances, or one page of them. */
 export type ListResult<Values = Record<string, unknown>> =
   | readonly ListedResource<Values>[]
-  | { readonly resources: readonly ListedResource<Values>[]; readonly nextCursor?: string | null };
+  | {
+      readonly resources: readonly ListedResource<Values>[];
+      readonly nextCursor?: string | null | undefined;
+    };
 
 /** What `list` gets. */
 export interface ListContext {
