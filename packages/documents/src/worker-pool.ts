@@ -1,5 +1,4 @@
 import { type ChildProcess, fork } from 'node:child_process';
-import { constants, setPriority } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import type { Conversion } from '@mcp-resources/server';
 import type { Job, Reply } from './document-worker.ts';
@@ -71,11 +70,6 @@ export class Worker {
     // Only a conversion's timer keeps the program running.
     child.unref();
     child.channel?.unref();
-    try {
-      if (child.pid) setPriority(child.pid, constants.priority.PRIORITY_BELOW_NORMAL);
-    } catch {
-      // The server's own priority is lower still.
-    }
     return child;
   }
 
