@@ -19,7 +19,7 @@ export default {
     ...Object.fromEntries(libraries),
     // For the command that tooling/prepare.js bundles.
     '.': {
-      ignoreDependencies: ['@vscode/ripgrep', 'libpg-query', 'libsql'],
+      ignoreDependencies: [/-wasm$/, '@vscode/ripgrep', 'libpg-query', 'libsql'],
       entry: ['tooling/config/server-chunk.js'],
     },
     'packages/documents': { entry: ['src/index.ts', 'src/document-worker.ts'] },

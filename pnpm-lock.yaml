@@ -206,6 +206,12 @@ importers:
 
   .:
     dependencies:
+      '@firecrawl/anydoc-wasm':
+        specifier: 0.2.4
+        version: 0.2.4
+      '@llamaindex/liteparse-wasm':
+        specifier: 2.14.7
+        version: 2.14.7
       '@vscode/ripgrep':
         specifier: ^1.18.0
         version: 1.18.0
@@ -243,6 +249,9 @@ importers:
 
   apps/cli:
     dependencies:
+      '@mcp-resources/documents':
+        specifier: workspace:^
+        version: link:../../packages/documents
       '@mcp-resources/explorer':
         specifier: workspace:^
         version: link:../../packages/explorer

@@ -17,12 +17,15 @@ if (installer?.startsWith('npm/')) {
 
   const { build } = await import('tsup');
   await build({
-    entry: ['apps/cli/dist/main.js'],
+    entry: {
+      main: 'apps/cli/dist/main.js',
+      'document-worker': 'packages/documents/dist/document-worker.js',
+    },
     format: 'esm',
     target: 'node20',
     // A binary cannot be bundled. Npm installs the one for this platform, as the root depends on it.
     // `pg` mentions `pg-native`, but loads it only for those who ask.
-    external: ['@vscode/ripgrep', 'libpg-query', 'libsql', 'pg-native'],
+    external: [/-wasm$/, '@vscode/ripgrep', 'libpg-query', 'libsql', 'pg-native'],
     clean: true,
     removeNodeProtocol: false,
     // The CommonJS dependencies load Node's own modules with `require`.

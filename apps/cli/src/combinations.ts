@@ -24,11 +24,14 @@ export function checkCombination(
     }
     const message = '--include, --dotfiles, --max-file-size and --encoding need a folder';
     refuse(message, flags.include, flags.dotfiles, flags.maxFileSize, flags.encoding);
+    refuse('--html needs a folder', flags.html);
     if (!flags.skills) {
       const message = '--exclude, --reveal, --gitignore and --poll need a folder or --skills';
       refuse(message, flags.exclude, flags.reveal, flags.gitignore, flags.poll);
     }
   }
+  if (flags.documents === false && flags.html === 'text')
+    throw new UsageError('--html text is a conversion, and --no-documents makes none');
   if (flags.agent === false)
     refuse('--max-chars is for the tools that --no-agent removes', flags.maxChars);
   if (flags.http === undefined) {

@@ -17,6 +17,9 @@ export interface ServeFlags {
   readonly gitignore?: false | 'repository' | 'folder';
   readonly maxFileSize?: number;
   readonly encoding?: Record<string, string>;
+  readonly documents?: boolean;
+  readonly html?: 'text' | 'source';
+  readonly cache?: boolean;
   readonly poll?: number;
   readonly skills?: string[];
   /** An empty one stands for the URL in the environment. */

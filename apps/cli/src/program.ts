@@ -67,6 +67,14 @@ export function createProgram(): Command {
         .preset('250ms')
         .argParser(parseDuration),
     )
+    .option('--no-documents', 'do not convert PDF, Office and the like to text for the model')
+    .addOption(
+      new Option(
+        '--html <form>',
+        'how the model reads it (default: source in a Git repository)',
+      ).choices(['text', 'source']),
+    )
+    .option('--no-cache', "keep no document's text in your cache folder")
     .optionsGroup('Databases:')
     .addOption(
       new Option(

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import Database from 'libsql';
 import { expect, onTestFinished, test } from 'vitest';
-import { callTool, listening } from '../../../apps/cli/src/command.fixture.ts';
+import { callTool, listening, makeFolder } from '../../../apps/cli/src/command.fixture.ts';
+import { docx, pdf, xlsx } from '../../../packages/documents/src/documents.fixture.ts';
 import { PostgresServer } from '../postgres/postgres-server.fixture.ts';
 import { readThrough, run, stdio, TEXT } from './project.fixture.ts';
 
@@ -49,6 +50,22 @@ export function testCommand({ root, command }) {
     const client = await connect('--postgres', database.url, '--agent', '--live');
     const row = await callTool(client, 'read_resource', { uri: 'db://tables/orders/rows/1' });
     expect(JSON.parse(row)).toEqual({ id: 1, status: 'open' });
+  });
+
+  test('it searches documents, with each of its converters', async () => {
+    const files = {
+      'a.pdf': pdf(['Needle']),
+      'b.docx': docx(['Needle']),
+      'c.xlsx': xlsx({ Stock: [['Needle']] }),
+      'd.html': '<p>Needle',
+    };
+    const client = await connect(makeFolder(files), '--no-cache');
+    expect((await callTool(client, 'search_resources', { query: 'Needle' })).split('\n')).toEqual([
+      'file:///a.pdf:2: [page 1] Needle',
+      'file:///b.docx:1: Needle',
+      'file:///c.xlsx:2: [sheet Stock] | Needle |',
+      'file:///d.html:1: Needle',
+    ]);
   });
 
   test('it answers SQL on a SQLite file', async () => {

@@ -3,6 +3,7 @@ import { checkCombination } from '../combinations.ts';
 import type { ServeFlags } from '../flags.ts';
 import { UsageError } from '../messages.ts';
 import { absolute, type NamedPath } from '../paths.ts';
+import { type ConverterFor, converters } from './documents.ts';
 import { fileSource } from './file.ts';
 import { folderSource } from './folder.ts';
 import { postgresArguments, postgresSource } from './postgres.ts';
@@ -16,8 +17,10 @@ export function sourcesOf(paths: readonly NamedPath[], flags: ServeFlags): Sourc
   const sqlite = sqliteArguments(paths, flags);
   const files = paths.filter((path) => !sqlite.includes(path));
   checkCombination({ paths: files.length, databases: databases.length + sqlite.length }, flags);
+  const served = [...files.map(({ path }) => path), ...(flags.skills ?? [])].map(absolute);
+  const converterFor = converters(served, flags);
   const sources = [
-    ...files.map((path) => pathSource(path, flags)),
+    ...files.map((path) => pathSource(path, flags, converterFor)),
     ...(flags.skills ? [skillsSource(flags.skills, flags)] : []),
     ...databases.map((database) => postgresSource(database, flags)),
     ...sqlite.map((file) => sqliteSource(file, flags)),
@@ -29,7 +32,7 @@ export function sourcesOf(paths: readonly NamedPath[], flags: ServeFlags): Sourc
   return sources;
 }
 
-function pathSource(named: NamedPath, flags: ServeFlags): Source {
+function pathSource(named: NamedPath, flags: ServeFlags, converterFor: ConverterFor): Source {
   const isFile = statSync(absolute(named.path), { throwIfNoEntry: false })?.isFile();
-  return isFile ? fileSource(named, flags) : folderSource(named, flags);
+  return (isFile ? fileSource : folderSource)(named, flags, converterFor);
 }

@@ -1,12 +1,17 @@
 import { realpathSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import type { ServeFlags } from '../flags.ts';
 import { absolute, type NamedPath } from '../paths.ts';
+import type { ConverterFor } from './documents.ts';
 import { fileUri, readingOf } from './folder.ts';
 import { pathForModel, type Source } from './source.ts';
 
 /** One file, and nothing beside it. It was asked for by name, so no default hides it. */
-export function fileSource({ name, path }: NamedPath, flags: ServeFlags): Source {
+export function fileSource(
+  { name, path }: NamedPath,
+  flags: ServeFlags,
+  converterFor: ConverterFor,
+): Source {
   const file = realpathSync(absolute(path));
   const uri = fileUri(name) + encodeURIComponent(basename(file));
 
@@ -18,7 +23,8 @@ export function fileSource({ name, path }: NamedPath, flags: ServeFlags): Source
     leftOut: [],
     async open() {
       const { directory } = await import('@mcp-resources/files');
-      const files = directory(file, { exclude: flags.exclude, ...(await readingOf(flags)) });
+      const convert = await converterFor(dirname(file), fileUri(name));
+      const files = directory(file, { exclude: flags.exclude, ...readingOf(flags), convert });
       return (scope) =>
         scope.resource(`${fileUri(name)}{+path}`, { ...files, name: name ?? files.name });
     },

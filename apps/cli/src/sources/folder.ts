@@ -3,9 +3,14 @@ import { basename } from 'node:path';
 import type { ServeFlags } from '../flags.ts';
 import { UsageError } from '../messages.ts';
 import { absolute, expandHome, type NamedPath } from '../paths.ts';
+import type { ConverterFor } from './documents.ts';
 import { AbsentError, pathForModel, type Source } from './source.ts';
 
-export function folderSource({ name, path }: NamedPath, flags: ServeFlags): Source {
+export function folderSource(
+  { name, path }: NamedPath,
+  flags: ServeFlags,
+  converterFor: ConverterFor,
+): Source {
   const root = absolute(path);
   const uri = fileUri(name);
   const { include = [], exclude = [], reveal = [] } = flags;
@@ -27,8 +32,9 @@ export function folderSource({ name, path }: NamedPath, flags: ServeFlags): Sour
       if (!existsSync(root))
         throw new AbsentError(`Cannot serve "${path}": there is no such folder or file`);
       const { directory } = await import('@mcp-resources/files');
+      const convert = await converterFor(root, uri);
       // The path as typed, by which `directory` knows a glob that starts with it.
-      const options = { ...choiceOf(flags), ...(await readingOf(flags)) };
+      const options = { ...choiceOf(flags), ...readingOf(flags), convert };
       const files = directory(expandHome(path), options);
       return (scope) => scope.resource(`${uri}{+path}`, { ...files, name: name ?? files.name });
     },
@@ -45,7 +51,7 @@ export function choiceOf({ include, exclude, reveal, dotfiles, gitignore }: Serv
 }
 
 /** The options of `directory` that say how files are read, for a folder and a single file alike. */
-export async function readingOf({ maxFileSize, encoding, poll }: ServeFlags) {
+export function readingOf({ maxFileSize, encoding, poll }: ServeFlags) {
   return { maxFileSize, encoding, poll };
 }
 
