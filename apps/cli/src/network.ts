@@ -5,7 +5,7 @@ import { serveHttp } from '@mcp-resources/transport-http/node';
 import { serveWebSocket } from '@mcp-resources/transport-websocket';
 import { DEFAULT_HOST, type ServeFlags, TOKEN_VARIABLE } from './flags.ts';
 import { say, UsageError } from './messages.ts';
-import { admitOwnPage, pages } from './pages.ts';
+import { pages } from './pages.ts';
 
 /** Checks callers against the environment's token. Throws rather than expose a folder by accident. */
 export function authenticator(flags: ServeFlags, env: NodeJS.ProcessEnv): Authenticate | undefined {
@@ -45,10 +45,6 @@ export async function listen(
     allowedOrigins: allowedOrigin,
     fallback: await pages(explorer, () => isClosing),
   });
-  // Where any name will do, another site could point its own name here and pass for the explorer.
-  if (explorer && allowedOrigin && !allowedHost.includes('*')) {
-    http.httpServer.prependListener('request', admitOwnPage);
-  }
   const webSocket = await serveWebSocket(server, { httpServer: http.httpServer });
   say(`Serving at ${http.url} and ${webSocket.url}`);
   if (explorer) say(`The explorer is at ${new URL('/', http.url)}`);

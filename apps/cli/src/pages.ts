@@ -1,4 +1,4 @@
-import type { IncomingMessage, RequestListener, ServerResponse } from 'node:http';
+import type { RequestListener, ServerResponse } from 'node:http';
 
 /** Answers beside the endpoint. Anyone may ask, so nothing here tells of what is served. */
 export async function pages(
@@ -14,15 +14,6 @@ export async function pages(
     else if (isClosing()) answer(response, 503, 'closing');
     else answer(response, 200, 'ok');
   };
-}
-
-/**
- * Lets the explorer call the address that it was loaded from, which behind a proxy or a mapped port
- * no list made at the start could name. Such a request is no cross-origin one; its `Host` is still checked.
- */
-export function admitOwnPage({ headers }: IncomingMessage): void {
-  const { origin, host } = headers;
-  if (origin === `http://${host}` || origin === `https://${host}`) delete headers.origin;
 }
 
 function answer(response: ServerResponse, status: number, text: string): void {

@@ -1,6 +1,6 @@
 import { ResourceServer } from '@mcp-resources/server';
-import { warnOfIdleExclusions } from './exclusions.ts';
 import type { ServeFlags } from './flags.ts';
+import { checkFolders } from './folder-checks.ts';
 import { introduce, nameOf } from './introduction.ts';
 import { logRequest } from './log.ts';
 import { say, warn, warnWithSql } from './messages.ts';
@@ -44,11 +44,7 @@ export async function serve(
   const running = new AbortController();
   try {
     await mountSources(server, sources, running.signal);
-    if (flags.exclude)
-      await warnOfIdleExclusions(
-        [...paths.map(({ path }) => path), ...(flags.skills ?? [])],
-        flags,
-      );
+    await checkFolders(paths, flags);
     // From here on a warning may quote a client, who must not be able to start a line.
     onError = warn;
     if (flags.log) server.observe(logRequest);

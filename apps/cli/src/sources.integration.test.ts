@@ -6,6 +6,7 @@ import {
   callTool,
   connectOverStdio,
   makeFolder,
+  request,
   run,
   SKILL,
   startHttp,
@@ -81,6 +82,15 @@ test('so is a missing folder of skills', async () => {
   const line = `Serving the skills in ${root}/b at skill://`;
   await vi.waitFor(() => expect(served.said).toContain(line), 20_000);
   expect(await uris(client)).toEqual(['skill://refunds/SKILL.md', 'skill://returns/SKILL.md']);
+});
+
+test('a missing ripgrep is named at the start, and the files are still served', () => {
+  // Its package looks for the binary of this architecture.
+  const env = { npm_config_arch: 'nonesuch' };
+  const input = `${request('resources/read', { uri: 'file:///a.md' })}\n`;
+  const { stdout, stderr } = run(['serve', makeFolder()], { env, input });
+  expect(stderr).toMatch(/^warning: .*ripgrep is missing.*Install/m);
+  expect(stdout).toContain('Hello');
 });
 
 test('waiting for a source does not keep the command from ending', () => {

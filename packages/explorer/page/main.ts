@@ -3,7 +3,7 @@ import { listen, stayConnected } from './connection.ts';
 import { find } from './dom.ts';
 import { currentPlace, type Place } from './links.ts';
 import { reloadTools, showServer } from './overview.ts';
-import { closeSearch, openSearch, retrySearch } from './search.ts';
+import { closeSearch, openSearch } from './search.ts';
 import { openSql } from './sql.ts';
 import { catchUp, closeViewer, openViewer } from './viewer.ts';
 
@@ -58,7 +58,6 @@ function viewFor(place: Place): (typeof VIEWS)[number] {
 function reloadLists(): void {
   reloadCatalog();
   void reloadTools();
-  retrySearch();
 }
 
 function followLists(): void {

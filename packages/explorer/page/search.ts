@@ -1,8 +1,12 @@
 import type { Tool } from '@mcp-resources/protocol';
-import { emptyState, errorState, find, make } from './dom.ts';
-import { hitElements } from './hits.ts';
+import { Unavailable } from './client.ts';
+import { emptyState, errorState, find, make, messageOf } from './dom.ts';
+import { hitElements, isFailure } from './hits.ts';
 import { go, linkTo, type Place } from './links.ts';
+import { pause } from './timing.ts';
 import { callTool, findTool, type Input, SEARCH_TOOL, takes } from './tools.ts';
+
+const AGAIN_MS = 3000;
 
 const form = find('search', HTMLFormElement);
 const query = find('query', HTMLInputElement);
@@ -42,11 +46,6 @@ export function closeSearch(): void {
   searching.abort();
 }
 
-/** Searches again if the last try failed, now that something has come back. */
-export function retrySearch(): void {
-  if (shown && !hits.hidden && hits.querySelector('.error')) search(shown.place);
-}
-
 function search(place: Place): void {
   searching.abort();
   searching = new AbortController();
@@ -60,24 +59,31 @@ function search(place: Place): void {
   });
 }
 
+/** Adds a page of hits. One that an outage spoils is asked for again, until it is whole. */
 async function addHits(input: Input): Promise<void> {
   const { signal } = searching;
-  const current = Object.assign(shown ?? {}, { isWhole: false });
+  const current = shown;
   const page = hits.appendChild(make('div', {}, emptyState('Searching…')));
+  if (current) current.isWhole = false;
+  while (!signal.aborted && (await fillPage(page, input, signal)) === 'outage')
+    await pause(AGAIN_MS);
+  if (current) current.isWhole = !signal.aborted;
+}
+
+async function fillPage(page: HTMLElement, input: Input, signal: AbortSignal) {
   try {
     const tool = await findTool(SEARCH_TOOL);
     if (!tool) throw new Error('This server has no search.');
     const onQuestion = (form: HTMLElement) => page.replaceChildren(form);
     const { blocks, next } = await callTool(tool, input, { signal, onQuestion });
     const lines = blocks.flatMap((block) => block.split(/\r?\n/)).filter(Boolean);
-    page.replaceChildren(
-      ...hitElements(lines, `${input.query}`),
-      ...(next ? [moreButton(next)] : []),
-    );
+    const more = next ? [moreButton(next)] : [];
+    page.replaceChildren(...hitElements(lines, `${input.query}`), ...more);
     if (!page.hasChildNodes()) page.append(emptyState('Nothing was found.'));
-    current.isWhole = !page.querySelector('.error');
+    return lines.some(isFailure) ? 'outage' : 'done';
   } catch (error) {
-    page.replaceChildren(errorState(error));
+    if (page.textContent !== messageOf(error)) page.replaceChildren(errorState(error));
+    return error instanceof Unavailable || isFailure(messageOf(error)) ? 'outage' : 'done';
   }
 }
 
@@ -85,6 +91,7 @@ function moreButton(input: Input): HTMLElement {
   const button = make('button', { className: 'quiet' }, 'More results');
   button.onclick = () => {
     button.remove();
+    searching.abort();
     searching = new AbortController();
     void addHits(input);
   };

@@ -98,6 +98,38 @@ test('links lead from a table to its rows, to the second page and to one row', a
   }
 });
 
+test('the box for SQL shows rows with every digit, and says why it refuses', async () => {
+  const { page, button, sees } = await exploreDatabase();
+  const query = async (sql) => {
+    await page.getByLabel('Statement').fill(sql);
+    await button('Run').click();
+  };
+  await page.getByRole('link', { name: 'SQL' }).click();
+  await query('select status, count(*) as n from orders group by 1 order by 1');
+  expect(await firstColumn(page)).toEqual(['open', 'paid']);
+  expect(await page.locator('th').allTextContents()).toEqual(['status', 'n']);
+  await query('select data, null as nothing from orders limit 1');
+  await sees('12345678901234567890');
+
+  await query('delete from orders');
+  expect(await page.locator('#sql-result .error').textContent()).toMatch(/select/i);
+  await page.reload();
+  await page.getByRole('link', { name: 'SQL' }).waitFor();
+  expect(await page.getByLabel('Statement').inputValue()).toBe('delete from orders');
+  expect(await page.locator('#sql-result *').count()).toBe(0);
+});
+
+test('a search made while the database is down is made again when it is up', async () => {
+  const { page, search } = await explore(new URL('/', await serveDatabase(makeFolder())));
+  await page.getByRole('searchbox').waitFor();
+  await database.kill();
+  await search('firms');
+  await page.locator('#hits .error').waitFor();
+  await database.revive();
+  await page.locator('.hit').first().waitFor();
+  expect(await page.locator('#hits .error').count()).toBe(0);
+});
+
 test('a page that is loaded while the database is down shows the tables when it is up', async () => {
   const url = await serveDatabase();
   await database.kill();

@@ -146,6 +146,31 @@ test('Back from a late hit returns to it', async () => {
   expect(await late.boundingBox()).toEqual(before);
 });
 
+test('a search gives lines with those around them, files, or ranked passages', async () => {
+  const { page, search, sees } = await exploreFolder({
+    'a.md': 'one\ntwo teas\nthree\nteas again\n',
+    'b.md': '# Brewing\nSteep green teas briefly.\n',
+  });
+  const rows = () => page.locator('#hits :is(h3, .hit, .around)').allTextContents();
+  await page.getByLabel('Lines around a hit').fill('1');
+  await search('teas');
+  await sees('three');
+  expect(await rows()).toEqual([
+    ...['file:///a.md', '1one', '2two teas', '3three', '4teas again'],
+    ...['file:///b.md', '1# Brewing', '2Steep green teas briefly.'],
+  ]);
+
+  await page.getByLabel('Mode').selectOption('files');
+  await sees('3 hits in 2 resources');
+  expect(await rows()).toEqual(['file:///a.md', '2', 'file:///b.md', '1']);
+
+  await page.getByRole('searchbox').fill('steeping a green tea');
+  await page.getByLabel('Mode').selectOption('ranked');
+  await page.reload();
+  await page.locator('.hit').first().click();
+  expect(await page.locator('figure:has(mark)').textContent()).toContain('Steep green');
+});
+
 test('the overview has the instructions, and the list as a model gets it', async () => {
   const { page, sees } = await exploreFolder({ 'notes/tea.md': '' }, '#about');
   await sees('It is read-only');

@@ -4,6 +4,7 @@ import { DEFAULT_HOST, REDIS_VARIABLE, type ServeFlags, TOKEN_VARIABLE } from '.
 import { say, UsageError } from '../messages.ts';
 import { absolute, type NamedPath, parsePaths } from '../paths.ts';
 import { postgresArguments } from '../sources/postgres.ts';
+import { parseUrl } from '../sources/postgres-url.ts';
 
 /** A flag as it was typed, before its value was parsed. */
 export type TypedFlag = readonly [flag: string, value?: string];
@@ -24,7 +25,19 @@ export interface Remote {
 }
 
 /** What a Postgres URL may leave to the environment, which most clients do not pass on. */
-const POSTGRES_SETTINGS = ['PGHOST', 'PGPORT', 'PGUSER', 'PGDATABASE', 'PGSSLMODE', 'PGPASSFILE'];
+const POSTGRES_SETTINGS = [
+  'PGHOST',
+  'PGPORT',
+  'PGUSER',
+  'PGDATABASE',
+  'PGOPTIONS',
+  'PGPASSFILE',
+  'PGSSLMODE',
+  'PGSSLROOTCERT',
+  'PGSSLCERT',
+  'PGSSLKEY',
+  'PGCHANNELBINDING',
+];
 
 /** The same run, for a client with another working directory, `PATH` and environment. */
 export function launchOf(
@@ -32,12 +45,10 @@ export function launchOf(
   typed: readonly TypedFlag[],
   flags: ServeFlags,
 ): Launch {
-  const databases = postgresArguments(paths, flags).map(({ name, url }) => ({
-    name,
-    ...withoutPassword(url),
-  }));
+  const databases = postgresArguments(paths, flags);
+  const urls = [...databases.map(({ url }) => url), ...(flags.listenUrl ?? []).map(withoutName)];
   const passwords = new Set(
-    databases.map(({ password }) => password || process.env.PGPASSWORD).filter(Boolean),
+    urls.map((url) => parseUrl(url).password ?? process.env.PGPASSWORD).filter(Boolean),
   );
   if (passwords.size > 1) say('The databases have different passwords: put them in ~/.pgpass.');
   const settings = POSTGRES_SETTINGS.filter((name) => databases.length > 0 && process.env[name]);
@@ -50,7 +61,7 @@ export function launchOf(
       ...paths.map(pathArgument),
       ...databases.flatMap(({ name, url }) => [
         '--postgres',
-        name === 'db' ? url : `${name}=${url}`,
+        `${name === 'db' ? '' : `${name}=`}${portableUrl(url)}`,
       ]),
       ...typed.flatMap(flagArguments),
     ],
@@ -83,25 +94,30 @@ function flagArguments([flag, value]: TypedFlag): string[] {
   if (value === undefined) return [flag];
   if (flag === '--skills') return [flag, absolute(value)];
   if (flag === '--sqlite') return [flag, ...parsePaths([value]).map(pathArgument)];
-  return [flag, value.replace(/postgres(?:ql)?:\/\/.*/is, (url) => withoutPassword(url).url)];
+  if (flag === '--listen-url') return [flag, portableUrl(value)];
+  return [flag, value];
+}
+
+function withoutName(text: string): string {
+  return text.trim().replace(/^[\w-]+=/, '');
 }
 
 function pathArgument({ name, path }: NamedPath): string {
   return name === undefined ? absolute(path) : `${name}=${absolute(path)}`;
 }
 
-/** By pattern, since `URL` refuses the form for a socket, which has no host. */
-function withoutPassword(url: string): { url: string; password: string | undefined } {
-  const [, start = '', password, place = '', query = ''] =
-    /^(\w+:\/\/(?:[^:/?]*(?=:[^/?]*@))?)(?::([^/?]*)(?=@))?([^?]*)\??(.*)$/s.exec(url) ?? [];
-  const parameters = new URLSearchParams(query);
-  const kept = [...parameters].flatMap(([name, value]) => {
-    if (/password/i.test(name)) return [];
-    const isFile = /^ssl(?:rootcert|cert|key)$/.test(name) && value !== 'system';
-    return `${name}=${encodeURIComponent(isFile ? absolute(value) : value).replaceAll('%2F', '/')}`;
+/** It stays as it was typed, but for its passwords and the relative paths of its certificates. */
+function portableUrl(url: string): string {
+  const [address = '', query] = url.split(/\?(.*)/s);
+  const parameters = (query?.split('&') ?? []).flatMap((parameter) => {
+    if (parameter.startsWith('sslpassword='))
+      say("The URL's sslpassword is left out: add it yourself.");
+    if (/^(?:ssl)?password=/.test(parameter)) return [];
+    return parameter.replace(/(?<=^ssl(?:rootcert|cert|key|crl)=)(?!system$|\/|%2F)/i, () =>
+      encodeURIComponent(`${process.cwd()}/`).replaceAll('%2F', '/'),
+    );
   });
-  return {
-    url: start + place + (kept.length > 0 ? `?${kept.join('&')}` : ''),
-    password: parameters.get('password') ?? password,
-  };
+  return [address.replace(/(?<=:\/\/[^:/]*):[^/]*(?=@)/, ''), parameters.join('&')]
+    .filter(Boolean)
+    .join('?');
 }

@@ -111,6 +111,22 @@ test('each client is told to supply a password in its own way', () => {
   );
 });
 
+test('databases with different passwords get no variable, and files get absolute paths', () => {
+  const cwd = makeFolder();
+  const args = [
+    ...['--postgres', 'a=postgres://u:hunter2@a.test/x?sslrootcert=ca.crt&options=a+b'],
+    ...['--live', '--listen-url', 'a=postgres://u:hunter22@b.test/x', '--sqlite', 'b=b.db'],
+  ];
+  const { stdout, stderr } = run(['serve', ...args, '--print-config'], { cwd });
+  expect(stderr).toContain('~/.pgpass');
+  const { args: printed, env } = READERS.json(stdout)['a-b'];
+  expect(env).toBeUndefined();
+  expect(printed.slice(2)).toEqual([
+    ...['--postgres', `a=postgres://u@a.test/x?sslrootcert=${cwd}/ca.crt&options=a+b`],
+    ...['--live', '--listen-url', 'a=postgres://u@b.test/x', '--sqlite', `b=${cwd}/b.db`],
+  ]);
+});
+
 test('the URL of Redis is left to a variable', () => {
   const text = print(['a=.', '--redis', 'redis://:hunter2@cache.test', '--print-config']);
   expect(Object.keys(READERS.json(text).a.env)).toEqual(['MCP_RESOURCES_REDIS_URL']);
