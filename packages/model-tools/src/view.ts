@@ -63,6 +63,8 @@ export interface Source {
   readonly lists: boolean;
   /** Whether its contents can be searched. */
   readonly searches: boolean;
+  /** Whether it gives documents as text, which takes time at first. */
+  readonly converts: boolean;
   /** Which queries it may be asked itself, and then answers for its names too. For others, it is read. */
   readonly takes: 'patterns' | 'text' | 'none';
   /** The paths on the server's machine that its empty path stands for. */

@@ -45,7 +45,7 @@ class FolderSearch {
   readonly #candidates: AsyncIterable<Candidate>;
   /** The documents, and the paths that match. */
   readonly #named: Promise<string[]>;
-  readonly #isDocumentBy = new Map<string, boolean>();
+  readonly #types = new Map<string, string>();
 
   constructor(
     tree: Tree,
@@ -139,14 +139,13 @@ class FolderSearch {
     return withFile(this.#tree, file, (opened) => isText(opened, encoding)).catch(skipUnreachable);
   }
 
-  /** The server is asked once for each extension, since a tree may have a million paths. */
+  /** A tree may have a million paths, and has few extensions. */
   #isDocument(path: string): boolean {
     const extension = extensionOf(path);
-    const is =
-      this.#isDocumentBy.get(extension) ??
-      (isDocument(extension) || this.#context.converts({ path }, mediaTypeOf(path)));
-    this.#isDocumentBy.set(extension, is);
-    return is;
+    if (isDocument(extension)) return true;
+    const type = this.#types.get(extension) ?? mediaTypeOf(path);
+    this.#types.set(extension, type);
+    return this.#context.converts({ path }, type);
   }
 }
 

@@ -8,6 +8,8 @@ const LONGEST_NOTE = 240;
 export class Omissions {
   /** The sources that failed or ran out of time. */
   readonly troubled = new Set<Source>();
+  /** Those of them that ran out of time. */
+  readonly unfinished = new Set<Source>();
   readonly #notes = new Set<string>();
   readonly #late = new Set<string>();
   readonly #documents = {
@@ -28,6 +30,9 @@ export class Omissions {
   /** Without a source, it was the search of names. */
   outOfTime(source: Source | undefined): void {
     if (source) this.troubled.add(source);
+    if (source) this.unfinished.add(source);
+    if (source?.converts)
+      this.#notes.add('Documents are still being converted, so ask again soon.');
     this.#late.add(source?.template ?? 'names');
   }
 

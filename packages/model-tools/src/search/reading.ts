@@ -19,7 +19,7 @@ export interface PlacedHit extends Hit {
   readonly place?: string | undefined;
 }
 
-const PLACE = /^<!-- ((?:page|slide|cell) \d.*|sheet .*) -->$/;
+const PLACE = /^<!-- ((?:page|slide|cell) \d.*|sheet (.*)|pages scanned .*) -->$/;
 const DOCUMENT_TYPE = /pdf|msword|ms-excel|ms-powerpoint|officedocument|opendocument|epub/;
 /** A long line is matched in slices that overlap, so that other requests get a turn between them. */
 const SLICE = 16_000;
@@ -94,7 +94,7 @@ export async function linesAt(
   let from: Mark | undefined;
   for (const line of numbers) {
     if (line >= firstLine + lines.length && !isLast) {
-      const part = await opened.part({ line, from });
+      const part = await opened.part({ line, from }).catch(asUnreadable);
       const { section } = part;
       [lines, from] = [linesOf(part), section];
       [firstLine, isLast] = section ? [line - section.skip, section.isLast] : [1, true];
@@ -112,7 +112,7 @@ function linesOf({ contents }: Part): string[] {
   return lines;
 }
 
-/** The lines at which pages and sheets start. Their marks are blanked, so that `page` does not find each. */
+/** The lines at which pages and sheets start. Of a mark only a sheet's name stays, so `page` does not find each. */
 function takePlaces(
   lines: string[],
   firstLine: number,
@@ -120,10 +120,10 @@ function takePlaces(
 ): [line: number, place: string | undefined][] {
   const places: [number, string | undefined][] = [[0, before]];
   lines.forEach((line, index) => {
-    const place = line.startsWith('<!-- ') ? PLACE.exec(line)?.[1] : undefined;
+    const [, place, sheet = ''] = (line.startsWith('<!-- ') && PLACE.exec(line)) || [];
     if (place === undefined) return;
     places.push([firstLine + index, place]);
-    lines[index] = '';
+    lines[index] = sheet;
   });
   return places;
 }
@@ -135,8 +135,9 @@ function asUnreadable(error: unknown): Part {
 
 function noteOmission(uri: string, part: Part, { omissions }: Search): void {
   const [first] = part.contents;
-  if (part.unreadable !== undefined) omissions.document('unread', uri);
-  else if (first && 'blob' in first && DOCUMENT_TYPE.test(first.mimeType ?? '')) {
-    omissions.document('unconverted', uri);
-  }
+  const bytesType = first && 'blob' in first ? (first.mimeType ?? '') : part.refusedType;
+  if (bytesType !== undefined) {
+    if (DOCUMENT_TYPE.test(bytesType)) omissions.document('unconverted', uri);
+  } else if (part.unreadable !== undefined) omissions.document('unread', uri);
+  else if (part.isPartial) omissions.document('partly', uri);
 }

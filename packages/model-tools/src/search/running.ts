@@ -4,8 +4,9 @@ import type { Search, Stage } from './search.ts';
 export const DEADLINE_MS = 20_000;
 /** How long a source may stay silent while another has something to show. */
 const PATIENCE_MS = 10_000;
-/** How many resources are read at once, so that slow reads and conversions overlap. */
+/** How many resources are read at once, so that slow reads overlap. Converters need more to stay busy. */
 const READ_AHEAD = 4;
+const CONVERT_AHEAD = 12;
 const LONGEST_TURN_MS = 20;
 
 /** One stage's part of a search. */
@@ -40,6 +41,7 @@ export class Run<Result> {
     resolve: (found: Found) => AsyncIterable<Part> | Iterable<Part>,
     keep: (part: Part, found: Found) => void,
   ): Promise<void> {
+    const ahead = this.stage.source?.converts ? CONVERT_AHEAD : READ_AHEAD;
     const pending: Promise<void>[] = [];
     const take = async (found: Found, turn: Promise<void> | undefined) => {
       for await (const part of resolve(found)) {
@@ -55,7 +57,7 @@ export class Run<Result> {
       const taken = take(found, pending.at(-1));
       // It may fail before it is awaited.
       taken.catch(() => {});
-      if (pending.push(taken) === READ_AHEAD) await pending.shift();
+      if (pending.push(taken) === ahead) await pending.shift();
     }
     await pending.at(-1);
   }

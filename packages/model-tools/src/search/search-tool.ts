@@ -4,6 +4,7 @@ import { Terms } from '../ranking/terms.ts';
 import { isUnspaced } from '../ranking/words.ts';
 import { clip } from '../text.ts';
 import { type ToolContext, ToolError } from '../tool.ts';
+import { convertTheRest } from './converting.ts';
 import { searchFiles } from './files-mode.ts';
 import { compileGlob } from './glob.ts';
 import { searchLines } from './lines-mode.ts';
@@ -42,9 +43,15 @@ export async function searchResources(
     omissions: new Omissions(),
     maxChars,
   };
-  const { blocks, uris } = await answer(input, search);
-  annotate({ uris });
-  return [...blocks];
+  try {
+    const { blocks, uris } = await answer(input, search);
+    annotate({ uris });
+    return [...blocks];
+  } finally {
+    for (const source of search.omissions.unfinished) {
+      if (source.converts) void convertTheRest(source, input.query, search);
+    }
+  }
 }
 
 async function answer(input: SearchInput, search: Search): Promise<Answer> {

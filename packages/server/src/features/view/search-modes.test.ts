@@ -221,6 +221,21 @@ describe.each(['lines', 'files', 'ranked'])('in mode %s, a source', (mode) => {
   });
 });
 
+test('a resource whose read fails is counted and reported, and the rest is searched', async () => {
+  const model = library(
+    { a: '', b: '' },
+    {
+      read: ({ id }) => (id === 'a' ? Promise.reject(new Error('Disk')) : 'tea'),
+      convert: { accepts: () => false },
+    },
+  );
+  expect(await texts(model, { query: 'tea' })).toEqual([
+    'x:///b:1: tea',
+    '1 document could not be looked into (x:///a).',
+  ]);
+  expect(model.errors.splice(0)).toMatchObject([{ message: 'Disk' }]);
+});
+
 test('a cursor of format 1, as it was first written, still opens', async () => {
   const { hits } = library({ a: 'tea 1\ntea 2\ntea 3' });
   expect(

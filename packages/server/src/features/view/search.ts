@@ -25,6 +25,10 @@ type Run = Found & { hits: Hit[]; isBare: boolean };
 const ANYTHING: SearchQuery = { text: '', regex: false, ignoreCase: true, matches: () => true };
 const MOST_HITS_A_READ = 200;
 
+export function isSearched({ definition }: ResourceEntry): boolean {
+  return Boolean(hookOf(definition, 'search') || (definition.convert && definition.list));
+}
+
 /** Under `redact` a source sees no query, since its answer would tell what the hidden text holds. */
 export function queriesTakenBy({ definition, redact }: ResourceEntry): Source['takes'] {
   if (redact || !hookOf(definition, 'search')) return 'none';
@@ -41,11 +45,12 @@ export async function* search(
   { registry, access, dispatcher }: ViewParts,
 ): AsyncGenerator<Found> {
   const entry = registry.get(template);
-  const hook = entry && hookOf(entry.definition, 'search');
-  if (!entry || !hook || (await entry.visibleTo?.(auth)) === false) return;
+  if (!entry || !isSearched(entry) || (await entry.visibleTo?.(auth)) === false) return;
+  const { list, convert, mimeType } = entry.definition;
+  const hook = hookOf(entry.definition, 'search');
   const takes = queriesTakenBy(entry);
   const isAsked = takes === 'patterns' || (takes === 'text' && !query.regex);
-  if (!isAsked && entry.definition.list) return yield* listed(template, options, view);
+  if (!hook || (!isAsked && list)) return yield* listed(template, options, view);
 
   /** The source's own text counts only where a read would give it: not under converted values. */
   const decide = async (uri: string): Promise<{ uri: string; isOwn: boolean } | undefined> => {
@@ -72,7 +77,14 @@ export async function* search(
   // A count tells of lines, so middleware must see those.
   const detail =
     !isAsked || (hasMiddleware && options.detail === 'count') ? 'lines' : options.detail;
-  const converts = () => false;
+  // Most converters go by the type, and a tree may have a million URIs to make.
+  const converts = (params: Values, mimeType: string) =>
+    convert?.accepts({
+      mimeType,
+      get uri() {
+        return entry.uriFor(params);
+      },
+    }) === true;
   const context = { cursor, startsWith, glob, detail, converts, allows, auth, signal };
   const { text, regex, ignoreCase, matches } = isAsked ? query : ANYTHING;
   const ask = () => hook.call(entry.definition, { text, regex, ignoreCase, matches }, context);
@@ -90,7 +102,7 @@ export async function* search(
     if (!verdict || verdict.uri === opened) continue;
     const { uri, isOwn } = verdict;
     const { cursor, count, tally } = run;
-    const isRead = !isOwn || run.isBare;
+    const isRead = !isOwn || run.isBare || convert?.accepts({ uri, mimeType });
     const hits = run.hits.filter(({ line }) => isOwn && !(isRead && line));
     const found = isRead ? { uri, cursor, hits } : { uri, cursor, hits, count, tally };
     const isEmpty = hits.length === 0 && !found.count && !found.tally;

@@ -8,16 +8,15 @@ import type {
 } from '@mcp-resources/model-tools';
 import type { PaginatedResult, ReadResourceResult } from '@mcp-resources/protocol';
 import type { Contents } from '../../base/content.ts';
-import { refusalOf } from '../../base/errors.ts';
+import { mask, refusalOf } from '../../base/errors.ts';
 import type { Answer } from '../../dispatch/methods.ts';
 import { MiddlewareError } from '../../dispatch/middleware.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
 import { FAILED_SOURCES } from '../catalog/page.ts';
 import type { ResourceEntry } from '../resources/entry.ts';
 import { readResource } from '../resources/read.ts';
-import { hookOf } from '../resources/source-hooks.ts';
 import { asText, open } from './open.ts';
-import { queriesTakenBy, type ViewParts as SearchParts, search } from './search.ts';
+import { isSearched, queriesTakenBy, type ViewParts as SearchParts, search } from './search.ts';
 
 /** The view's subscriptions, which a higher layer keeps. */
 export interface Follows {
@@ -95,8 +94,16 @@ export function createView(request: McpRequest, parts: ViewParts): CallerView {
         fault = { error };
         throw error;
       };
+      // The search goes on without a resource that fails, so this is where its error is reported.
+      const reporting = ({ uri, part }: Opened): Opened => ({
+        uri,
+        part: (place) =>
+          part(place).catch((error) => {
+            throw request.isAborted ? error : mask(error, access.report);
+          }),
+      });
       try {
-        return await within(uri, (opened) => use(opened).catch(noteFault), false);
+        return await within(uri, (opened) => use(reporting(opened)).catch(noteFault), false);
       } catch (error) {
         // A server that is busy or closing says nothing of this resource.
         const isGeneral =
@@ -119,7 +126,8 @@ function sourceOf(entry: ResourceEntry): Source {
     template: entry.key,
     isTemplate: entry.isTemplate,
     lists: definition.list !== undefined,
-    searches: hookOf(definition, 'search') !== undefined,
+    searches: isSearched(entry),
+    converts: definition.convert !== undefined,
     takes: queriesTakenBy(entry),
     localRoots: definition.localRoots ?? [],
   };
