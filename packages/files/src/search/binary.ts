@@ -7,9 +7,9 @@ import { type OpenFile, readBytes } from '../open-file.ts';
 const DOCUMENTS = 'pdf doc docx ppt pptx xls xlsx odt ods odp epub'.split(' ');
 /** Others that are never text, and often large. Ripgrep need not open them. */
 const MEDIA =
-  `7z a avi avif bin bmp bz2 class dll dmg dylib exe flac gif gz heic ico iso jar jpeg jpg
-  m4a mkv mov mp3 mp4 o ogg otf parquet png pyc rar so sqlite tar tgz tif tiff ttf wasm wav webm webp
-  woff woff2 xz zip zst`.split(/\s+/);
+  `7z avi avif bin bmp bz2 class dll dmg dylib exe flac gguf gif gz heic ico img iso jar jpeg
+  jpg m4a mkv mov mp3 mp4 npy ogg onnx otf pack parquet png pyc qcow2 rar safetensors so sqlite tar tgz tif
+  tiff ttf vmdk wasm wav webm webp woff woff2 xz zip zst`.split(/\s+/);
 
 export const NEVER_TEXT = [...DOCUMENTS, ...MEDIA];
 

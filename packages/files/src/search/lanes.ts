@@ -11,10 +11,18 @@ const waiting = new Set<{ readonly lane: string; start(): void }>();
  */
 export async function enter(lane: string, signal: AbortSignal): Promise<() => void> {
   signal.throwIfAborted();
-  await new Promise<void>((start, reject) => {
+  await new Promise<void>((resolve, reject) => {
+    const giveUp = () => {
+      waiting.delete(waiter);
+      reject(signal.reason);
+    };
+    const start = () => {
+      signal.removeEventListener('abort', giveUp);
+      resolve();
+    };
     const waiter = { lane, start };
     waiting.add(waiter);
-    signal.addEventListener('abort', () => waiting.delete(waiter) && reject(signal.reason));
+    signal.addEventListener('abort', giveUp);
     startNext();
   });
   return () => {

@@ -26,6 +26,7 @@ test.each([
   ['how do I use it', 'how it is used', ['use']],
   ['to be', 'to be', ['to', 'be']],
   ['如何备份数据', '每天对数据进行备份', ['数据', '备份']],
+  ['\u0301 数据', '对数据', ['数据']],
   ['東京の天気', '明日の天気は東京で晴れ', ['天気', '東京']],
 ])('%s finds in "%s" %j', (query, text, words) => {
   expect(termsFound(query, text)).toEqual(words);

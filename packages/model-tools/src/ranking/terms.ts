@@ -4,6 +4,9 @@ import { fold, isStopWord, isUnspaced, rootOf, stemOf, tokensOf, wordsOf } from 
 export const OTHER = -1;
 
 const MOST_TERMS = 32;
+const LONGEST_QUERY = 1000;
+/** A run of letters, as in a hex dump, may be as long as its file. */
+const LONGEST_ENDING = 16;
 const MOST_KNOWN_TOKENS = 50_000;
 /** Latin, Greek and Cyrillic letters beyond ASCII. */
 const ACCENTED: readonly [first: number, last: number][] = [
@@ -23,14 +26,15 @@ export class Terms {
   readonly #byStem = new Map<string, number>();
   readonly #byToken = new Map<string, readonly number[]>();
 
-  constructor(query: string) {
+  constructor(given: string) {
+    const query = given.slice(0, LONGEST_QUERY);
     const words = tokensOf(query).flatMap((token) =>
       isUnspaced(token) ? wordsOf(token) : withWhole(token),
     );
     const telling = words.filter((word) => !isStopWord(word));
     for (const word of telling.length > 0 ? telling : words) {
       const stem = stemOf(word);
-      if (this.#byStem.has(stem) || this.words.length === MOST_TERMS) continue;
+      if (stem === '' || this.#byStem.has(stem) || this.words.length === MOST_TERMS) continue;
       this.#byStem.set(stem, this.words.push(word) - 1);
     }
     const lower = tokensOf(query.toLowerCase());
@@ -49,7 +53,8 @@ export class Terms {
     const roots = this.words
       .filter((word) => !isUnspaced(word))
       .map((word) => Array.from(rootOf(word), anyAccent).join(''));
-    const spaced = roots.length > 0 ? [`[a-z]?(?:${roots.join('|')})[${LETTERS}]*`] : [];
+    const spaced =
+      roots.length > 0 ? [`[a-z]?(?:${roots.join('|')})[${LETTERS}]{0,${LONGEST_ENDING}}`] : [];
     return [...spaced, ...unspaced.flatMap((word) => [word, word.normalize('NFD')])].join('|');
   }
 

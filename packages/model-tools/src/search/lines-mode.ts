@@ -38,7 +38,7 @@ export async function searchLines(
   const last = runs.findLast(({ results }) => results.length > 0);
   if (!last) return undefined;
 
-  const context = Math.min(input.context ?? 0, MOST_CONTEXT, Math.floor(maxChars / 1000));
+  const context = Math.min(input.context ?? 0, MOST_CONTEXT, Math.ceil(maxChars / 1000));
   const rows = context > 0 ? await withContext(hits, context, search) : hits;
   const isNarrowed = context < (input.context ?? 0);
   const words = {

@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { ResourceError } from '../../index.ts';
-import { forModel, numbered, shelf, textsOf } from './model.fixture.ts';
+import { forModel, numbered, redacting, shelf, textsOf } from './model.fixture.ts';
 
 function library(books, extra = {}, tools = {}) {
   const model = forModel(tools);
@@ -179,6 +179,17 @@ describe.each(['ranked', 'files', 'lines'])(
         params.uri?.startsWith('x:///no') ? Promise.reject(new ResourceError('No')) : next(),
       );
       expect(await texts(model, input)).toEqual(await texts(library(open), input));
+    });
+
+    test('by middleware that rewrites, which fails the search', async () => {
+      const model = library({ a: 'green tea' });
+      model.server.use(redacting(/tea/g));
+      const result = await model.call('search_resources', input);
+      expect([result.isError, textsOf(result).join()]).toEqual([
+        true,
+        expect.not.stringContaining('x:///a:'),
+      ]);
+      expect(model.errors.splice(0)[0].message).toMatch(/redact/);
     });
 
     test('by redact', async () => {
