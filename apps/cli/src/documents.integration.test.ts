@@ -57,8 +57,11 @@ test.each([
   [['--html', 'source'], PAGE, PAGE],
 ])('with %j, HTML outside and inside a repository', async (flags, outside, inside) => {
   const root = makeFolder({ 'a.html': PAGE, 'my site/.git/HEAD': '', 'my site/www/b.html': PAGE });
-  const { read } = await serve(makeFolder({}), root, ...flags);
+  const { read, search } = await serve(makeFolder({}), root, ...flags);
   expect([await read('a.html'), await read('my%20site/www/b.html')]).toEqual([outside, inside]);
+  const found = await search('Opening');
+  expect(found).toContain(`a.html:1: ${outside}`);
+  expect(found).toContain(`b.html:1: ${inside}`);
 });
 
 test.each([
