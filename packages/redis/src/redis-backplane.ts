@@ -60,7 +60,7 @@ class RedisBackplane implements Backplane {
         // It took our changes all the same, and passed none on to its successor.
         if (isDemotion(error)) void this.#outbox.add(GAP);
         // Each new reason for one outage comes here.
-        if (wasUp) for (const listener of this.#listeners) listener.down?.();
+        if (wasUp) for (const listener of this.#listeners) listener.down();
         this.#report(error);
       },
     });

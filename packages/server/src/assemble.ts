@@ -168,12 +168,7 @@ export function assemble(options: ServerOptions): Assembly {
   };
   const sessions = new SessionDirectory(wire);
   const closers = new Set<() => unknown>();
-  const endpoint = createEndpoint({
-    ...wire,
-    authenticate: options.authenticate,
-    sessions,
-    closers,
-  });
+  const endpoint = createEndpoint(wire, options.authenticate, sessions, closers);
 
   const disconnectHere = async (subject: string) => {
     await activity.disconnect(subject);

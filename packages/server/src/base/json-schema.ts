@@ -3,8 +3,7 @@ import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { isObject, type JsonObject, stringify } from './json.ts';
 import type { Complain } from './mend-metadata.ts';
 import { mendPatterns } from './schema-patterns.ts';
-import { resolveReferences } from './schema-references.ts';
-import { everySchema } from './subschemas.ts';
+import { everySchema, resolveReferences } from './schema-references.ts';
 
 const DIALECTS = new Map<string, SchemaDraft>([
   ['json-schema.org/draft/2020-12/schema', '2020-12'],

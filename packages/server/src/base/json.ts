@@ -13,13 +13,6 @@ export function nestsDeeperThan(value: unknown, levels: number): boolean {
   return levels === 0 || Object.values(value).some((item) => nestsDeeperThan(item, levels - 1));
 }
 
-/** The characters of the strings in a value's first levels. Unlike `stringify`, it copies none of them. */
-export function lengthOfStrings(value: unknown, levels = 6): number {
-  if (typeof value === 'string') return value.length;
-  if (typeof value !== 'object' || value === null || levels === 0) return 0;
-  return Object.values(value).reduce((sum, item) => sum + lengthOfStrings(item, levels - 1), 0);
-}
-
 /** About how many bytes parsed JSON takes, at any depth. An empty object takes twenty times its text. */
 export function memoryOf(parsed: unknown): number {
   let bytes = 0;

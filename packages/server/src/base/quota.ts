@@ -13,55 +13,35 @@ const COUNTED = {
 
 type Counted = keyof typeof COUNTED;
 
-/** A count that one of the server's limits caps. */
+/** A count that one of the server's limits caps. A subject may take only `limits.subjectPercent` of it. */
 export class Quota {
-  used = 0;
   readonly #limits: Limits;
   readonly #name: Counted;
+  #used = 0;
+  #bySubject: Map<string, number> | undefined;
 
   constructor(limits: Limits, name: Counted) {
     this.#limits = limits;
     this.#name = name;
   }
 
-  /** Throws unless there is room for so many more. */
-  demand(more: number): void {
-    if (this.used + more > this.#limits[this.#name]) throw overLimit(this.#limits, this.#name);
-  }
-
-  /** Counts so many more, or with a negative number fewer. */
-  add(more: number): void {
-    this.used += more;
-  }
-}
-
-/** A quota of the whole process, of which one subject may take only `limits.subjectPercent`. */
-export class SharedQuota {
-  readonly #all: Quota;
-  readonly #bySubject = new Map<string, number>();
-  readonly #limits: Limits;
-  readonly #name: Counted;
-
-  constructor(limits: Limits, name: Counted) {
-    this.#all = new Quota(limits, name);
-    this.#limits = limits;
-    this.#name = name;
-  }
-
-  demand(more: number, subject: string | undefined): void {
-    this.#all.demand(more);
-    if (subject === undefined) return;
+  /** Throws unless so many more fit. */
+  demand(more: number, subject?: string): void {
     const { subjectPercent, [this.#name]: most } = this.#limits;
-    if ((this.#bySubject.get(subject) ?? 0) + more <= Math.ceil((most * subjectPercent) / 100))
+    if (this.#used + more > most) throw overLimit(this.#limits, this.#name);
+    if (subject === undefined) return;
+    if ((this.#bySubject?.get(subject) ?? 0) + more <= Math.ceil((most * subjectPercent) / 100))
       return;
     throw limitReached(
       `Too many ${COUNTED[this.#name]} for one subject: limits.subjectPercent is ${subjectPercent}, and limits.${this.#name} is ${most}`,
     );
   }
 
-  add(more: number, subject: string | undefined): void {
-    this.#all.add(more);
+  /** Counts so many more, or with a negative number fewer. */
+  add(more: number, subject?: string): void {
+    this.#used += more;
     if (subject === undefined) return;
+    this.#bySubject ??= new Map();
     const used = (this.#bySubject.get(subject) ?? 0) + more;
     if (used > 0) this.#bySubject.set(subject, used);
     else this.#bySubject.delete(subject);

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from './json.ts';
-import { everySchema } from './subschemas.ts';
+import { everySchema } from './schema-references.ts';
 
 const TOKEN = /\\[pPu]\{[^}]*\}|\\.|\[(?:\\.|[^\]\\])*\]|\{\d+(?:,\d*)?\}|[{}\]]/gsu;
 const IN_CLASS = /(?<!^\[\^?)-(?=\\[dsw])|\\[dsw]-|\\./gisu;

@@ -6,10 +6,9 @@ import { untilAborted } from '../base/on-abort.ts';
 import type { Limits } from '../base/options.ts';
 import { outcomeOf } from '../base/outcome.ts';
 import { outcomeOfAbort } from './deadline.ts';
-import { DerivedRequest } from './derived-request.ts';
 import type { Answer, Method, MethodTable } from './methods.ts';
 import { checkMiddleware, type Middleware, RequestView, runMiddleware } from './middleware.ts';
-import { NestedRequest } from './nested-request.ts';
+import { DerivedRequest, NestedRequest } from './nested-request.ts';
 import type { Observers } from './observers.ts';
 import type { McpRequest } from './request.ts';
 

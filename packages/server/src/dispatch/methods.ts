@@ -33,6 +33,8 @@ export interface Method<Params = never, Request = never> {
   readonly cacheable?: boolean;
   /** For a method that may ask the client: a snapshot of the parameters that an answer is bound to. */
   readonly subject?: (params: JsonObject) => () => unknown;
+  /** The one resource that a request is for, where that is not in `params.uri`. */
+  readonly uri?: (params: JsonObject) => unknown;
   /** The template of the resource that a request is for, if any serves it. */
   readonly template?: (params: JsonObject) => string | undefined;
 }

@@ -98,7 +98,7 @@ export class Observers {
     const startedAt = performance.now();
     const { id, auth, revision } = request;
     const trace = traceOf(request, params);
-    const [uri, name] = [params.uri, params.name].map((text) =>
+    const [uri, name] = [served?.uri?.(params) ?? params.uri, params.name].map((text) =>
       typeof text === 'string' ? text : undefined,
     );
     const template = served?.template?.(params);

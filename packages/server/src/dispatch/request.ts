@@ -8,7 +8,24 @@ import type { Revision } from '@mcp-resources/protocol/constants';
 import type { Auth } from '../base/auth.ts';
 import type { Awaitable } from '../base/awaitable.ts';
 import type { Client } from './context.ts';
-import type { Carrier, Origin } from './origin.ts';
+
+/** Where a client's messages come from, for what must reach that client after a request has ended. */
+export interface Origin {
+  readonly revision: Revision;
+  readonly client: Client;
+  /** The id of its session, where that spans replicas, and else the channel that it came on. */
+  readonly place: string | { onClosed(action: () => void): void };
+  /** Whether the channel carries one request only. */
+  readonly isStateless: boolean;
+}
+
+/** State that others made, on its way through a client that is asked for input. */
+export interface Carrier {
+  /** What the request brought back. */
+  readonly carried: string | undefined;
+  /** Signs state for this caller and this request, and gives the `requestState` to send. */
+  carry(state: string): Promise<string>;
+}
 
 /** Something that a handler asks of the client. */
 export type Question = (
@@ -41,7 +58,7 @@ export interface McpRequest {
   ask(key: string, question: Question): Promise<unknown>;
   /** Replaces the server's deadline with an entry's own, where it has one. */
   limitTime(timeoutMs: number | undefined): void;
-  /** Waits until there is room for an answer of this size, in place of any room that it had. */
+  /** Waits until the budget has memory for an answer of this size. It replaces an earlier reservation. */
   reserve(bytes: number): Awaitable<void>;
   /** Throws if the transport carried a copy of a tool's argument that differs from it. */
   checkMirroredParam(name: string, value: unknown): void;

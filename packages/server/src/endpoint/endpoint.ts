@@ -44,28 +44,27 @@ export interface Endpoint {
   onClose(listener: () => unknown): () => void;
 }
 
-interface EndpointParts extends Core {
-  readonly authenticate: Authenticate | undefined;
-  readonly sessions: Sessions;
-  /** What transports want done when the server closes. */
-  readonly closers: Set<() => unknown>;
-}
-
-export function createEndpoint(parts: EndpointParts): Endpoint {
-  const { limits, activity, closers, observers, report } = parts;
+/** `closers` takes what transports want done when the server closes. */
+export function createEndpoint(
+  core: Core,
+  authenticate: Authenticate | undefined,
+  sessions: Sessions,
+  closers: Set<() => unknown>,
+): Endpoint {
+  const { limits, timeouts, activity, observers, report } = core;
   const stateless = { inFlight: new Quota(limits, 'statelessRequests'), isStateless: true };
   return {
     limits,
-    timeouts: parts.timeouts,
-    authenticate: parts.authenticate,
-    sessions: forValidTokens(parts.sessions),
+    timeouts,
+    authenticate,
+    sessions: forValidTokens(sessions),
     report,
     emit: (event) => observers.emit(event),
-    connect: (channel, caller) => new ConnectionOutlet(parts, channel, caller ?? {}),
+    connect: (channel, caller) => new ConnectionOutlet(core, channel, caller ?? {}),
     exchange(message, channel, options = {}) {
       if (hasExpired(options)) return turnAway(channel);
-      const outlet = new ReplyOutlet(parts, channel, options);
-      new Conversation(parts, stateless).receive(message, outlet);
+      const outlet = new ReplyOutlet(core, channel, options);
+      new Conversation(core, stateless).receive(message, outlet);
       return outlet;
     },
     onClose(listener) {

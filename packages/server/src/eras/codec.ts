@@ -7,8 +7,7 @@ import { isId } from '../base/params.ts';
 import type { Quota } from '../base/quota.ts';
 import type { Client } from '../dispatch/context.ts';
 import type { Answer, Method } from '../dispatch/methods.ts';
-import type { Carrier } from '../dispatch/origin.ts';
-import type { McpRequest, Question } from '../dispatch/request.ts';
+import type { Carrier, McpRequest, Question } from '../dispatch/request.ts';
 import type { Output } from '../live/output.ts';
 import type { Session, SessionState } from './session.ts';
 

@@ -6,16 +6,17 @@ import {
 } from '@mcp-resources/protocol/constants';
 import { methodNotFound, RefusedError, ResourceError } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
-import { errorResponse } from '../base/json-rpc.ts';
+import { errorResponse, fieldsOf, resultResponse } from '../base/json-rpc.ts';
 import type { Limits, Timeouts } from '../base/options.ts';
-import { fieldsOf, resultResponse } from '../base/result-json.ts';
 import type { Client } from '../dispatch/context.ts';
 import type { MethodTable } from '../dispatch/methods.ts';
-import type { Question } from '../dispatch/request.ts';
+import type { Origin, Question } from '../dispatch/request.ts';
+import type { SubscriberOrigin } from '../live/recipient.ts';
 import { requestFromClient } from './asking/client-request.ts';
 import { checkAnswer, checkQuestion } from './asking/question.ts';
-import type { Asking, Codec } from './codec.ts';
+import type { Asking, ClientState, Codec } from './codec.ts';
 import { downgradeQuestion, downgradeResult } from './downgrade.ts';
+import type { SessionState } from './session.ts';
 
 /** The revisions that keep their context in a session. */
 export function legacyCodec(methods: MethodTable, limits: Limits, timeouts: Timeouts): Codec {
@@ -45,7 +46,7 @@ export function legacyCodec(methods: MethodTable, limits: Limits, timeouts: Time
   };
 }
 
-export async function askLegacy(
+async function askLegacy(
   key: string,
   { signal, ...question }: Question,
   request: Asking,
@@ -72,4 +73,27 @@ function clientOf(params: JsonObject): Client {
   const info = params.clientInfo as Implementation | undefined;
   const capabilities = (params.capabilities ?? {}) as ClientCapabilities;
   return { name: info?.name, version: info?.version, capabilities };
+}
+
+/** The origin of a legacy session's subscriber, through which its client is asked outside any request. */
+export function sessionOrigin(
+  place: Origin['place'],
+  { revision, client }: SessionState,
+  conversation: ClientState,
+  parts: { readonly limits: Limits; readonly timeouts: Timeouts },
+): SubscriberOrigin {
+  return {
+    revision,
+    client,
+    place,
+    isStateless: false,
+    get session() {
+      return conversation.session?.state;
+    },
+    ask(key, question, output, signal) {
+      const incoming = { conversation };
+      const asking = { revision, client, output, signal, incoming, defer() {}, onEnding() {} };
+      return askLegacy(key, question, asking, parts);
+    },
+  };
 }

@@ -9,8 +9,8 @@ import { addressed } from '../features/resources/methods.ts';
 import { miss } from '../features/resources/miss.ts';
 import type { ResourceRegistry } from '../features/resources/registry.ts';
 import type { WireRequest } from './codec.ts';
-import { announcedLists, type Identity } from './identity.ts';
 import type { Session, SessionState } from './session.ts';
+import { announcedLists, type Identity } from './session.ts';
 
 const era = 'legacy';
 

@@ -1,16 +1,15 @@
-import type { ClientCapabilities, Implementation } from '@mcp-resources/protocol';
+import type { ClientCapabilities, Implementation, RequestId } from '@mcp-resources/protocol';
 import { ErrorCode, MetaKey, MODERN_REVISION, REVISIONS } from '@mcp-resources/protocol/constants';
 import { HandlerError, methodNotFound, RefusedError } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
-import { errorResponse } from '../base/json-rpc.ts';
-import type { Limits } from '../base/options.ts';
+import { errorResponse, fieldsOf, resultResponse, toWire } from '../base/json-rpc.ts';
+import type { CacheHint, Limits } from '../base/options.ts';
 import * as is from '../base/params.ts';
 import type { Client } from '../dispatch/context.ts';
 import type { MethodTable } from '../dispatch/methods.ts';
 import { throwIfAborted } from '../dispatch/request.ts';
 import { type InputRequired, InputRound, type RoundParts } from './asking/input-round.ts';
 import type { Codec, WireRequest } from './codec.ts';
-import { modernResponder } from './modern-response.ts';
 
 const checkRetry = is.fields({
   inputResponses: is.optional(is.object),
@@ -116,4 +115,28 @@ function checkRevision(requested: unknown): void {
     `Unsupported protocol version. Name ${MODERN_REVISION} in _meta, or an earlier revision in initialize.`,
     { supported: REVISIONS, requested },
   );
+}
+
+/**
+ * Gives the function that writes the answer to a modern request: its result, plus whichever of the
+ * revision's common fields it lacks. Those are written as text: one `JSON.stringify` of the whole
+ * makes a read slower by about a tenth.
+ */
+function modernResponder(
+  info: Implementation,
+): (id: RequestId, result: JsonObject, cache?: CacheHint) => string {
+  const usualMeta = toWire({ [MetaKey.ServerInfo]: info });
+  return (id, result, cache) => {
+    let common = result.resultType === undefined ? '"resultType":"complete",' : '';
+    if (cache && result.ttlMs === undefined) common += `"ttlMs":${cache.ttlMs ?? 0},`;
+    if (cache && result.cacheScope === undefined)
+      common += `"cacheScope":"${cache.scope ?? 'private'}",`;
+
+    const hasMeta = result._meta !== undefined;
+    const meta = hasMeta
+      ? toWire({ ...(result._meta as JsonObject), [MetaKey.ServerInfo]: info })
+      : usualMeta;
+    const own = fieldsOf(hasMeta ? { ...result, _meta: undefined } : result);
+    return resultResponse(id, `${common}"_meta":${meta}${own && ','}${own}`);
+  };
 }

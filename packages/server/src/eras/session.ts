@@ -1,8 +1,8 @@
-import type { LoggingLevel } from '@mcp-resources/protocol';
+import type { Implementation, LoggingLevel, ServerCapabilities } from '@mcp-resources/protocol';
 import type { LegacyRevision } from '@mcp-resources/protocol/constants';
 import type { Auth } from '../base/auth.ts';
 import type { Awaitable } from '../base/awaitable.ts';
-import type { ListKind } from '../dispatch/change-feed.ts';
+import { LIST_KINDS, type ListKind } from '../dispatch/change-feed.ts';
 import type { Client } from '../dispatch/context.ts';
 
 /** What a legacy client has settled with the server. */
@@ -22,4 +22,15 @@ export interface Session {
   setLogLevel(level: LoggingLevel): Awaitable<void>;
   subscribe(uri: string, auth: Auth | undefined): Promise<unknown>;
   unsubscribe(uri: string): Awaitable<void>;
+}
+
+/** What the server says of itself to a client that is new to it. */
+export interface Identity {
+  readonly info: Implementation;
+  readonly instructions: string | undefined;
+}
+
+/** The lists whose changes these capabilities promise. */
+export function announcedLists(capabilities: ServerCapabilities): ListKind[] {
+  return LIST_KINDS.filter((kind) => capabilities[kind]?.listChanged);
 }

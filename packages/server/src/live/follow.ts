@@ -3,7 +3,7 @@ import type { Report } from '../base/errors.ts';
 import { outcomeOf } from '../base/outcome.ts';
 import * as is from '../base/params.ts';
 import { overLimit } from '../base/quota.ts';
-import type { Origin } from '../dispatch/origin.ts';
+import type { Origin } from '../dispatch/request.ts';
 import type { Delegates } from '../features/delegation/delegates.ts';
 import type { Follows } from '../features/view/view.ts';
 import { Subscriber, type SubscriberParts } from './subscriber.ts';
@@ -42,7 +42,13 @@ export function createFollows(
         stop();
         throw error;
       }
-      const flow = { full: false, isEnding: false, waitForRoom: ignore, stopWaiting: ignore };
+      const flow = {
+        full: false,
+        isEnding: false,
+        sizeError: () => undefined,
+        waitForDrain: ignore,
+        stopWaiting: ignore,
+      };
       subscriber.attach({
         ...flow,
         auth,

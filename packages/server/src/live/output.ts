@@ -11,7 +11,9 @@ export interface Output {
   send(json: string): void;
   /** Sends a message that the client can do without. */
   offer(json: string): void;
-  /** Has `waiter` flushed when the channel has room again. */
-  waitForRoom(waiter: { flush(): void }): void;
+  /** The error for a message that is too large to send, if it is. */
+  sizeError(json: string): Error | undefined;
+  /** Has `waiter` flushed when the channel drains. */
+  waitForDrain(waiter: { flush(): void }): void;
   stopWaiting(waiter: { flush(): void }): void;
 }

@@ -3,7 +3,7 @@ import { refusalOf } from '../base/errors.ts';
 import { untilAborted } from '../base/on-abort.ts';
 import { outcomeOf } from '../base/outcome.ts';
 import { holdRequest } from '../base/workerd.ts';
-import { DerivedRequest } from '../dispatch/derived-request.ts';
+import { DerivedRequest } from '../dispatch/nested-request.ts';
 import type { McpRequest, Question } from '../dispatch/request.ts';
 import type { Loaded } from '../features/resources/read.ts';
 

@@ -94,7 +94,7 @@ export class Subscriber implements Receiver {
     try {
       if (!known && this.subscriptions.size >= limits.subscriptions)
         throw overLimit(limits, 'subscriptions');
-      if (!known) subscriptions.demandRoom([uri], this.auth);
+      if (!known) subscriptions.demandMemory([uri], this.auth);
     } catch (refusal) {
       // Even at a limit, what is denied has to look absent.
       await subscriptions.authorize(uri, this.auth);
@@ -142,7 +142,7 @@ export class Subscriber implements Receiver {
     } else {
       this.#pending ??= new Set();
       this.#pending.add(subject);
-      this.#output?.waitForRoom(this);
+      this.#output?.waitForDrain(this);
     }
   }
 
@@ -160,7 +160,7 @@ export class Subscriber implements Receiver {
     if (!output || !this.#pending) return;
     for (const subject of this.#pending) {
       if (output.full && !regardless) {
-        output.waitForRoom(this);
+        output.waitForDrain(this);
         return;
       }
       this.#pending.delete(subject);

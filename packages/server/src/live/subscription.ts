@@ -1,7 +1,7 @@
 import type { Auth } from '../base/auth.ts';
 import { type Awaitable, isPending } from '../base/awaitable.ts';
 import type { ListKind } from '../dispatch/change-feed.ts';
-import type { Origin } from '../dispatch/origin.ts';
+import type { Origin } from '../dispatch/request.ts';
 import type { Mounted } from '../features/delegation/delegates.ts';
 import type { Access } from '../features/resources/access.ts';
 import type { Route } from '../features/resources/registry.ts';

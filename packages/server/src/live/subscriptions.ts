@@ -2,7 +2,7 @@ import type { Auth, TenantOf } from '../base/auth.ts';
 import { andThen, attempt } from '../base/awaitable.ts';
 import { mask, notFound, type Report } from '../base/errors.ts';
 import type { Limits, SubscriptionEvent } from '../base/options.ts';
-import { SharedQuota, subscriptionSize } from '../base/quota.ts';
+import { Quota, subscriptionSize } from '../base/quota.ts';
 import type { Change, ChangeFeed } from '../dispatch/change-feed.ts';
 import type { Delegates } from '../features/delegation/delegates.ts';
 import type { Access } from '../features/resources/access.ts';
@@ -36,7 +36,7 @@ export class Subscriptions implements RegistryFollower {
   /** How many are active. */
   count = 0;
   readonly #parts: SubscriptionParts;
-  readonly #bytes: SharedQuota;
+  readonly #bytes: Quota;
   /** Subscriptions that are in no topic, by `uriKey`. */
   readonly #unrouted = new Groups<Subscription>();
   /** Topics whose URIs may have got another owner in this tick. */
@@ -44,7 +44,7 @@ export class Subscriptions implements RegistryFollower {
 
   constructor(parts: SubscriptionParts) {
     this.#parts = parts;
-    this.#bytes = new SharedQuota(parts.limits, 'subscriptionBytes');
+    this.#bytes = new Quota(parts.limits, 'subscriptionBytes');
     parts.registry.follow(this);
     parts.feed.read((change) => this.#announce(change));
     parts.delegates.onChange(() => {
@@ -69,7 +69,7 @@ export class Subscriptions implements RegistryFollower {
   }
 
   /** Throws unless there is memory for subscriptions to all of `uris`. */
-  demandRoom(uris: readonly string[], auth: Auth | undefined): void {
+  demandMemory(uris: readonly string[], auth: Auth | undefined): void {
     if (uris.length === 0) return;
     this.#bytes.demand(
       uris.reduce((sum, uri) => sum + subscriptionSize(uri), 0),
@@ -78,7 +78,7 @@ export class Subscriptions implements RegistryFollower {
   }
 
   /** Counts other memory that subscriptions keep alive, or throws. Gives the function that frees it. */
-  takeRoom(bytes: number, auth: Auth | undefined): () => void {
+  takeMemory(bytes: number, auth: Auth | undefined): () => void {
     this.#bytes.demand(bytes, auth?.subject);
     this.#bytes.add(bytes, auth?.subject);
     return () => this.#bytes.add(-bytes, auth?.subject);

@@ -7,7 +7,7 @@ import type { Core } from './core.ts';
 import type { Outlet, Responder } from './outlet.ts';
 
 /**
- * Gathers the answers to a batch's messages into one. They cannot be sent in turn, so a batch that
+ * Gathers the answers to a batch's messages into one. They cannot be sent one by one, so a batch that
  * outgrows the limits on answers is refused: its large answers and its open requests become errors.
  */
 export class Batch {

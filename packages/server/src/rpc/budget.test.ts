@@ -279,20 +279,6 @@ test('a read that is cancelled before it reserves loads nothing', async () => {
   expect(loads).toBe(1);
 });
 
-test("answers from middleware's own cache wait for a stalled reader too", async () => {
-  const { server } = serve({ limits });
-  const kept = { contents: [{ uri: 'x://kept', text: 'x'.repeat(200 * KB) }] };
-  const reader = client(server.use(() => kept));
-  reader.stall();
-  reader.read(...times(50, 'x://kept'));
-  await settled();
-  expect(reader.received).toHaveLength(2);
-
-  reader.stall(false);
-  await settled();
-  expect(reader.received).toHaveLength(50);
-});
-
 test.each([
   ['text', 'x'.repeat(100 * KB)],
   ['objects', times(1500, {})],

@@ -18,7 +18,7 @@ export interface Channel {
   readonly maxResponseSize?: number;
   /**
    * Takes one message: JSON text with no line break in it. Return `false` when your buffer is full,
-   * and call `resume` on the link when it has room. Meanwhile updates merge, and other messages
+   * and call `resume` on the link when it drains. Meanwhile updates merge, and other messages
    * still come: answers, questions, and a bounded amount of logs and progress.
    */
   send(json: string): boolean;
@@ -53,7 +53,7 @@ export interface StreamChannel extends ReplyChannel {
 
 /** The server's end of a channel. Its methods never throw, and do nothing once the channel is closed. */
 export interface Link {
-  /** Says that the channel has room again. */
+  /** Says that the channel has drained. */
   resume(): void;
   /** Ends subscriptions gracefully, lets requests in flight finish, and then closes the channel. */
   end(): void;

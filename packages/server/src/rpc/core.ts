@@ -36,8 +36,6 @@ export interface Haltable {
 export class Activity {
   /** The outlets that outlast the tick in which they opened. */
   readonly outlets = new Set<Haltable>();
-  /** Requests that middleware has answered, and whose handlers are still running. */
-  readonly stragglers = new Set<{ abort(error: ResourceError): void }>();
   requestsInFlight = 0;
   closed = false;
 
@@ -49,8 +47,6 @@ export class Activity {
 
   close(): Promise<unknown> {
     this.closed = true;
-    for (const request of this.stragglers) request.abort(shuttingDown());
-    this.stragglers.clear();
     return haltAll([...this.outlets], 'shutdown', shuttingDown());
   }
 }

@@ -13,16 +13,16 @@ import { notification } from '../base/json-rpc.ts';
 import { type Outcome, outcomeOf } from '../base/outcome.ts';
 import type { Quota } from '../base/quota.ts';
 import type { Client } from '../dispatch/context.ts';
-import { Deadline, type Ending } from '../dispatch/deadline.ts';
+import { abortReason, Deadline, type Ending } from '../dispatch/deadline.ts';
 import type { Answer } from '../dispatch/methods.ts';
 import type { Conclude } from '../dispatch/observers.ts';
-import type { Carrier, Origin } from '../dispatch/origin.ts';
-import type { Question } from '../dispatch/request.ts';
+import type { Carrier, Origin, Question } from '../dispatch/request.ts';
 import type { ClientState, Codec, Decoded, Incoming, WireRequest } from '../eras/codec.ts';
 import { type Claim, TINY_ANSWER } from './budget.ts';
 import type { Core } from './core.ts';
 import type { Outlet, Pending, Responder } from './outlet.ts';
-import { RequestSignal } from './request-signal.ts';
+
+const ANSWERED: Ending = { message: 'The request has been answered' };
 
 /** A request, with where it came from and where its answer goes. */
 export interface Arrival extends Incoming {
@@ -37,7 +37,7 @@ export interface Arrival extends Incoming {
 }
 
 /** One request's life on the wire: it ends once, with an answer, an error or a cancellation. */
-export class OpenRequest extends RequestSignal implements WireRequest, Pending {
+export class OpenRequest implements WireRequest, Pending {
   readonly incoming: Arrival;
   readonly decoded: Decoded;
   readonly id: RequestId;
@@ -50,6 +50,10 @@ export class OpenRequest extends RequestSignal implements WireRequest, Pending {
   readonly #codec: Codec;
   readonly #core: Core;
   readonly #conclude: Conclude | undefined;
+  #controller: AbortController | undefined;
+  #abortedBy: Ending | undefined;
+  /** The handlers that run behind middleware, which may answer before they have finished. */
+  #running = 0;
   #deferred: (() => void)[] | undefined;
   #onEnding: ((why: ResourceError | undefined) => void) | undefined;
   #isCounted = false;
@@ -60,7 +64,6 @@ export class OpenRequest extends RequestSignal implements WireRequest, Pending {
   #work: PromiseLike<void> | undefined;
 
   constructor(incoming: Arrival, decoded: Decoded, codec: Codec, core: Core) {
-    super(core.activity);
     this.incoming = incoming;
     this.decoded = decoded;
     this.id = incoming.id;
@@ -76,6 +79,18 @@ export class OpenRequest extends RequestSignal implements WireRequest, Pending {
       decoded.method,
       this,
     );
+  }
+
+  get signal(): AbortSignal {
+    if (!this.#controller) {
+      this.#controller = new AbortController();
+      if (this.#abortedBy) this.#controller.abort(abortReason(this.#abortedBy));
+    }
+    return this.#controller.signal;
+  }
+
+  get isAborted(): boolean {
+    return this.#abortedBy !== undefined;
   }
 
   get output(): Outlet {
@@ -111,9 +126,9 @@ export class OpenRequest extends RequestSignal implements WireRequest, Pending {
   send(json: string, { error, result }: Answer): void {
     const refusal = this.#refusalOf(json);
     if (refusal) throw refusal;
+    if (this.#running > 0) this.#stop(ANSWERED);
     const isError = 'isError' in result && result.isError;
     this.#end(json, error !== undefined ? outcomeOf(error) : isError ? 'error' : 'ok', error);
-    this.answered();
   }
 
   reject(error: ResourceError): void {
@@ -212,6 +227,15 @@ export class OpenRequest extends RequestSignal implements WireRequest, Pending {
     if (problem) throw new RefusedError('bad-request', ErrorCode.HeaderMismatch, problem);
   }
 
+  handlerStarted(): void {
+    this.#running++;
+    if (this.done) this.#abort(ANSWERED);
+  }
+
+  handlerEnded(): void {
+    this.#running--;
+  }
+
   #await(pending: PromiseLike<void>): void {
     this.#work = pending;
     pending.then(undefined, (error) => this.#fail(error));
@@ -234,7 +258,7 @@ export class OpenRequest extends RequestSignal implements WireRequest, Pending {
     if (this.done) return;
     this.done = true;
     const error = mask(thrown, this.#core.report);
-    this.answered(error);
+    if (this.#running > 0) this.#abort(error);
     const json = this.#codec.encodeError(error, this.id);
     const tooLarge = this.output.sizeError(json);
     const sent = tooLarge ? this.#codec.encodeError(tooLarge, this.id) : json;
@@ -245,8 +269,13 @@ export class OpenRequest extends RequestSignal implements WireRequest, Pending {
   #stop(why: Ending): boolean {
     if (this.done) return false;
     this.done = true;
-    this.abort(why);
+    this.#abort(why);
     return true;
+  }
+
+  #abort(why: Ending): void {
+    this.#abortedBy ??= why;
+    this.#controller?.abort(abortReason(why));
   }
 
   #refusalOf(json: string): ResourceError | undefined {

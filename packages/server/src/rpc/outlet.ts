@@ -110,7 +110,7 @@ export abstract class Outlet implements Link, Output, Responder, Haltable {
     return withOutcome('refused', error);
   }
 
-  waitForRoom(waiter: { flush(): void }): void {
+  waitForDrain(waiter: { flush(): void }): void {
     this.#waiting ??= new Set();
     this.#waiting.add(waiter);
   }
@@ -122,7 +122,7 @@ export abstract class Outlet implements Link, Output, Responder, Haltable {
   resume(): void {
     this.full = false;
     this.#backlog = 0;
-    // One that fills the channel again goes to the back, so each gets its turn.
+    // One that fills the channel again goes to the back, so none is starved.
     for (const waiter of this.#waiting ?? []) {
       if (this.full) return;
       this.#waiting?.delete(waiter);

@@ -2,7 +2,6 @@ import { MetaKey } from '@mcp-resources/protocol/constants';
 import { andThen } from '../base/awaitable.ts';
 import type { JsonObject } from '../base/json.ts';
 import { eraOf } from '../eras/codec.ts';
-import { mendResult } from '../eras/mend.ts';
 import type { Core } from './core.ts';
 import { type Arrival, OpenRequest } from './open-request.ts';
 
@@ -17,10 +16,7 @@ export function serve(incoming: Arrival, core: Core): void {
     core.dispatcher.dispatch(incoming.method, decoded.method, incoming.params, request);
   request.run(() =>
     andThen(andThen(decoded.resume?.(request), dispatch), (answer) => {
-      if (request.done) return;
-      const result = mendResult(incoming.method, incoming.params, answer.result, core.report);
-      const mended = result === answer.result ? answer : { ...answer, result };
-      request.send(codec.encode(mended, request), answer);
+      if (!request.done) request.send(codec.encode(answer, request), answer);
     }),
   );
 }

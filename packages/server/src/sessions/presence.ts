@@ -65,7 +65,7 @@ export class Presence {
   async catchUp(uris: readonly string[], { lists, createdAt }: SessionRecord): Promise<void> {
     const { subscriber } = this;
     const unheld = uris.filter((uri) => !subscriber.subscriptions.has(uriKey(uri)));
-    this.#core.subscriptions.demandRoom(unheld, subscriber.auth);
+    this.#core.subscriptions.demandMemory(unheld, subscriber.auth);
     const isFirst = !this.#hasStreamed;
     this.#hasStreamed = true;
     await Promise.all([this.following, ...(isFirst ? unheld : uris).map((uri) => this.adopt(uri))]);

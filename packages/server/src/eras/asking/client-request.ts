@@ -1,7 +1,8 @@
-import { LONGEST_TIMEOUT_MS } from '../../base/alarm.ts';
+import { setAlarm } from '../../base/alarm.ts';
 import { ResourceError } from '../../base/errors.ts';
 import { isObject, type JsonObject } from '../../base/json.ts';
 import { notification, toWire } from '../../base/json-rpc.ts';
+import { onAbort } from '../../base/on-abort.ts';
 import type { Question } from '../../dispatch/request.ts';
 import type { Asking } from '../codec.ts';
 
@@ -23,29 +24,24 @@ export async function requestFromClient(
   // Random, because the answer may come back through any replica.
   const id = crypto.randomUUID();
   const json = toWire({ jsonrpc: '2.0', id, ...question });
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  let abandon = () => {};
-  let cancel = () => {};
+  const tooLarge = output.sizeError(json);
+  if (tooLarge) throw tooLarge;
+  giveUp.throwIfAborted();
+  signal?.throwIfAborted();
 
+  let cleanUps: ((() => void) | undefined)[] = [];
   try {
-    giveUp.throwIfAborted();
-    signal?.throwIfAborted();
     const { result, error } = await new Promise<JsonObject>((resolve, reject) => {
       const withdraw = (reason: string, error: unknown) => {
         output.send(notification('notifications/cancelled', { requestId: id, reason }));
         reject(error);
       };
-      abandon = () => withdraw('The request that asked has ended', giveUp.reason);
-      giveUp.addEventListener('abort', abandon);
-      cancel = () => withdraw('The answer is no longer needed', signal?.reason);
-      signal?.addEventListener('abort', cancel);
-      timer = setTimeout(
-        () => {
-          const problem = `The client did not answer "${key}" within ${answerMs} ms`;
-          withdraw('Timed out', new ResourceError(problem));
-        },
-        Math.min(answerMs, LONGEST_TIMEOUT_MS),
-      );
+      const late = `The client did not answer "${key}" within ${answerMs} ms`;
+      cleanUps = [
+        onAbort(giveUp, () => withdraw('The request that asked has ended', giveUp.reason)),
+        signal && onAbort(signal, () => withdraw('The answer is no longer needed', signal.reason)),
+        setAlarm(answerMs, () => withdraw('Timed out', new ResourceError(late)), true),
+      ];
       conversation.questions ??= new Map();
       conversation.questions.set(id, resolve);
       output.send(json);
@@ -54,9 +50,7 @@ export async function requestFromClient(
     const reason = isObject(error) && typeof error.message === 'string' ? `: ${error.message}` : '';
     throw new ResourceError(`The client refused to answer "${key}"${reason}`, { cause: error });
   } finally {
-    clearTimeout(timer);
-    giveUp.removeEventListener('abort', abandon);
-    signal?.removeEventListener('abort', cancel);
+    for (const cleanUp of cleanUps) cleanUp?.();
     conversation.questions?.delete(id);
   }
 }

@@ -2,7 +2,7 @@ import type { Bus } from '../../backplane/bus.ts';
 import { setLastingAlarm } from '../../base/alarm.ts';
 import type { Visibility } from '../../base/auth.ts';
 import type { ChangeFeed } from '../../dispatch/change-feed.ts';
-import { DerivedRequest } from '../../dispatch/derived-request.ts';
+import { DerivedRequest } from '../../dispatch/nested-request.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
 import type { ListName } from '../delegation/delegate.ts';
 

@@ -9,6 +9,7 @@ import * as is from '../../base/params.ts';
 import type { Answer, Method } from '../../dispatch/methods.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
 import type { ListName } from '../delegation/delegate.ts';
+import { mendItems } from '../mend.ts';
 import type { Catalog, Place, Registered } from './catalog.ts';
 import {
   badCursor,
@@ -65,7 +66,7 @@ export interface Paging {
 export class Page {
   readonly list: ListName;
   readonly request: McpRequest;
-  readonly items: unknown[] = [];
+  items: unknown[] = [];
   /** How long a source may take to answer. One that has the list to itself delays no other. */
   readonly sourceMs: number | undefined;
   _meta: JsonObject | undefined;
@@ -142,10 +143,10 @@ export function listMethod<Item, Entry extends Pageable<Item>>(
 
       const cache = paging.cache();
       page.cache = delegated.isEmpty ? cache : { ttlMs: cache?.ttlMs ?? 0 };
-      const next =
-        (await fill(page, catalog, start, refine?.(request, wanted))) ??
-        (await delegated.fill(page, { ...params }));
-      return page.finish(!start, next);
+      const next = await fill(page, catalog, start, refine?.(request, wanted));
+      // Not the delegates' items, since another server knows its URIs only as it spelt them.
+      if (!request.nested) page.items = mendItems(list, page.items, paging.report);
+      return page.finish(!start, next ?? (await delegated.fill(page, { ...params })));
     },
   };
 }

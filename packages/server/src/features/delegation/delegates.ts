@@ -3,8 +3,8 @@ import type { Awaitable } from '../../base/awaitable.ts';
 import type { Report } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { type ChangeFeed, LIST_KINDS } from '../../dispatch/change-feed.ts';
-import type { Origin } from '../../dispatch/origin.ts';
 import type { Owner } from '../../dispatch/owner.ts';
+import type { Origin } from '../../dispatch/request.ts';
 import type { Delegate, DelegateCaller, ListName } from './delegate.ts';
 import type { OwnNames } from './own-names.ts';
 

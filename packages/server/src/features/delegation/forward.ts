@@ -1,7 +1,6 @@
 import { ErrorCode, MODERN_REVISION } from '@mcp-resources/protocol/constants';
 import { HandlerError, RefusedError, ResourceError } from '../../base/errors.ts';
 import { isObject } from '../../base/json.ts';
-import { verbatim } from '../../base/verbatim.ts';
 import { HandlerContext, type Mentions } from '../../dispatch/handler-context.ts';
 import type { Answer } from '../../dispatch/methods.ts';
 import { type McpRequest, throwIfAborted } from '../../dispatch/request.ts';
@@ -44,7 +43,6 @@ export async function forward(
     const requestState = typeof state === 'string' ? await carrier.carry(state) : undefined;
     return { result: { resultType, ...result, requestState } };
   }
-  for (const item of Object.values(result).flat()) if (isObject(item)) verbatim.add(item);
   const isShared = !mounted.owner?.visibleTo && !HandlerContext.isPersonal(context);
   const scope = cacheScope === 'public' && isShared ? 'public' : 'private';
   const isTime = Number.isSafeInteger(ttlMs) && (ttlMs as number) > 0;

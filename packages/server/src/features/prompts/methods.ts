@@ -11,6 +11,7 @@ import { type McpRequest, throwIfAborted } from '../../dispatch/request.ts';
 import { type NamedCatalog, nameAndArguments } from '../catalog/named-catalog.ts';
 import { listMethod, type Paging } from '../catalog/page.ts';
 import { type Completers, suggest, type Typing, toCompletion } from '../completion/completer.ts';
+import { mending } from '../mend.ts';
 import type { PromptEntry } from './entry.ts';
 
 type Prompts = NamedCatalog<PromptEntry>;
@@ -33,13 +34,13 @@ export function addPrompts(
   });
   methods.add('prompts/get', {
     check: is.fields({ name: is.string, arguments: is.optional(is.recordOf(is.string)) }),
-    async run(params: GetParams, request) {
+    run: mending('messages', paging.report, async (params: GetParams, request) => {
       const entry = await prompts.authorize(params.name, request.auth);
       request.limitTime(entry.timeoutMs);
       return asOwner(entry, { method: 'prompts/get', params }, request, async () => ({
         result: await getPrompt(entry, params, request, mentions),
       }));
-    },
+    }),
     offered: prompts.isOffered,
     subject: nameAndArguments,
   });

@@ -1,6 +1,7 @@
 import * as is from '../../base/params.ts';
 import type { Method, MethodTable } from '../../dispatch/methods.ts';
 import { listMethod, type Paging } from '../catalog/page.ts';
+import { mending } from '../mend.ts';
 import { listResources } from './list.ts';
 import { type ReadParts, readResource } from './read.ts';
 import type { ResourceRegistry } from './registry.ts';
@@ -21,7 +22,9 @@ export function addResources(
   methods.advertise(() => ({ resources: { ...resources } }));
   methods.add('resources/read', {
     ...addressed(registry),
-    run: (params: { uri: string }, request) => readResource(params, request, parts),
+    run: mending('contents', paging.report, (params: { uri: string }, request) =>
+      readResource(params, request, parts),
+    ),
     cacheable: true,
     subject:
       ({ uri }) =>

@@ -9,6 +9,7 @@ import { asOwner } from '../../dispatch/owner.ts';
 import { type McpRequest, throwIfAborted } from '../../dispatch/request.ts';
 import { type NamedCatalog, nameAndArguments } from '../catalog/named-catalog.ts';
 import { listMethod, type Paging } from '../catalog/page.ts';
+import { mending } from '../mend.ts';
 import type { ToolEntry } from './entry.ts';
 import { valueAt } from './mirrored-params.ts';
 import { toToolResult } from './result.ts';
@@ -33,7 +34,9 @@ export function addTools(methods: MethodTable, parts: ToolParts, paging: Paging)
   methods.add('tools/list', { ...list, offered: tools.isOffered });
   methods.add('tools/call', {
     check: is.fields({ name: is.string, arguments: is.optional(is.document) }),
-    run: (params: CallParams, request) => callTool(params, request, parts),
+    run: mending('content', parts.report, (params: CallParams, request) =>
+      callTool(params, request, parts),
+    ),
     offered: tools.isOffered,
     subject: nameAndArguments,
   });

@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { toContents } from './content.ts';
-import { toWire } from './json-rpc.ts';
-import { fieldsOf, resultResponse } from './result-json.ts';
+import { fieldsOf, resultResponse, toWire } from './json-rpc.ts';
 
 const awkward = fc.constantFrom(...'a"\\\n\0\x1f\x7fé😀\u2028', '\ud83d', '\ude00', '\\ud83d');
 const text = fc.string({ unit: awkward, maxLength: 4 });

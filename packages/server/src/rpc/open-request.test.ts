@@ -15,8 +15,6 @@ function withSlowHandler(middleware) {
   return Object.assign(slow, { read: () => modern(server)('resources/read', { uri: 'x://a' }) });
 }
 
-const STALE = { contents: [{ uri: 'x://a', text: 'stale' }] };
-
 test('a handler that is still running is aborted when middleware answers with an error', async () => {
   const slow = withSlowHandler((_, next) =>
     Promise.race([next(), Promise.reject(new ResourceError('Too slow'))]),
@@ -36,17 +34,18 @@ test('a handler does not start after an error has been sent', async () => {
   expect(slow.signals).toEqual([]);
 });
 
-test('after a result, a handler may refresh it until it ends or the server closes', async () => {
-  const refreshes = [];
-  const slow = withSlowHandler((_, next) => refreshes.push(next()) && STALE);
-  expect(await slow.read()).toMatchObject(STALE);
-  slow.finish();
-  expect(await refreshes[0]).toMatchObject({ contents: [{ text: 'fresh' }] });
-  await slow.read();
-  expect(slow.signals.map(({ aborted }) => aborted)).toEqual([false, false]);
-
-  await slow.server.close();
-  expect(slow.signals.map(({ aborted }) => aborted)).toEqual([false, true]);
+test("a running handler is aborted when its module's middleware gives a result", async () => {
+  const { server } = serve();
+  const signals = [];
+  const call = (_, { signal }) => new Promise(() => signals.push(signal));
+  const impatient = async (_, next) => {
+    next();
+    await vi.waitUntil(() => signals[0]);
+    return { content: [] };
+  };
+  server.mount((scope) => void scope.use(impatient).tool('a', { call }));
+  await modern(server)('tools/call', { name: 'a' });
+  expect(signals[0].aborted).toBe(true);
 });
 
 test("a handler's own error does not abort what it has started", async () => {

@@ -1,52 +1,68 @@
+import { andThen } from '../base/awaitable.ts';
 import type { Report } from '../base/errors.ts';
 import { isObject, type JsonObject } from '../base/json.ts';
 import { type Complain, mendMetadata } from '../base/mend-metadata.ts';
 import { hasScheme, validUri } from '../base/valid-uri.ts';
-import { verbatim } from '../base/verbatim.ts';
+import type { Method } from '../dispatch/methods.ts';
+import type { McpRequest } from '../dispatch/request.ts';
 
 /*
  * Clients check a whole answer against their schemas, so one odd field costs them all of it. What has
  * a valid form is sent in that form. What has none is left out, and reported.
  */
 
-type Mend = (item: JsonObject, complain: Complain, params: JsonObject) => JsonObject | undefined;
+type Mend = (item: JsonObject, complain: Complain, uri: unknown) => JsonObject | undefined;
 
-/** For each method, the field of its result that holds the items, and how to mend one. */
-const ITEMS = new Map<string, readonly [field: string, mend: Mend]>([
-  ['resources/read', ['contents', mendPartOfRead]],
-  ['resources/list', ['resources', mendListed]],
-  ['resources/templates/list', ['resourceTemplates', mendMetadata]],
-  ['tools/list', ['tools', mendMetadata]],
-  ['tools/call', ['content', mendBlock]],
-  ['prompts/list', ['prompts', mendMetadata]],
-  ['prompts/get', ['messages', mendMessage]],
-]);
+/** By the field of a result that holds the items. */
+const MENDERS = {
+  contents: mendPartOfRead,
+  content: mendBlock,
+  messages: mendMessage,
+  resources: mendListed,
+  resourceTemplates: mendMetadata,
+  tools: mendMetadata,
+  prompts: mendMetadata,
+} satisfies Record<string, Mend>;
 
-/** A result that clients can take. Nothing that it was given is changed. */
-export function mendResult(
-  method: string,
-  params: JsonObject,
-  result: object,
+type Field = keyof typeof MENDERS;
+
+/** Gives a method's `run` that mends the items of what it builds for a client. */
+export function mending<Params extends object>(
+  field: Field,
   report: Report,
-): object {
-  const kind = ITEMS.get(method);
-  const items = kind && (result as JsonObject)[kind[0]];
-  if (!kind || !Array.isArray(items)) return result;
-  // The usual read.
-  if (params.uri !== undefined && items.length === 1 && items[0]?.uri === params.uri) return result;
+  run: Method<Params, McpRequest>['run'],
+): typeof run {
+  return (params, request) =>
+    andThen(run(params, request), (answer) => {
+      const { uri } = params as JsonObject;
+      const items = (answer.result as JsonObject)[field];
+      if (request.nested || !Array.isArray(items)) return answer;
+      // The usual read.
+      if (uri && items.length === 1 && items[0]?.uri === uri) return answer;
+      const mended = mendItems(field, items, report, uri);
+      return { ...answer, result: { ...answer.result, [field]: mended } };
+    });
+}
 
-  const [field, mend] = kind;
+/** Items that clients can take. Nothing that it was given is changed. */
+export function mendItems(
+  field: Field,
+  items: unknown[],
+  report: Report,
+  uri?: unknown,
+): unknown[] {
+  const mend: Mend = MENDERS[field];
   const problems: string[] = [];
   const mended = items.flatMap((item) => {
-    if (!isObject(item) || verbatim.has(item)) return [item];
+    if (!isObject(item)) return [item];
     const complain = (problem: string) =>
       problems.push(`${item.uri ?? item.name ?? item.type ?? item.role}: ${problem}`);
-    return mend(item, complain, params) ?? [];
+    return mend(item, complain, uri) ?? [];
   });
   // One report, since a fault in one row of a list is usually in all of them.
   const others = problems.length > 1 ? ` (and ${problems.length - 1} more)` : '';
-  if (problems[0]) report(new TypeError(`In the answer to ${method}, ${problems[0]}${others}`));
-  return { ...result, [field]: mended };
+  if (problems[0]) report(new TypeError(`In an answer's ${field}, ${problems[0]}${others}`));
+  return mended;
 }
 
 function mendListed(resource: JsonObject, complain: Complain): JsonObject | undefined {
@@ -58,7 +74,7 @@ function mendListed(resource: JsonObject, complain: Complain): JsonObject | unde
 }
 
 /** A part keeps the URI that the client asked for, however that is spelt. */
-function mendPartOfRead(part: JsonObject, complain: Complain, { uri }: JsonObject): JsonObject {
+function mendPartOfRead(part: JsonObject, complain: Complain, uri: unknown): JsonObject {
   return part.uri === uri ? part : mendUri(part, complain);
 }
 

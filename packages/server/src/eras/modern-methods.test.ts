@@ -1,5 +1,5 @@
 import { setImmediate as settled } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { connect, modernMeta, serve } from '../server.fixture.ts';
 
 const padding = 'x'.repeat(10_000);
@@ -32,4 +32,27 @@ test.each([
   const params = { requestId: `${idPrefix}a` };
   peer.send({ jsonrpc: '2.0', method: 'notifications/cancelled', params });
   expect(await listen('d')).toBe('accepted');
+});
+
+test.each([
+  [['x://denied'], [['request', 'denied', 'x://denied', 'x://{name}']]],
+  [['y://none'], [['request', 'not-found', 'y://none', undefined]]],
+  [
+    ['x://denied', 'x://denied2'],
+    [
+      ['nested', 'denied', 'x://denied', 'x://{name}'],
+      ['nested', 'denied', 'x://denied2', 'x://{name}'],
+      ['request', 'denied', undefined, undefined],
+    ],
+  ],
+  [['x://open', 'x://denied'], [['nested', 'denied', 'x://denied', 'x://{name}']]],
+])('a listen request for %j is observed with what was refused', async (uris, expected) => {
+  const { server } = serve();
+  const allowInstance = ({ params }) => params.name === 'open';
+  server.resource('x://{name}', { name: 'A', read: () => '', allowInstance });
+  const events = [];
+  server.observe(({ type, outcome, uri, template }) => events.push([type, outcome, uri, template]));
+  const params = { notifications: { resourceSubscriptions: uris }, _meta: modernMeta };
+  connect(server).send({ jsonrpc: '2.0', id: 1, method: 'subscriptions/listen', params });
+  await vi.waitFor(() => expect(events).toEqual(expected));
 });
