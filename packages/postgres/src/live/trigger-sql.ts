@@ -23,7 +23,7 @@ export const hasForeignChild = (table: string) =>
 // It looks up the key and the tenant column each time, so that no migration can make a write fail.
 // Its payload is read in change.ts.
 const DEFINITION = `() returns trigger language plpgsql
-    set search_path = pg_catalog, pg_temp set timezone = 'UTC'
+    set search_path = pg_catalog, pg_temp set timezone = 'UTC' set plan_cache_mode = force_generic_plan
     ${Object.entries(OUTPUT_SETTINGS)
       .map(([name, value]) => `set ${name} = ${literal(value)}`)
       .join(' ')}
@@ -33,8 +33,9 @@ const DEFINITION = `() returns trigger language plpgsql
     tenant_column name := (
       select attname from pg_attribute where attrelid = root and attname = tg_argv[0]);
     key_columns name[] := array(
-      select attname from pg_constraint, unnest(conkey) with ordinality k(number, place), pg_attribute
-      where conrelid = root and contype = 'p' and attrelid = root and attnum = number order by place);
+      select (select attname from pg_attribute where attrelid = root and attnum = number)
+      from unnest((select conkey from pg_constraint where conrelid = root and contype = 'p'))
+        with ordinality k(number, place) order by place);
     header jsonb := jsonb_build_object('format', 1, 'table', root::regclass::text,
       'secured', (select bool_or(relrowsecurity) from pg_class where oid in (root, tg_relid)),
       'keyColumns', key_columns, 'tenantColumn', tenant_column);
@@ -46,8 +47,10 @@ const DEFINITION = `() returns trigger language plpgsql
     keys jsonb;
     payload text;
   begin
-    if tg_op <> 'TRUNCATE' then
-      execute format('select count(*) <= 1000 from (select from %s c limit 1001) c', changed) into is_few;
+    if tg_op = 'DELETE' then
+      is_few := not exists (select from old_rows offset 1000);
+    elsif tg_op <> 'TRUNCATE' then
+      is_few := not exists (select from new_rows offset 1000);
     elsif tenant_column is null or row_security_active(tg_relid)
       or not has_column_privilege(tg_relid, tenant_column, 'select')
       or current_setting('transaction_isolation') <> 'read committed' then
