@@ -8,7 +8,7 @@ export interface Parameter {
 }
 
 /** The URI of a page of rows. */
-export interface Address {
+interface Address {
   readonly table: string;
   readonly parameters: readonly Parameter[];
 }

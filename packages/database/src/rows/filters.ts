@@ -2,9 +2,9 @@ import type { Column } from '../catalog/table.ts';
 import { invalid } from '../errors.ts';
 import { splitList } from './list-syntax.ts';
 
-export type Comparison = 'eq' | 'neq' | 'gt' | 'gte' | 'lt' | 'lte';
+type Comparison = 'eq' | 'neq' | 'gt' | 'gte' | 'lt' | 'lte';
 
-export type Test =
+type Test =
   | { readonly operator: Comparison; readonly value: string }
   | { readonly operator: 'in'; readonly values: readonly string[] }
   /** The pattern is in the form of SQL, with `\` to escape. */

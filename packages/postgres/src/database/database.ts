@@ -12,7 +12,7 @@ export interface Transaction {
 
 type Work<T> = (transaction: Transaction) => Promise<T>;
 
-export interface DatabaseSettings {
+interface DatabaseSettings {
   readonly timeoutMs: number;
   /** Whether the encoding is `SQL_ASCII`, in which text is any bytes. */
   readonly hasRawText?: boolean;
