@@ -1,6 +1,5 @@
 import type { FuncCall, Node, SQLValueFunction, WindowDef } from 'libpg-query';
 import { identifier } from '../names.ts';
-import { expression, expressions } from './expressions.ts';
 import { notListed, notOffered } from './refusals.ts';
 import type { Scope } from './scope.ts';
 
@@ -33,13 +32,13 @@ export function call(name: string, node: FuncCall, scope: Scope, prefix = ''): s
   scope.statement.uses.functions.add(name);
 
   const { agg_order, agg_within_group, agg_filter, over } = node;
-  const args = node.agg_star ? '*' : expressions(node.args, scope);
+  const args = node.agg_star ? '*' : scope.expressions(node.args);
   const order = agg_order ? orderBy(agg_order, scope) : '';
   const inside = `${node.agg_distinct ? 'distinct ' : ''}${args}`;
   return [
     `${prefix}${identifier(name)}`,
     agg_within_group ? `(${inside}) within group (${order})` : `(${inside}${order})`,
-    agg_filter ? ` filter (where ${expression(agg_filter, scope)})` : '',
+    agg_filter ? ` filter (where ${scope.expression(agg_filter)})` : '',
     over ? ` over ${over.name ? identifier(over.name) : windowDefinition(over, scope)}` : '',
   ].join('');
 }
@@ -64,7 +63,7 @@ export function sortKeys(nodes: readonly Node[], write: (key: Node) => string): 
 }
 
 function orderBy(nodes: readonly Node[], scope: Scope): string {
-  return ` order by ${sortKeys(nodes, (key) => expression(key, scope))}`;
+  return ` order by ${sortKeys(nodes, (key) => scope.expression(key))}`;
 }
 
 export function windowDefinition(node: WindowDef, scope: Scope): string {
@@ -72,10 +71,10 @@ export function windowDefinition(node: WindowDef, scope: Scope): string {
   const wordsOf = (bits: FrameBits, shift = 0) =>
     bits.find(([bit]) => frameOptions & (bit << shift))?.[1] ?? '';
   const edge = (offset: Node | undefined, shift: number) =>
-    `${offset ? `${expression(offset, scope)} ` : ''}${wordsOf(EDGES, shift)}`;
+    `${offset ? `${scope.expression(offset)} ` : ''}${wordsOf(EDGES, shift)}`;
   const parts = [
     refname && identifier(refname),
-    partitionClause && `partition by ${expressions(partitionClause, scope)}`,
+    partitionClause && `partition by ${scope.expressions(partitionClause)}`,
     orderClause && orderBy(orderClause, scope),
     frameOptions & HAS_FRAME &&
       `${wordsOf(UNITS)} between ${edge(node.startOffset, 0)} and ${edge(node.endOffset, 1)}${wordsOf(EXCLUSIONS)}`,

@@ -1,10 +1,10 @@
 import type { Table } from '../catalog/table.ts';
 import type { Grammar } from './grammar.ts';
 import { parse } from './parse.ts';
-import { POSTGRES } from './postgres.ts';
+import { POSTGRES, POSTGRES_WRITERS } from './postgres.ts';
 import { Scope } from './scope.ts';
 import { select } from './select.ts';
-import { SQLITE } from './sqlite.ts';
+import { SQLITE, SQLITE_WRITERS } from './sqlite.ts';
 import { demandSameSetOrder } from './sqlite-binding.ts';
 import { type Readable, Statement } from './statement.ts';
 
@@ -35,14 +35,15 @@ export interface ParsedQuery {
 
 /** Both steps throw errors that say what to write instead. */
 export async function parseQuery(sql: string, dialect: Grammar['name']): Promise<ParsedQuery> {
-  const grammar = dialect === 'SQLite' ? SQLITE : POSTGRES;
+  const [grammar, writers] =
+    dialect === 'SQLite' ? [SQLITE, SQLITE_WRITERS] : [POSTGRES, POSTGRES_WRITERS];
   const { tree, text, tableNames } = await parse(sql, grammar);
   if (grammar === SQLITE) demandSameSetOrder(text);
   return {
     tableNames,
     check(readable) {
       const statement = new Statement(grammar, text, readable);
-      const { sql, columns } = select(tree, new Scope(statement));
+      const { sql, columns } = select(tree, new Scope(statement, { writers, select }));
       return { sql, columns: columns.map(({ name }) => name), uses: statement.uses };
     },
   };

@@ -1,9 +1,9 @@
-import type { A_Const, A_Expr, ColumnRef, Node, SubLink } from 'libpg-query';
+import type { A_Const, A_Expr, ColumnRef, SubLink } from 'libpg-query';
 import { identifier } from '../names.ts';
-import { builtInName, items, type Kind, nameParts, type Writers } from './grammar.ts';
+import type { Column } from './columns.ts';
 import { notListed, notOffered } from './refusals.ts';
-import type { Column, Scope } from './scope.ts';
-import { subquery } from './select.ts';
+import type { Scope, Writers } from './scope.ts';
+import { builtInName, items, nameParts } from './tree.ts';
 
 const DECIMAL = /^-?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 const BETWEENS: Record<string, string> = {
@@ -12,19 +12,6 @@ const BETWEENS: Record<string, string> = {
   AEXPR_BETWEEN_SYM: 'between symmetric',
   AEXPR_NOT_BETWEEN_SYM: 'not between symmetric',
 };
-
-/** Writes an expression so that it can stand anywhere: all that has an operator is in brackets. */
-export function expression(node: Node | undefined, scope: Scope): string {
-  const [kind = 'An empty expression', content] = Object.entries(node ?? {})[0] ?? [];
-  const write = scope.statement.grammar.writers[kind as Kind];
-  if (!write) throw notOffered(kind);
-  scope.statement.weigh(1);
-  return write(content as never, scope);
-}
-
-export function expressions(nodes: readonly Node[] | undefined, scope: Scope): string {
-  return (nodes ?? []).map((node) => expression(node, scope)).join(', ');
-}
 
 /** Every operator goes through here, also one that syntax such as `in` or `using` calls. */
 export function operator(name: string, { statement }: Scope): string {
@@ -51,17 +38,17 @@ export function number({ ival, fval }: A_Const): string {
 /** The operators that both dialects write alike. */
 export function operation(node: A_Expr, scope: Scope): string {
   const { kind = '', lexpr, rexpr } = node;
-  const left = lexpr ? expression(lexpr, scope) : '';
+  const left = lexpr ? scope.expression(lexpr) : '';
   if (BETWEENS[kind]) {
     for (const name of ['<', '<=', '>', '>=']) operator(name, scope);
-    const [low, high] = items(rexpr).map((bound) => expression(bound, scope));
+    const [low, high] = items(rexpr).map((bound) => scope.expression(bound));
     return `(${left} ${BETWEENS[kind]} ${low} and ${high})`;
   }
   const name = operator(builtInName(node.name), scope);
   if (kind === 'AEXPR_IN')
-    return `(${left} ${name === '=' ? 'in' : 'not in'} (${expressions(items(rexpr), scope)}))`;
+    return `(${left} ${name === '=' ? 'in' : 'not in'} (${scope.expressions(items(rexpr))}))`;
 
-  const right = expression(rexpr, scope);
+  const right = scope.expression(rexpr);
   if (kind === 'AEXPR_NULLIF') return `nullif(${left}, ${right})`;
   if (kind === 'AEXPR_DISTINCT') return `(${left} is distinct from ${right})`;
   if (kind === 'AEXPR_NOT_DISTINCT') return `(${left} is not distinct from ${right})`;
@@ -74,13 +61,13 @@ export function operation(node: A_Expr, scope: Scope): string {
 
 export function subLink(node: SubLink, scope: Scope): string {
   const { subLinkType, testexpr, operName } = node;
-  const query = `(${subquery(node.subselect, scope).sql})`;
+  const query = `(${scope.subquery(node.subselect).sql})`;
   if (subLinkType === 'EXPR_SUBLINK') return query;
   if (subLinkType === 'EXISTS_SUBLINK') return `(exists ${query})`;
   if (subLinkType === 'ARRAY_SUBLINK') return `(array${query})`;
   const name = operator(operName ? builtInName(operName) : '=', scope);
   const test = operName ? `${name} ${subLinkType === 'ALL_SUBLINK' ? 'all' : 'any'}` : 'in';
-  return `(${expression(testexpr, scope)} ${test} ${query})`;
+  return `(${scope.expression(testexpr)} ${test} ${query})`;
 }
 
 /** The kinds of expression that both dialects write alike. */
@@ -95,26 +82,26 @@ export function commonWriters() {
       return column.sql;
     },
     BoolExpr({ boolop, args = [] }, scope) {
-      const terms = args.map((arg) => expression(arg, scope));
+      const terms = args.map((arg) => scope.expression(arg));
       if (boolop === 'NOT_EXPR') return `(not ${terms[0]})`;
       return `(${terms.join(boolop === 'AND_EXPR' ? ' and ' : ' or ')})`;
     },
     NullTest: ({ arg, nulltesttype }, scope) =>
-      `(${expression(arg, scope)} is ${nulltesttype === 'IS_NULL' ? '' : 'not '}null)`,
+      `(${scope.expression(arg)} is ${nulltesttype === 'IS_NULL' ? '' : 'not '}null)`,
     CaseExpr({ arg, args, defresult }, scope) {
       if (arg) operator('=', scope);
-      const subject = arg ? `${expression(arg, scope)} ` : '';
-      const branches = (args ?? []).map((branch) => expression(branch, scope)).join(' ');
-      return `(case ${subject}${branches} else ${defresult ? expression(defresult, scope) : 'null'} end)`;
+      const subject = arg ? `${scope.expression(arg)} ` : '';
+      const branches = (args ?? []).map((branch) => scope.expression(branch)).join(' ');
+      return `(case ${subject}${branches} else ${defresult ? scope.expression(defresult) : 'null'} end)`;
     },
     CaseWhen: ({ expr, result }, scope) =>
-      `when ${expression(expr, scope)} then ${expression(result, scope)}`,
-    CoalesceExpr: ({ args }, scope) => `coalesce(${expressions(args, scope)})`,
+      `when ${scope.expression(expr)} then ${scope.expression(result)}`,
+    CoalesceExpr: ({ args }, scope) => `coalesce(${scope.expressions(args)})`,
     CollateClause({ arg, collname }, scope) {
       const { collations, key } = scope.statement.grammar;
       const name = key(builtInName(collname));
       if (!collations.has(name)) throw notListed('collation', name, collations);
-      return `(${expression(arg, scope)} collate ${identifier(name)})`;
+      return `(${scope.expression(arg)} collate ${identifier(name)})`;
     },
   } satisfies Writers;
 }

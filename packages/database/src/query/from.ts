@@ -1,13 +1,14 @@
 import type { JoinExpr, Node, RangeSubselect, RangeVar } from 'libpg-query';
 import { invalid } from '../errors.ts';
 import { identifier } from '../names.ts';
-import { expression, operator } from './expressions.ts';
-import { nameParts } from './grammar.ts';
+import { renamed, selectList, type Written } from './columns.ts';
+import { operator } from './expressions.ts';
+import { bracketed, type Item, qualified, single, wholeRow } from './from-item.ts';
 import { notOffered } from './refusals.ts';
-import type { Column, Namespace, Scope, Source } from './scope.ts';
-import { renamed, selectList, subquery, type Written } from './select.ts';
+import type { Namespace, Scope } from './scope.ts';
 import { demandSameJoinOrder } from './sqlite-binding.ts';
 import { tableFunction } from './table-function.ts';
+import { nameParts } from './tree.ts';
 
 const JOINS: Record<string, string> = {
   JOIN_INNER: 'join',
@@ -15,10 +16,6 @@ const JOINS: Record<string, string> = {
   JOIN_RIGHT: 'right join',
   JOIN_FULL: 'full join',
 };
-
-export interface Item extends Namespace {
-  write(): string;
-}
 
 const NOTHING: Namespace = { sources: [], columns: [] };
 
@@ -51,36 +48,11 @@ function item(node: Node | undefined, before: Namespace, scope: Scope): Item {
   throw notOffered('That kind of table');
 }
 
-function qualified(alias: string, columns: readonly Column[]): Column[] {
-  return columns.map((column) => ({ ...column, sql: `${alias}.${column.sql}` }));
-}
-
-/** Alone, `t.*` would be spread into columns, and `t` could mean a column. */
-function wholeRow(alias: string): string {
-  return `coalesce(${alias}.*)`;
-}
-
-export function single(source: Source, write: () => string): Item {
-  return { sources: [source], columns: source.columns, write };
-}
-
-/** A query in brackets, under an alias. */
-export function bracketed(
-  query: Written,
-  name: string | undefined,
-  scope: Scope,
-  prefix = '',
-): Item {
-  const alias = identifier(scope.statement.alias(name ?? 'subquery'));
-  const source = { name, columns: qualified(alias, query.columns), row: () => wholeRow(alias) };
-  return single(source, () => `${prefix}(${query.sql}) as ${alias}`);
-}
-
 function derived(node: RangeSubselect, before: Namespace, scope: Scope): Item {
   const { lateral, alias } = node;
   if (lateral && scope.statement.isSqlite) throw notOffered('lateral');
   const inner = lateral ? scope.inner(before) : scope;
-  const query = subquery(node.subquery, inner, { names: alias?.colnames });
+  const query = inner.subquery(node.subquery, { names: alias?.colnames });
   return bracketed(query, alias?.aliasname, scope, lateral ? 'lateral ' : '');
 }
 
@@ -187,7 +159,7 @@ function join(node: JoinExpr, before: Namespace, scope: Scope): Item {
   const tests = pairs.map(({ one, other }) => `${one.sql} ${operator('=', scope)} ${other.sql}`);
   // To SQLite, a comma is a join like any other.
   const seen = statement.isSqlite ? both(before, joined) : joined;
-  const on = quals ? expression(quals, scope.inner(seen)) : tests.join(' and ') || 'null is null';
+  const on = quals ? scope.inner(seen).expression(quals) : tests.join(' and ') || 'null is null';
   const isNested = node.rarg && 'JoinExpr' in node.rarg;
   const write = () =>
     `${left.write()} ${JOINS[jointype]} ${isNested ? `(${right.write()})` : right.write()} on ${on}`;

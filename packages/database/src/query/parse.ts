@@ -1,9 +1,8 @@
-import type { ScanToken, SelectStmt } from 'libpg-query';
+import type { SelectStmt } from 'libpg-query';
 import { invalid } from '../errors.ts';
 import { type Grammar, words } from './grammar.ts';
 import { notOffered, syntaxAdvice } from './refusals.ts';
-
-type Parser = typeof import('libpg-query');
+import { type Parser, Text } from './text.ts';
 
 const MAX_LENGTH = 20_000;
 /** In levels of the tree, of which an operator takes two. */
@@ -33,43 +32,6 @@ const KNOWN = words(`
   format format_type encoding
   location list_start list_end rexpr_list_start rexpr_list_end
 `);
-
-export interface Token extends ScanToken {
-  /** In lower case. Quotes are kept, so only a keyword or a bare name can equal a word. */
-  readonly word: string;
-  /** How many brackets enclose it. */
-  readonly depth: number;
-}
-
-/** A query's text, for what the tree does not keep: brackets and spellings. */
-export class Text {
-  readonly sql: string;
-  readonly #parser: Parser;
-  #tokens: Token[] | undefined;
-
-  constructor(sql: string, parser: Parser) {
-    this.sql = sql;
-    this.#parser = parser;
-  }
-
-  get tokens(): readonly Token[] {
-    let depth = 0;
-    this.#tokens ??= this.#parser
-      .scanSync(this.sql)
-      .tokens.filter(({ tokenName }) => !tokenName.endsWith('_COMMENT'))
-      .map((token) => {
-        if (token.text === ')') depth--;
-        const word = token.text.toLowerCase();
-        return { ...token, word, depth: token.text === '(' ? depth++ : depth };
-      });
-    return this.#tokens;
-  }
-
-  /** The parser counts bytes. */
-  slice(start: number, end?: number): string {
-    return Buffer.from(this.sql).toString('utf8', start, end);
-  }
-}
 
 let loading: Promise<Parser> | undefined;
 

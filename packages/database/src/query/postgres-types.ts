@@ -1,9 +1,9 @@
 import type { TypeName } from 'libpg-query';
 import { identifier } from '../names.ts';
-import { builtInName, integerOf } from './grammar.ts';
 import { TYPES } from './postgres-lists.ts';
 import { notListed, notOffered } from './refusals.ts';
 import type { Scope } from './scope.ts';
+import { builtInName, integerOf } from './tree.ts';
 
 /** Writes a listed type. No other can be named, since a cast to a domain runs its checks. */
 export function typeName({ names, typmods, arrayBounds }: TypeName, scope: Scope): string {

@@ -1,16 +1,8 @@
 import type { A_Const, FuncCall, Node } from 'libpg-query';
 import { identifier } from '../names.ts';
 import { call, clock } from './calls.ts';
-import {
-  columnsOf,
-  commonWriters,
-  expression,
-  expressions,
-  number,
-  operation,
-  subLink,
-} from './expressions.ts';
-import { builtInName, type Grammar, nameParts } from './grammar.ts';
+import { columnsOf, commonWriters, number, operation, subLink } from './expressions.ts';
+import type { Grammar } from './grammar.ts';
 import {
   COLLATIONS,
   FUNCTIONS,
@@ -20,7 +12,8 @@ import {
 } from './postgres-lists.ts';
 import { typeName } from './postgres-types.ts';
 import { notOffered } from './refusals.ts';
-import type { Scope } from './scope.ts';
+import type { Scope, Writers } from './scope.ts';
+import { builtInName, nameParts } from './tree.ts';
 
 export const POSTGRES: Grammar = {
   name: 'PostgreSQL',
@@ -31,42 +24,43 @@ export const POSTGRES: Grammar = {
   noLimit: 'all',
   key: (name) => name,
   resultName: ({ name, val }) => name ?? nameOf(val) ?? '?column?',
-  writers: {
-    ...commonWriters(),
-    A_Const: constant,
-    A_Expr: operation,
-    SubLink: subLink,
-    FuncCall: functionCall,
-    NamedArgExpr: ({ name = '', arg }, scope) => `${identifier(name)} => ${expression(arg, scope)}`,
-    SQLValueFunction: (node) => clock(node, /^(current_date|(current_|local)time)/),
-    TypeCast: ({ arg, typeName: type = {} }, scope) =>
-      `cast(${expression(arg, scope)} as ${typeName(type, scope)})`,
-    BooleanTest: ({ arg, booltesttype = '' }, scope) =>
-      `(${expression(arg, scope)} ${booltesttype.replaceAll('_', ' ')})`,
-    MinMaxExpr: ({ op, args }, scope) =>
-      `${op === 'IS_LEAST' ? 'least' : 'greatest'}(${expressions(args, scope)})`,
-    GroupingFunc: ({ args }, scope) => `grouping(${expressions(args, scope)})`,
-    A_ArrayExpr: ({ elements }, scope) => `array[${expressions(elements, scope)}]`,
-    RowExpr({ args = [] }, scope) {
-      const fields = args.flatMap((arg) => {
-        if (!('ColumnRef' in arg)) return expression(arg, scope);
-        const columns = columnsOf(arg.ColumnRef, scope);
-        scope.statement.use(...columns);
-        return columns.map(({ sql }) => sql);
-      });
-      return `row(${fields})`;
-    },
-    A_Indirection({ arg, indirection = [] }, scope) {
-      const subscripts = indirection.map((step) => {
-        // `(x).f` calls the function f where x has no such field, and types are not known here.
-        if (!('A_Indices' in step))
-          throw notOffered('A field, as in (x).f,', "Write to_jsonb(x) ->> 'f'.");
-        const { is_slice, lidx, uidx } = step.A_Indices;
-        const [low, high] = [lidx, uidx].map((index) => (index ? expression(index, scope) : ''));
-        return is_slice ? `[${low}:${high}]` : `[${high}]`;
-      });
-      return `((${expression(arg, scope)})${subscripts.join('')})`;
-    },
+};
+
+export const POSTGRES_WRITERS: Writers = {
+  ...commonWriters(),
+  A_Const: constant,
+  A_Expr: operation,
+  SubLink: subLink,
+  FuncCall: functionCall,
+  NamedArgExpr: ({ name = '', arg }, scope) => `${identifier(name)} => ${scope.expression(arg)}`,
+  SQLValueFunction: (node) => clock(node, /^(current_date|(current_|local)time)/),
+  TypeCast: ({ arg, typeName: type = {} }, scope) =>
+    `cast(${scope.expression(arg)} as ${typeName(type, scope)})`,
+  BooleanTest: ({ arg, booltesttype = '' }, scope) =>
+    `(${scope.expression(arg)} ${booltesttype.replaceAll('_', ' ')})`,
+  MinMaxExpr: ({ op, args }, scope) =>
+    `${op === 'IS_LEAST' ? 'least' : 'greatest'}(${scope.expressions(args)})`,
+  GroupingFunc: ({ args }, scope) => `grouping(${scope.expressions(args)})`,
+  A_ArrayExpr: ({ elements }, scope) => `array[${scope.expressions(elements)}]`,
+  RowExpr({ args = [] }, scope) {
+    const fields = args.flatMap((arg) => {
+      if (!('ColumnRef' in arg)) return scope.expression(arg);
+      const columns = columnsOf(arg.ColumnRef, scope);
+      scope.statement.use(...columns);
+      return columns.map(({ sql }) => sql);
+    });
+    return `row(${fields})`;
+  },
+  A_Indirection({ arg, indirection = [] }, scope) {
+    const subscripts = indirection.map((step) => {
+      // `(x).f` calls the function f where x has no such field, and types are not known here.
+      if (!('A_Indices' in step))
+        throw notOffered('A field, as in (x).f,', "Write to_jsonb(x) ->> 'f'.");
+      const { is_slice, lidx, uidx } = step.A_Indices;
+      const [low, high] = [lidx, uidx].map((index) => (index ? scope.expression(index) : ''));
+      return is_slice ? `[${low}:${high}]` : `[${high}]`;
+    });
+    return `((${scope.expression(arg)})${subscripts.join('')})`;
   },
 };
 

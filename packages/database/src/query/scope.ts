@@ -1,15 +1,9 @@
+import type { Node, SelectStmt } from 'libpg-query';
 import { invalid } from '../errors.ts';
+import type { Column, Written } from './columns.ts';
 import { notOffered, spellings } from './refusals.ts';
 import type { Statement } from './statement.ts';
-
-/** A name that a query may use, and the SQL that is written for it. */
-export interface Column {
-  readonly name: string;
-  readonly sql: string;
-  readonly weight: number;
-  /** For a table's column: the table's id, a space, and its own name. */
-  readonly origin?: string;
-}
+import type { Kind, NodeOf } from './tree.ts';
 
 /** One thing in `from`. */
 export interface Source {
@@ -42,20 +36,56 @@ interface Level extends Partial<Namespace> {
   readonly results?: readonly Column[];
 }
 
+/** For each kind of expression that is offered, what writes it. Any other kind is refused. */
+export type Writers = { readonly [K in Kind]?: (node: NodeOf<K>, scope: Scope) => string };
+
+export interface Naming {
+  /** A list of aliases for the first columns. */
+  readonly names?: readonly Node[];
+  /** Is told the columns before the second part of a union is written, which may read them. */
+  readonly onColumns?: (columns: readonly Column[]) => void;
+}
+
+/** The two steps that recurse, which all the parts of a query reach through their scope. */
+interface Writing {
+  readonly writers: Writers;
+  select(node: SelectStmt, scope: Scope, naming?: Naming): Written;
+}
+
 /** The names that can be seen at one place in a query. Only what is found here is ever written. */
 export class Scope {
   readonly statement: Statement;
+  readonly #writing: Writing;
   readonly #level: Level;
   readonly #outer: Scope | undefined;
 
-  constructor(statement: Statement, level: Level = {}, outer?: Scope) {
+  constructor(statement: Statement, writing: Writing, level: Level = {}, outer?: Scope) {
     this.statement = statement;
+    this.#writing = writing;
     this.#level = level;
     this.#outer = outer;
   }
 
   inner(level: Level): Scope {
-    return new Scope(this.statement, level, this);
+    return new Scope(this.statement, this.#writing, level, this);
+  }
+
+  /** Writes an expression so that it can stand anywhere: all that has an operator is in brackets. */
+  expression(node: Node | undefined): string {
+    const [kind = 'An empty expression', content] = Object.entries(node ?? {})[0] ?? [];
+    const write = this.#writing.writers[kind as Kind];
+    if (!write) throw notOffered(kind);
+    this.statement.weigh(1);
+    return write(content as never, this);
+  }
+
+  expressions(nodes: readonly Node[] = []): string {
+    return nodes.map((node) => this.expression(node)).join(', ');
+  }
+
+  subquery(node: Node | undefined, naming?: Naming): Written {
+    if (!node || !('SelectStmt' in node)) throw notOffered('Anything but select');
+    return this.#writing.select(node.SelectStmt, this, naming);
   }
 
   commonTable(name: string): CommonTable | undefined {

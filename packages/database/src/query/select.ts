@@ -2,12 +2,12 @@ import type { Node, ResTarget, SelectStmt, WithClause } from 'libpg-query';
 import { invalid } from '../errors.ts';
 import { identifier } from '../names.ts';
 import { sortKeys, windowDefinition } from './calls.ts';
-import { columnsOf, expression, expressions } from './expressions.ts';
+import { type Column, renamed, selectList, type Written } from './columns.ts';
+import { columnsOf } from './expressions.ts';
 import { from } from './from.ts';
-import { integerOf, items, nameParts } from './grammar.ts';
 import { notOffered } from './refusals.ts';
-import type { Column, CommonTable, Scope } from './scope.ts';
-import { uniqueName } from './statement.ts';
+import type { CommonTable, Naming, Scope } from './scope.ts';
+import { integerOf, items, nameParts } from './tree.ts';
 
 const MAX_COLUMNS = 1600;
 const SET_OPERATORS: Record<string, string> = {
@@ -22,27 +22,9 @@ const GROUPING_SETS: Record<string, string> = {
   GROUPING_SET_SETS: 'grouping sets',
 };
 
-/** A query as it is written. The `sql` of each column is the name that the query gives it. */
-export interface Written {
-  readonly sql: string;
-  readonly columns: readonly Column[];
-}
-
-interface Naming {
-  /** A list of aliases for the first columns. */
-  readonly names?: readonly Node[];
-  /** Is told the columns before the second part of a union is written, which may read them. */
-  readonly onColumns?: (columns: readonly Column[]) => void;
-}
-
 /** A query without its `with`, `order by` and `limit`, and how to write a key of its order. */
 interface Body extends Written {
   readonly key: (node: Node) => string;
-}
-
-export function subquery(node: Node | undefined, scope: Scope, naming?: Naming): Written {
-  if (!node || !('SelectStmt' in node)) throw notOffered('Anything but select');
-  return select(node.SelectStmt, scope, naming);
 }
 
 export function select(node: SelectStmt, outer: Scope, naming: Naming = {}): Written {
@@ -51,25 +33,6 @@ export function select(node: SelectStmt, outer: Scope, naming: Naming = {}): Wri
   const { sql, columns, key } = write(node, scope, naming);
   const order = node.sortClause ? ` order by ${sortKeys(node.sortClause, key)}` : '';
   return { sql: `${prefix}${sql}${order}${limit(node, scope)}`, columns };
-}
-
-/** The first columns under the names of an alias list. */
-export function renamed(columns: readonly Column[], list: readonly Node[] = []): Column[] {
-  const names = nameParts(list);
-  if (names.length > columns.length)
-    throw invalid(`The alias list has ${names.length} names for ${columns.length} columns.`);
-  return columns.map((column, index) => ({ ...column, name: names[index] ?? column.name }));
-}
-
-/** Writes a select list, in which no two columns have one name. */
-export function selectList(results: readonly Column[]): Written {
-  const taken = new Set<string>();
-  const columns = results.map((result) => ({
-    ...result,
-    sql: identifier(uniqueName(result.name, taken)),
-  }));
-  const list = results.map(({ sql }, index) => `${sql} as ${columns[index]?.sql}`);
-  return { sql: list.join(', '), columns };
 }
 
 function commonTables({ ctes = [], recursive }: WithClause, outer: Scope): [string, Scope] {
@@ -88,7 +51,7 @@ function commonTables({ ctes = [], recursive }: WithClause, outer: Scope): [stri
     const scope = outer.inner({ commonTables: isRecursive ? tables : tables.slice(0, index) });
     const before = statement.weight;
     const onColumns = (columns: readonly Column[]) => Object.assign(table, { columns });
-    const { sql, columns } = subquery(ctequery, scope, { names: aliascolnames, onColumns });
+    const { sql, columns } = scope.subquery(ctequery, { names: aliascolnames, onColumns });
     Object.assign(table, { columns, weight: statement.weight - before });
     const hint = ctematerialized === 'CTEMaterializeAlways' ? 'materialized ' : '';
     return `${table.sql} as ${hint}(${sql})`;
@@ -111,11 +74,11 @@ function plainSelect(node: SelectStmt, outer: Scope, { names }: Naming): Body {
   const list = selectList(renamed(results, names));
 
   const scope = isSqlite ? outer.inner({ ...source, results }) : listScope;
-  const key = (item: Node) => position(item, results, scope) ?? expression(item, scope);
+  const key = (item: Node) => position(item, results, scope) ?? scope.expression(item);
   // In `group by`, a column of the tables comes before a result of the same name.
   const groupKey = (item: Node): string => {
     const name = bareName(item);
-    if (name !== undefined && scope.only(source.columns, name)) return expression(item, scope);
+    if (name !== undefined && scope.only(source.columns, name)) return scope.expression(item);
     if (isSqlite) return key(item);
     if ('RowExpr' in item) return `(${(item.RowExpr.args ?? []).map(groupKey)})`;
     if (!('GroupingSet' in item)) return key(item);
@@ -128,10 +91,10 @@ function plainSelect(node: SelectStmt, outer: Scope, { names }: Naming): Body {
       : [],
   );
   const clauses = [
-    node.whereClause && `where ${expression(node.whereClause, scope)}`,
+    node.whereClause && `where ${scope.expression(node.whereClause)}`,
     node.groupClause &&
       `group by ${node.groupDistinct ? 'distinct ' : ''}${node.groupClause.map(groupKey)}`,
-    node.havingClause && `having ${expression(node.havingClause, scope)}`,
+    node.havingClause && `having ${scope.expression(node.havingClause)}`,
     windows && `window ${windows}`,
   ];
   const head = `select ${distinct(node.distinctClause, key, isSqlite)}${list.sql}`;
@@ -166,7 +129,7 @@ function resultsOf(target: ResTarget, all: readonly Column[], scope: Scope): rea
     return target.name && !isStar ? columns.map((one) => ({ ...one, name: name() })) : columns;
   }
   const before = statement.weight;
-  const sql = expression(val, scope);
+  const sql = scope.expression(val);
   return [{ name: name(), sql, weight: statement.weight - before }];
 }
 
@@ -180,7 +143,7 @@ function position(node: Node, results: readonly Column[], scope: Scope): string 
   if (scope.statement.isSqlite && 'CollateClause' in node && node.CollateClause.arg) {
     const place = position(node.CollateClause.arg, results, scope);
     const arg = { A_Const: { ival: { ival: Number(place) } } };
-    return place && expression({ CollateClause: { ...node.CollateClause, arg } }, scope);
+    return place && scope.expression({ CollateClause: { ...node.CollateClause, arg } });
   }
   const name = bareName(node);
   const result = name === undefined ? undefined : scope.only(results, name);
@@ -204,7 +167,7 @@ function resultKey(columns: readonly Column[], scope: Scope): Body['key'] {
 function values({ valuesLists = [] }: SelectStmt, scope: Scope, { names }: Naming): Body {
   const { statement } = scope;
   const before = statement.weight;
-  const rows = valuesLists.map((row) => `(${expressions(items(row), scope)})`);
+  const rows = valuesLists.map((row) => `(${scope.expressions(items(row))})`);
   const weight = Math.ceil((statement.weight - before) / rows.length);
   const alias = identifier(statement.alias('values'));
   const results = items(valuesLists[0]).map((_, index) => {
@@ -248,8 +211,8 @@ function setOperation(node: SelectStmt, scope: Scope, { names, onColumns }: Nami
 function limit({ limitCount, limitOffset, limitOption }: SelectStmt, scope: Scope): string {
   if (!limitCount && !limitOffset) return '';
   const isAll = !limitCount || ('A_Const' in limitCount && limitCount.A_Const.isnull);
-  const count = isAll ? scope.statement.grammar.noLimit : expression(limitCount, scope);
-  const offset = limitOffset ? ` offset ${expression(limitOffset, scope)}` : '';
+  const count = isAll ? scope.statement.grammar.noLimit : scope.expression(limitCount);
+  const offset = limitOffset ? ` offset ${scope.expression(limitOffset)}` : '';
   if (limitOption !== 'LIMIT_OPTION_WITH_TIES') return ` limit ${count}${offset}`;
   if (scope.statement.isSqlite) throw notOffered('with ties', 'Use rank() in a subquery.');
   return `${offset} fetch first (${count}) rows with ties`;

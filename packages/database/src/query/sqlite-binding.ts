@@ -1,8 +1,8 @@
 import type { Node } from 'libpg-query';
 import { invalid } from '../errors.ts';
-import { builtInName } from './grammar.ts';
-import type { Text } from './parse.ts';
 import { PRECEDENCE } from './sqlite-lists.ts';
+import type { Text } from './text.ts';
+import { builtInName } from './tree.ts';
 
 // The text is parsed by PostgreSQL's grammar. Where SQLite's would group it differently, it is refused.
 

@@ -1,17 +1,9 @@
 import type { A_Const, A_Expr, FuncCall, JsonValueExpr, ResTarget } from 'libpg-query';
 import { call, clock } from './calls.ts';
-import {
-  commonWriters,
-  expression,
-  expressions,
-  number,
-  operation,
-  subLink,
-} from './expressions.ts';
-import { builtInName, type Grammar, items, words } from './grammar.ts';
-import type { Text } from './parse.ts';
+import { commonWriters, number, operation, subLink } from './expressions.ts';
+import { type Grammar, words } from './grammar.ts';
 import { notListed, notOffered } from './refusals.ts';
-import type { Scope } from './scope.ts';
+import type { Scope, Writers } from './scope.ts';
 import { demandSameBinding } from './sqlite-binding.ts';
 import {
   COLLATIONS,
@@ -21,6 +13,8 @@ import {
   TABLE_FUNCTIONS,
   TYPES,
 } from './sqlite-lists.ts';
+import type { Text } from './text.ts';
+import { builtInName, items } from './tree.ts';
 
 /** The parser cuts a name to this many bytes. */
 const NAME_BYTES = 63;
@@ -49,43 +43,44 @@ export const SQLITE: Grammar = {
   key,
   resultName,
   prepare,
-  writers: {
-    ...common,
-    A_Const: constant,
-    A_Expr: sqliteOperation,
-    FuncCall: functionCall,
-    SQLValueFunction: (node) => clock(node, /^current_(date|time|timestamp)$/),
-    RowExpr: ({ args }, scope) => `(${expressions(args, scope)})`,
-    JsonValueExpr: jsonValue,
-    JsonParseExpr: ({ expr = {} }, scope) => `json(${jsonValue(expr, scope)})`,
-    JsonArrayConstructor: ({ exprs }, scope) => `json_array(${expressions(exprs, scope)})`,
-    NullTest(node, scope) {
-      demandSameBinding({ NullTest: node }, scope.statement.text, node.arg);
-      return common.NullTest(node, scope);
-    },
-    // To SQLite, `true` is a column where there is one of that name, even a hidden one.
-    BooleanTest(node, scope) {
-      const { arg, booltesttype: test = '' } = node;
-      if (test.endsWith('UNKNOWN')) throw notOffered('is unknown', 'Write is null.');
-      demandSameBinding({ BooleanTest: node }, scope.statement.text, arg);
-      const condition = `${test.endsWith('FALSE') ? 'not ' : ''}${expression(arg, scope)}`;
-      return `iif(${condition}, ${test.includes('NOT') ? '0, 1' : '1, 0'})`;
-    },
-    SubLink(node, scope) {
-      if (node.operName || node.subLinkType === 'ARRAY_SUBLINK')
-        throw notOffered('any, all or array before a subquery', 'Use in, exists, min or max.');
-      demandSameBinding({ SubLink: node }, scope.statement.text, node.testexpr);
-      return subLink(node, scope);
-    },
-    TypeCast({ arg, typeName }, scope) {
-      const name = builtInName(typeName?.names);
-      // SQLite would take '2024-05-01' as a date for the number 2024.
-      if (/date|time|interval/.test(name))
-        throw notOffered(`The type ${name}`, "Use date(x), datetime(x, '-1 day') or strftime.");
-      const type = typeName?.arrayBounds ? undefined : TYPES.get(name);
-      if (!type) throw notListed('type', name, new Set(TYPES.values()));
-      return `cast(${expression(arg, scope)} as ${type})`;
-    },
+};
+
+export const SQLITE_WRITERS: Writers = {
+  ...common,
+  A_Const: constant,
+  A_Expr: sqliteOperation,
+  FuncCall: functionCall,
+  SQLValueFunction: (node) => clock(node, /^current_(date|time|timestamp)$/),
+  RowExpr: ({ args }, scope) => `(${scope.expressions(args)})`,
+  JsonValueExpr: jsonValue,
+  JsonParseExpr: ({ expr = {} }, scope) => `json(${jsonValue(expr, scope)})`,
+  JsonArrayConstructor: ({ exprs }, scope) => `json_array(${scope.expressions(exprs)})`,
+  NullTest(node, scope) {
+    demandSameBinding({ NullTest: node }, scope.statement.text, node.arg);
+    return common.NullTest(node, scope);
+  },
+  // To SQLite, `true` is a column where there is one of that name, even a hidden one.
+  BooleanTest(node, scope) {
+    const { arg, booltesttype: test = '' } = node;
+    if (test.endsWith('UNKNOWN')) throw notOffered('is unknown', 'Write is null.');
+    demandSameBinding({ BooleanTest: node }, scope.statement.text, arg);
+    const condition = `${test.endsWith('FALSE') ? 'not ' : ''}${scope.expression(arg)}`;
+    return `iif(${condition}, ${test.includes('NOT') ? '0, 1' : '1, 0'})`;
+  },
+  SubLink(node, scope) {
+    if (node.operName || node.subLinkType === 'ARRAY_SUBLINK')
+      throw notOffered('any, all or array before a subquery', 'Use in, exists, min or max.');
+    demandSameBinding({ SubLink: node }, scope.statement.text, node.testexpr);
+    return subLink(node, scope);
+  },
+  TypeCast({ arg, typeName }, scope) {
+    const name = builtInName(typeName?.names);
+    // SQLite would take '2024-05-01' as a date for the number 2024.
+    if (/date|time|interval/.test(name))
+      throw notOffered(`The type ${name}`, "Use date(x), datetime(x, '-1 day') or strftime.");
+    const type = typeName?.arrayBounds ? undefined : TYPES.get(name);
+    if (!type) throw notListed('type', name, new Set(TYPES.values()));
+    return `cast(${scope.expression(arg)} as ${type})`;
   },
 };
 
@@ -149,9 +144,9 @@ function sqliteOperation(node: A_Expr, scope: Scope): string {
   const hasEscape = builtInName(escaped?.funcname) === 'like_escape';
   const operands = hasEscape ? (escaped?.args ?? []) : [rexpr];
   operands.forEach(demand);
-  const pattern = operands.map((operand) => expression(operand, scope)).join(' escape ');
+  const pattern = operands.map((operand) => scope.expression(operand)).join(' escape ');
   const not = builtInName(node.name) === '~~' ? '' : 'not ';
-  return `(${expression(lexpr, scope)} ${not}like ${pattern})`;
+  return `(${scope.expression(lexpr)} ${not}like ${pattern})`;
 }
 
 function functionCall(node: FuncCall, scope: Scope): string {
@@ -161,5 +156,5 @@ function functionCall(node: FuncCall, scope: Scope): string {
 }
 
 function jsonValue({ raw_expr }: JsonValueExpr, scope: Scope): string {
-  return expression(raw_expr, scope);
+  return scope.expression(raw_expr);
 }

@@ -1,9 +1,9 @@
 import type { Table } from '../catalog/table.ts';
 import { invalid } from '../errors.ts';
+import { type Column, uniqueName } from './columns.ts';
 import type { Grammar } from './grammar.ts';
-import type { Text } from './parse.ts';
 import { spellings } from './refusals.ts';
-import type { Column } from './scope.ts';
+import type { Text } from './text.ts';
 
 /** What a query may read. */
 export interface Readable {
@@ -14,9 +14,6 @@ export interface Readable {
 
 /** A planner copies an expression to each place that names it, so a short query can grow hugely. */
 const MAX_WEIGHT = 200_000;
-/** So that a name with a suffix stays within PostgreSQL's 63 bytes, and is never cut. */
-const STEM = /^.{0,14}/su;
-
 /** What the whole of one query has in common, while it is written. */
 export class Statement {
   readonly grammar: Grammar;
@@ -85,13 +82,4 @@ export class Statement {
       `There is no table ${typed}. The tables are: ${spellings(names, name, this.grammar)}.`,
     );
   }
-}
-
-/** `wanted`, or a name like it that is not yet taken, in any letter case. It is then taken. */
-export function uniqueName(wanted: string, taken: Set<string>): string {
-  let name = wanted;
-  for (let count = taken.size; taken.has(name.toLowerCase()); count++)
-    name = `${STEM.exec(wanted)}_${count}`;
-  taken.add(name.toLowerCase());
-  return name;
 }

@@ -1,13 +1,12 @@
 import type { RangeFunction } from 'libpg-query';
 import { invalid } from '../errors.ts';
 import { identifier } from '../names.ts';
-import { expression } from './expressions.ts';
-import { bracketed, type Item, single } from './from.ts';
-import { builtInName, items } from './grammar.ts';
+import { renamed, selectList } from './columns.ts';
+import { bracketed, type Item, single } from './from-item.ts';
 import { typeName } from './postgres-types.ts';
 import { notListed, notOffered } from './refusals.ts';
 import type { Scope } from './scope.ts';
-import { renamed, selectList } from './select.ts';
+import { builtInName, items } from './tree.ts';
 
 /** A function in `from`. Its columns are those of the list, whatever else the database has. */
 export function tableFunction(node: RangeFunction, scope: Scope): Item {
@@ -24,7 +23,7 @@ export function tableFunction(node: RangeFunction, scope: Scope): Item {
 
   statement.uses.functions.add(name);
   const before = statement.weight;
-  const written = args.map((arg) => expression(arg, scope));
+  const written = args.map((arg) => scope.expression(arg));
   const call = { name, args: written, columns, weight: statement.weight - before + 1 };
   return (statement.isSqlite ? inSqlite : inPostgres)(call, node, scope);
 }

@@ -1,0 +1,50 @@
+import type { Node } from 'libpg-query';
+import { invalid } from '../errors.ts';
+import { identifier } from '../names.ts';
+import { nameParts } from './tree.ts';
+
+/** So that a name with a suffix stays within PostgreSQL's 63 bytes, and is never cut. */
+const STEM = /^.{0,14}/su;
+
+/** A name that a query may use, and the SQL that is written for it. */
+export interface Column {
+  readonly name: string;
+  readonly sql: string;
+  readonly weight: number;
+  /** For a table's column: the table's id, a space, and its own name. */
+  readonly origin?: string;
+}
+
+/** A query as it is written. The `sql` of each column is the name that the query gives it. */
+export interface Written {
+  readonly sql: string;
+  readonly columns: readonly Column[];
+}
+
+/** `wanted`, or a name like it that is not yet taken, in any letter case. It is then taken. */
+export function uniqueName(wanted: string, taken: Set<string>): string {
+  let name = wanted;
+  for (let count = taken.size; taken.has(name.toLowerCase()); count++)
+    name = `${STEM.exec(wanted)}_${count}`;
+  taken.add(name.toLowerCase());
+  return name;
+}
+
+/** The first columns under the names of an alias list. */
+export function renamed(columns: readonly Column[], list: readonly Node[] = []): Column[] {
+  const names = nameParts(list);
+  if (names.length > columns.length)
+    throw invalid(`The alias list has ${names.length} names for ${columns.length} columns.`);
+  return columns.map((column, index) => ({ ...column, name: names[index] ?? column.name }));
+}
+
+/** Writes a select list, in which no two columns have one name. */
+export function selectList(results: readonly Column[]): Written {
+  const taken = new Set<string>();
+  const columns = results.map((result) => ({
+    ...result,
+    sql: identifier(uniqueName(result.name, taken)),
+  }));
+  const list = results.map(({ sql }, index) => `${sql} as ${columns[index]?.sql}`);
+  return { sql: list.join(', '), columns };
+}
