@@ -88,6 +88,8 @@ export interface Syntax<C extends Column = Column> {
   byteLength(sql: string): string;
   /** Selects a key's value as the text that a URI would have. */
   keyText(column: C): string;
+  /** What `keyText` gave, where that is not text yet. */
+  toKeyText?(cell: NonNullable<Cell>): string;
 
   /** Selects a value to show. Of one over `maxBytes`, just enough need come to know that it is. */
   select(column: C, maxBytes: number): string;

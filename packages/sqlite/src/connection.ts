@@ -18,10 +18,23 @@ interface Prepared {
   all(values: readonly Cell[]): unknown;
 }
 
+/** Runs one statement at a time, off the main thread. */
+export interface Connection {
+  all(sql: string, values: readonly Cell[], signal: AbortSignal): Promise<Row[]>;
+  close(): void;
+}
+
+/** libsql would sort in memory. */
+export const SET_UP = 'pragma temp_store = file';
+
 /** libsql ignores its `readonly` option. */
+export function uriOf(path: string): string {
+  return `${pathToFileURL(path).href}?mode=ro`;
+}
+
 function open<T>(Driver: new (uri: string, options: object) => T, path: string): T {
   try {
-    return new Driver(`${pathToFileURL(path).href}?mode=ro`, {});
+    return new Driver(uriOf(path), {});
   } catch (error) {
     throw unreadable(error);
   }
@@ -74,17 +87,16 @@ export class QuickConnection {
 }
 
 /**
- * Runs one statement at a time in a thread. libsql finds only the first row there, and the others on
- * the main thread, so a statement that may be slow must end in a sort.
+ * libsql finds only the first row in a thread, and the others on the main one, so a statement that
+ * may be slow must end in a sort.
  */
-export class Connection {
+export class ThreadConnection implements Connection {
   readonly #database: Threaded;
   readonly #prepared = new Map<string, Prepared>();
-  #setUp: string | undefined;
+  #isSetUp = false;
 
-  constructor(path: string, setUp: string) {
+  constructor(path: string) {
     this.#database = open(Threaded, path);
-    this.#setUp = setUp;
   }
 
   async all(sql: string, values: readonly Cell[], signal: AbortSignal): Promise<Row[]> {
@@ -95,8 +107,8 @@ export class Connection {
     signal.throwIfAborted();
     signal.addEventListener('abort', interrupt);
     try {
-      if (this.#setUp) await this.#database.exec(this.#setUp);
-      this.#setUp = undefined;
+      if (!this.#isSetUp) await this.#database.exec(SET_UP);
+      this.#isSetUp = true;
       const statement =
         this.#prepared.get(sql) ?? remember(this.#prepared, sql, await this.#database.prepare(sql));
       return (await statement.all(values)) as Row[];

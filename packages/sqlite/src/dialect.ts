@@ -116,7 +116,8 @@ export class SqliteDialect implements Dialect<Column> {
     this.#file = undefined;
   }
 
-  #sessionOn({ quick, pool, snapshot }: OpenFile, signal: Caller['signal']): Session<Column> {
+  #sessionOn(file: OpenFile, signal: Caller['signal']): Session<Column> {
+    const { quick, threads, processes, snapshot } = file;
     const { tables, byName, syntax, results } = snapshot;
     return {
       syntax,
@@ -125,14 +126,14 @@ export class SqliteDialect implements Dialect<Column> {
       query: async (text, values, key) => {
         // A key with no type is compared row by row.
         if (!key?.every(({ affinity }) => affinity !== 'none'))
-          return pool.all(text, values, signal);
+          return threads.all(text, values, signal);
         const first = () => quick.first(text, values);
         const row = await whenUnlocked(first, this.#settings.timeoutMs, signal);
         return row ? [row] : [];
       },
       results,
       runChecked: (text) =>
-        pool.all(text, [], signal).catch((error) => {
+        processes.all(text, [], signal).catch((error) => {
           throw explainQueryError(error);
         }),
     };

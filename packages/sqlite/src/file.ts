@@ -1,15 +1,17 @@
 import { type Stats, statSync } from 'node:fs';
 import type { Settings } from '@mcp-resources/database';
 import type { Catalog, Snapshot } from './catalog.ts';
-import { QuickConnection } from './connection.ts';
+import { QuickConnection, ThreadConnection } from './connection.ts';
 import { unreadable } from './errors.ts';
 import { Pool } from './pool.ts';
+import { ProcessConnection } from './process-connection.ts';
 import { schemaText } from './schema.ts';
 
 /** The file as it was opened. It serves until the file is replaced or its schema changes. */
 export class OpenFile {
   readonly quick: QuickConnection;
-  readonly pool: Pool;
+  readonly threads: Pool;
+  readonly processes: Pool;
   readonly snapshot: Snapshot;
   /** Counts the commits of other connections that `look` has seen. */
   changes = 0;
@@ -18,11 +20,12 @@ export class OpenFile {
   #stats: Stats;
   #version: unknown;
 
-  constructor(path: string, catalog: Catalog, settings: Settings) {
+  constructor(path: string, catalog: Catalog, { timeoutMs }: Settings) {
     this.#path = path;
     this.#stats = statsOf(path);
     this.quick = new QuickConnection(path);
-    this.pool = new Pool(path, settings);
+    this.threads = new Pool(() => new ThreadConnection(path), timeoutMs);
+    this.processes = new Pool(() => new ProcessConnection(path), timeoutMs);
     try {
       [this.#schema, this.#version, this.snapshot] = this.quick.inTransaction(() => {
         const schema = schemaText(this.quick);
@@ -50,7 +53,8 @@ export class OpenFile {
 
   close(): void {
     this.quick.close();
-    this.pool.close();
+    this.threads.close();
+    this.processes.close();
   }
 
   #dataVersion(): unknown {

@@ -1,31 +1,27 @@
-import type { Cell, Row, Settings } from '@mcp-resources/database';
-import { Connection } from './connection.ts';
+import type { Cell, Row } from '@mcp-resources/database';
+import type { Connection } from './connection.ts';
 import { Code, codeOf, timedOut, whenUnlocked } from './errors.ts';
 
 const MOST_CONNECTIONS = 4;
-/** libsql would sort in memory. */
-const SET_UP = 'pragma temp_store = file';
-/** SQLite runs in this process, where one query could otherwise take gigabytes. */
-const MEMORY_LIMIT = `pragma hard_heap_limit = ${256 * 2 ** 20}`;
 
-/** The connections to one file that run statements in threads, each under the time-out. */
+/** A few connections, which run statements under the time-out. */
 export class Pool {
-  readonly #path: string;
-  readonly #settings: Settings;
+  readonly #connect: () => Connection;
+  readonly #timeoutMs: number;
   readonly #idle: Connection[] = [];
   /** Each is called when a place is handed to it. */
   readonly #waiting = new Set<() => void>();
   #busy = 0;
   #isClosed = false;
 
-  constructor(path: string, settings: Settings) {
-    this.#path = path;
-    this.#settings = settings;
+  constructor(connect: () => Connection, timeoutMs: number) {
+    this.#connect = connect;
+    this.#timeoutMs = timeoutMs;
   }
 
   async all(sql: string, values: readonly Cell[], cancel?: AbortSignal): Promise<Row[]> {
     cancel?.throwIfAborted();
-    const { timeoutMs, query } = this.#settings;
+    const timeoutMs = this.#timeoutMs;
     const controller = new AbortController();
     const { signal } = controller;
     const onCancel = () => controller.abort(cancel?.reason);
@@ -34,11 +30,10 @@ export class Pool {
     let failure: unknown;
     try {
       await this.#enter(signal);
-      const setUp = query ? `${SET_UP}; ${MEMORY_LIMIT}` : SET_UP;
-      return await this.#using(setUp, (connection) => {
+      return await this.#using((connection) => {
         const attempt = () =>
           connection.all(sql, values, signal).catch((error) => {
-            failure = error;
+            if (!signal.aborted) failure = error;
             throw error;
           });
         return whenUnlocked(attempt, timeoutMs, signal);
@@ -70,11 +65,11 @@ export class Pool {
     });
   }
 
-  async #using<T>(setUp: string, work: (connection: Connection) => Promise<T>): Promise<T> {
+  async #using<T>(work: (connection: Connection) => Promise<T>): Promise<T> {
     let connection: Connection | undefined;
     let isSound = true;
     try {
-      connection = this.#idle.pop() ?? new Connection(this.#path, setUp);
+      connection = this.#idle.pop() ?? this.#connect();
       return await work(connection);
     } catch (error) {
       // A statement that was locked out stays active, and an interrupt would then never wear off.

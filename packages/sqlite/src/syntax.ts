@@ -10,6 +10,7 @@ import type { Column } from './schema.ts';
 import { selectValue, toValue } from './values.ts';
 
 const NUMBER = /^-?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+const MOST_KEY_BYTES = 8192;
 const BOOLEANS: Record<string, string | undefined> = { true: '1', false: '0' };
 
 export function sqliteSyntax(decoder: TextDecoder): Syntax<Column> {
@@ -27,7 +28,8 @@ export function sqliteSyntax(decoder: TextDecoder): Syntax<Column> {
       return `(length(${bytes}) || hex(substr(${bytes}, 1, 12)) || hex(substr(${bytes}, -12)))`;
     },
     byteLength: (sql) => `octet_length(${sql})`,
-    keyText: (column) => selectValue(reference(column), 1000, decoder),
+    keyText: (column) => selectValue(reference(column), MOST_KEY_BYTES, decoder),
+    toKeyText: (cell) => Object.values(toValue(cell, decoder)).join(),
     select: (column, maxBytes) =>
       column.canBeLong ? selectValue(reference(column), maxBytes, decoder) : reference(column),
     toValue: (_, cell) => toValue(cell, decoder),

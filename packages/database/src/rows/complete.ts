@@ -48,5 +48,8 @@ async function keysFrom(session: Session, table: Table, start?: [Column, string]
   const rows = await statement.run(
     `select ${texts} from ${statement.source(table)} ${where} order by ${order} limit ${KEYS_READ}`,
   );
-  return rows.map((row) => joinKey(row.map(String)));
+  const { toKeyText = String } = session.syntax;
+  return rows.flatMap((row) =>
+    row.includes(null) ? [] : joinKey(row.map((cell) => toKeyText(cell ?? ''))),
+  );
 }
