@@ -57,7 +57,10 @@ test.skipIf(!TEST_VECTORS)(
 
     for (const name of new Set(answers.postgres.map(({ database }) => database))) {
       await server.psql(`create database ${name}`);
-      const pool = new pg.Pool({ connectionString: server.url.replace(/postgres$/, name) });
+      const pool = new pg.Pool({
+        connectionString: server.url.replace(/postgres$/, name),
+        options: '-c intervalstyle=iso_8601',
+      });
       onTestFinished(() => pool.end());
       await pool.query(read(`${name}.sql`));
       const path = join(folder, name);
@@ -88,7 +91,7 @@ test.skipIf(!TEST_VECTORS)(
         }
       }
     }
-    console.log(JSON.stringify(misses));
+
     for (const [dialect, missed] of Object.entries(misses))
       expect(missed.length / answers[dialect].length, JSON.stringify(missed)).toBeLessThanOrEqual(
         0.02,

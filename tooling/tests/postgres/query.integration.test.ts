@@ -110,7 +110,7 @@ test('the time-out and a cancellation stop the statement, and observers get its 
 
   const { source, request, server } = await open(USERS, { timeoutMs: 600_000 });
   const details = [];
-  server.observe({ end: (event) => details.push(event.details) });
+  server.observe((event) => event.details && details.push(event.details));
   const running = async () => {
     const sql =
       "select from pg_stat_activity where state = 'active' and query like '%result(c' || '0)%'";

@@ -1,4 +1,4 @@
-import { copyFileSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, renameSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { sqlite } from '@mcp-resources/sqlite';
 import Database from 'libsql';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -15,6 +15,8 @@ function otherFile(column: string) {
   const other = new Database(path);
   other.exec(tableOf(column));
   other.close();
+  // A file's time moves in ticks, and this one must differ from that of a copy over it.
+  utimesSync(path, 0, 0);
   return path;
 }
 

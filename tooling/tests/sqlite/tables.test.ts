@@ -94,7 +94,7 @@ test('a view, generated column or text index that could show a hidden column is 
     create view pages as select block from search_data;
     create table gone (id); create view broken as select id from gone; drop table gone`);
   const { read } = await serve(db);
-  expect((await read('')).tables.map(({ name }) => name)).toEqual(['fine', 'users']);
+  expect((await read('')).map(({ name }) => name)).toEqual(['fine', 'users']);
   expect((await read('/users')).columns.map(({ name }) => name)).toEqual([
     'id',
     'name',

@@ -24,7 +24,10 @@ export function areMarks(table: Table, terms: readonly Term[], marks: unknown): 
   return terms.every(({ column }, index) => {
     const mark = marks[index];
     const kind = typeof mark === 'string' ? mark[0] : mark;
-    return kind === '=' || (!table.pagingKey.includes(column) && (kind === null || kind === '#'));
+    if (kind === '=') return true;
+    // In SQLite, a primary key may hold nulls.
+    if (table.pagingKey.includes(column)) return kind === null && column.isNullable;
+    return kind === null || kind === '#';
   });
 }
 
@@ -96,6 +99,7 @@ function fromMarkedRow(
     if (mark.startsWith('#'))
       return `${statement.syntax.digest(column)} = ${statement.bind(mark.slice(1))}`;
     if (!table.pagingKey.includes(column)) return [];
+    if (mark === '') return statement.syntax.nullTest(column, true);
     return `${statement.operand(column)} = ${statement.mark(column, mark.slice(1))}`;
   });
   return `from ${statement.source(table)} where ${tests.join(' and ')}`;
