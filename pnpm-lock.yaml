@@ -698,6 +698,9 @@ importers:
       '@mcp-resources/redis':
         specifier: workspace:^
         version: link:../../packages/redis
+      '@mcp-resources/sdk-bridge':
+        specifier: workspace:^
+        version: link:../../packages/sdk-bridge
       '@mcp-resources/server':
         specifier: workspace:^
         version: link:../../packages/server

@@ -18,8 +18,7 @@ afterAll(() => rmSync(folder, { recursive: true }));
 
 const WAYS_TO_READ = [
   ['resources/read', { uri: 'file:///large.txt' }],
-  ['resources/read', { uri: 'plain://large.txt' }],
-  ['tools/call', { name: 'read_resource', arguments: { uri: 'file:///large.txt' } }],
+  ['tools/call', { name: 'load' }],
 ];
 
 const largeReads = (count: number) =>
@@ -106,16 +105,20 @@ describe.each([1, 10])('%i times', { timeout: 900_000 }, (times) => {
 });
 
 test.each(['stdio', 'WebSocket', 'HTTP'])(
-  '200 large reads over %s are all answered, after small ones of the same handler',
+  '300 answers of 5 MB over %s, of which nothing is reserved, each arrive or are -31001',
   { timeout: 900_000 },
   async (transport) => {
     const server = await startServer(folder);
-    for (let reads = 0; reads < 20; reads++) await server.readSmall('plain://small.txt');
-    const messages = Array.from({ length: 200 }, (_, id) =>
-      modern(id, 'resources/read', { uri: 'plain://large.txt' }),
+    const messages = Array.from({ length: 300 }, (_, id) =>
+      modern(id, 'resources/read', { uri: 'plain://large' }),
     );
-    const answers = await (await server.flood[transport](messages)).read();
-    expect(answers.filter(({ size }) => size > SIZE)).toHaveLength(200);
+    const { sent, read } = await server.flood[transport](messages);
+    await sent;
+    expect(await server.readSmall('file:///small.txt')).toBe('small');
+    const answers = await read();
+    const dropped = answers.filter(({ size }) => size < 5_000_000);
+    expect(dropped.length).toBeLessThan(300);
+    for (const { start } of dropped) expect(JSON.parse(start).error.code).toBe(-31001);
     await expectToHaveCoped(server);
   },
 );

@@ -1,6 +1,7 @@
 // Serves a folder with default limits on every transport, and says on standard error where.
-import { readFile } from 'node:fs/promises';
+import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { directory } from '@mcp-resources/files';
 import { ResourceServer } from '@mcp-resources/server';
 import { serveHttp } from '@mcp-resources/transport-http/node';
@@ -9,13 +10,20 @@ import { serveWebSocket } from '@mcp-resources/transport-websocket';
 
 const folder = process.argv[2];
 
-const server = new ResourceServer({ name: 'large', version: '1.0.0', resourceTools: true })
+const server = new ResourceServer({ name: 'large', version: '1.0.0' })
   .use(async (_, next) => next())
   .resource('file:///{+path}', directory(folder))
-  // Unlike a folder, this one does not say how large its answer will be.
+  .tool('load', {
+    async call(_, { reserve }) {
+      const path = join(folder, 'large.txt');
+      await reserve((await stat(path)).size);
+      return readFile(path, 'utf8');
+    },
+  })
+  // Unlike those, this one does not say how large its answer will be.
   .resource('plain://{name}', {
     name: 'Plain',
-    read: ({ name }) => readFile(join(folder, name), 'utf8'),
+    read: () => sleep(100).then(() => Buffer.alloc(5_000_000, 'x').toString()),
   })
   .resource('peak://rss', {
     name: 'Peak',

@@ -43,8 +43,12 @@ test.each(Object.keys(SLOW_READERS))(
   { timeout: 120_000 },
   async (transport) => {
     const text = 'x'.repeat(SIZE);
+    const reserveAndRead = async (_, { reserve }) => {
+      await reserve(SIZE);
+      return text;
+    };
     const server = new ResourceServer({ name: 'large', version: '1.0.0' });
-    server.resource('x://large', { name: 'Large', read: () => text });
+    server.resource('x://large', { name: 'Large', read: reserveAndRead });
     const { url, httpServer } = await serveHttp(server, {
       port: 0,
       sendTimeoutMs: NEVER,

@@ -17,6 +17,8 @@ export interface Program {
     | `${'floor' | 'ours'}-postgres`
     | `${'floor' | 'sdk' | 'ours'}-files`
     | `${'floor' | 'ours'}-documents`
+    | `${Contender}-waiting`
+    | 'ours-bridged'
     | 'ours-skills'
     | 'ours-soak'
     | 'ours-templates';

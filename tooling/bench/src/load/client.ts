@@ -13,11 +13,12 @@ const META = {
 
 let lastId = 0;
 
-/** The least of an MCP client. It throws on any error, and on any message that it did not ask for. */
+/** The least of an MCP client. It throws on any error or message that it did not ask for. */
 export class Client {
   readonly #link: Link;
   readonly #era: Era;
   readonly #waiting = new Map<unknown, (result: Result) => void>();
+  readonly #missing = new Map<unknown, { uri: string; resolve(): void }>();
   #onNotification: ((message: Message) => boolean) | undefined;
 
   private constructor(link: Link, era: Era) {
@@ -40,6 +41,13 @@ export class Client {
 
   request(method: string, params: Params): Promise<Result> {
     return new Promise((resolve) => this.#waiting.set(this.#send(method, params), resolve));
+  }
+
+  /** Resolves when the server says that it has no such resource. */
+  readMissing(uri: string): Promise<void> {
+    return new Promise((resolve) =>
+      this.#missing.set(this.#send('resources/read', { uri }), { uri, resolve }),
+    );
   }
 
   /** Resolves when the server has confirmed. A client subscribes once. */
@@ -84,7 +92,12 @@ export class Client {
 
   #accept(message: Message): boolean {
     if (message.method) return this.#onNotification?.(message) ?? false;
-    const { id, result } = message;
+    const { id, result, error } = message;
+    if (error) {
+      const missing = this.#missing.get(id);
+      missing?.resolve();
+      return this.#missing.delete(id) && error.data?.uri === missing?.uri;
+    }
     const resolve = this.#waiting.get(id);
     if (!resolve || !result) return false;
     this.#waiting.delete(id);

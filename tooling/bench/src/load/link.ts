@@ -8,6 +8,7 @@ export interface Message {
   readonly method?: string;
   readonly params?: Params;
   readonly result?: Result;
+  readonly error?: { readonly data?: { readonly uri?: string } };
 }
 
 export interface Params {

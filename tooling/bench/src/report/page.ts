@@ -15,6 +15,7 @@ const HEADLINES = new Map([
   ['http', 'CPU for a read over HTTP'],
   ['memory', 'Memory for an idle stream'],
   ['start', 'Start to first answer'],
+  ['waiting', 'A burst of waiting handlers'],
 ]);
 const COLUMNS = ['floor', 'ours', 'tmcp', 'sdk'] as const;
 

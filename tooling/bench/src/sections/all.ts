@@ -16,6 +16,7 @@ import { start } from './start.ts';
 import { templateCount } from './template-count.ts';
 import { fanOut, oneSubscriber } from './updates.ts';
 import { uriTemplates } from './uri-templates.ts';
+import { waiting } from './waiting.ts';
 import { watching } from './watching.ts';
 
 /** By the name that each has on the command line and in the docs. */
@@ -24,6 +25,7 @@ export const SECTIONS = new Map<string, Section>([
   ['http', reads('modern', HTTP)],
   ['memory', memory],
   ['start', start],
+  ['waiting', waiting],
   ['websocket', reads('modern', ...WEBSOCKET)],
   ['legacy-stdio', reads('legacy', STDIO)],
   ['legacy-http', reads('legacy', HTTP)],
