@@ -49,7 +49,6 @@ export interface Settings extends Location {
   readonly hidesAllDotNames: boolean;
   readonly gitignore: false | 'repository' | 'folder';
   readonly maxFileSize: number;
-  readonly encoding: string;
   /** The standard name of a file's encoding, by its real path. */
   encodingOf(path: string): string;
   /** All that `encodingOf` can give. */
@@ -104,7 +103,6 @@ export function settle(root: string | URL, options: DirectoryOptions): Settings 
     gitignore: isFolder && (gitignore === true ? 'repository' : gitignore),
     maxFileSize,
     ...toEncodings(encoding, path),
-    encoding: typeof encoding === 'string' ? standardName(encoding) : 'utf-8',
     pollMs: toInterval(poll),
   };
 }

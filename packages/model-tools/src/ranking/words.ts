@@ -1,7 +1,7 @@
 import { stemmer } from 'stemmer';
 
 /** Scripts in which spaces do not mark the ends of words, or in Korean not those of their endings. */
-export const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Hangul}\p{sc=Thai}`;
+const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Hangul}\p{sc=Thai}`;
 const IS_UNSPACED = new RegExp(`^[${UNSPACED}]`, 'u');
 const TOKEN = new RegExp(
   String.raw`[${UNSPACED}][${UNSPACED}\p{M}]*|(?:(?![${UNSPACED}])[\p{L}\p{M}\p{N}])+`,

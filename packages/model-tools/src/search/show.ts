@@ -24,7 +24,7 @@ export function showHit(uri: string, hit: PlacedHit, query: Query): string {
 }
 
 /** So many characters from `from` on, or the last so many, with a mark at each cut. */
-export function trim(text: string, from: number, length: number): string {
+function trim(text: string, from: number, length: number): string {
   const start = characterStart(text, Math.max(Math.min(from, text.length - length), 0));
   const end = characterStart(text, start + length);
   return `${start > 0 ? '…' : ''}${text.slice(start, end)}${end < text.length ? '…' : ''}`;
