@@ -38,7 +38,7 @@ export async function postgres(
 
   return (scope) => {
     const report = (error: unknown) => scope.report(error);
-    const tenantOf = scope.hasTenants ? scope.tenantOf : undefined;
+    const { tenantOf } = scope;
     checkTenancy(served, settings, tenantOf);
     const dialect = postgresDialect({
       settings,

@@ -177,21 +177,20 @@ export function assemble(options: ServerOptions): Assembly {
   };
   bus.onNote('disconnect', ({ subject }) => disconnectHere(String(subject)));
 
-  const hasTenants = options.tenantOf !== undefined;
   const follows = createFollows(live, delegates);
   const modelTools = new ModelTools(options.resourceTools, { ...reading, dispatcher, follows });
   const root = new Mounting({
     registry,
     dispatcher,
     modelTools,
-    tenantOf,
+    tenantOf: options.tenantOf,
     tools,
     prompts,
     extensions,
     delegates,
     feed,
     bus,
-    hasTenants,
+    hasTenants: options.tenantOf !== undefined,
     hasBackplane: options.backplane !== undefined,
     report,
   });

@@ -2,6 +2,7 @@ import pg from 'pg';
 import { afterAll } from 'vitest';
 import { PostgresServer } from './postgres-server.fixture.ts';
 import { ODD_SETTINGS, postgresSuite } from './suite.fixture.ts';
+import { tenantsSuite } from './tenants.fixture.ts';
 
 const database = await PostgresServer.start();
 // One connection listens, and all else shares the other, so whatever leaked would show.
@@ -18,3 +19,4 @@ afterAll(async () => {
 
 const run = async (text) => [await source.query({ text, types: pg.types })].flat().at(-1).rows;
 postgresSuite({ source, run, isThorough: true });
+tenantsSuite({ source, run });

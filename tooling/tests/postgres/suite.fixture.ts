@@ -5,7 +5,6 @@ import { asShared, type Db, RESET } from './harness.fixture.ts';
 import { liveSuite } from './live.fixture.ts';
 import { rowsSuite } from './rows.fixture.ts';
 import { schemaSuite } from './schema.fixture.ts';
-import { tenantsSuite } from './tenants.fixture.ts';
 import { valuesSuite } from './values.fixture.ts';
 
 /** Settings that would change values, if the package went by them. */
@@ -24,7 +23,6 @@ const OWN_COLUMNS = {
 /** All that holds on PGlite and on a real PostgreSQL alike. */
 export function postgresSuite(db: Db) {
   beforeEach(async () => void (await db.run(RESET)));
-  for (const suite of [schemaSuite, valuesSuite, rowsSuite, accessSuite, tenantsSuite, liveSuite])
-    suite(db);
+  for (const suite of [schemaSuite, valuesSuite, rowsSuite, accessSuite, liveSuite]) suite(db);
   databaseSuite(asShared(db), OWN_COLUMNS);
 }

@@ -96,6 +96,14 @@ export function tenantsSuite(db: Db) {
       expect(await names(bySettings.as('app_user@acme'))).toEqual(['orders']);
     });
 
+    test('gains nothing by a tenantOf that fails', async () => {
+      await db.run(`${TENANTS}; ${COPY}; ${GRANT}`);
+      for (const tenantOf of [() => 7, async () => 'acme', () => JSON.parse('')]) {
+        const { as } = await serve(db, { as: asRole }, { tenantOf });
+        expect(await as('app_user').failure('/x/rows')).not.toHaveProperty('answer');
+      }
+    });
+
     test('is served by its grants alone under *.*, in later schemas too', async () => {
       const as = () => ({ role: 'app_user', settings: { search_path: 'sales' } });
       const served = await serve(db, { as, shared: ['*.*'] });

@@ -1,4 +1,3 @@
-import type { TenantOf } from '../../base/auth.ts';
 import type { Report } from '../../base/errors.ts';
 import type { Owner } from '../../dispatch/owner.ts';
 import type { NamedCatalog } from '../catalog/named-catalog.ts';
@@ -16,7 +15,6 @@ import type { ModelTools } from '../view/tools.ts';
 export interface EntryParts {
   readonly registry: ResourceRegistry;
   readonly modelTools: ModelTools;
-  readonly tenantOf: TenantOf;
   readonly tools: NamedCatalog<ToolEntry>;
   readonly prompts: NamedCatalog<PromptEntry>;
   readonly extensions: Extensions;

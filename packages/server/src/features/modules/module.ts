@@ -60,10 +60,8 @@ export interface Scope extends Notifiers {
   unmount(module: Module): Promise<boolean>;
   /** Whether it is under a `redact`. A module whose data that cannot cover should throw. */
   readonly isRedacted: boolean;
-  /** Whether the server has `tenantOf`. */
-  readonly hasTenants: boolean;
-  /** The tenant of a caller, by the server's `tenantOf`. */
-  tenantOf(auth: Auth | undefined): string | undefined;
+  /** The server's option as it was given, so that a module can refuse a caller for whom it throws. */
+  readonly tenantOf: ((auth: Auth) => string | undefined) | undefined;
   /** Hands an error to the server's `onError`. */
   report(error: unknown): void;
 }

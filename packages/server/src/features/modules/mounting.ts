@@ -12,7 +12,9 @@ import type { LooseTool } from '../tools/entry.ts';
 import { Entries, type EntryParts } from './entries.ts';
 import type { Module, MountOptions, Scope } from './module.ts';
 
-export type MountParts = EntryParts & NotifierParts & { readonly dispatcher: Dispatcher };
+export type MountParts = EntryParts &
+  NotifierParts &
+  Pick<Scope, 'tenantOf'> & { readonly dispatcher: Dispatcher };
 
 /** A module while it is mounted. The server itself is the outermost, and has no owner. */
 export class Mounting {
@@ -134,7 +136,6 @@ export class Mounting {
       removeTool: (name) => entries.remove('tools', name),
       removePrompt: (name) => entries.remove('prompts', name),
       isRedacted: this.#owner?.redact !== undefined,
-      hasTenants: parts.hasTenants,
       tenantOf: parts.tenantOf,
       report: parts.report,
     };
