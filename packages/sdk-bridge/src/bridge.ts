@@ -32,7 +32,14 @@ export async function bridge(create: SdkFactory, options: FromSdkOptions): Promi
     // A function that is handed the caller may keep its token, which must not outlast a renewal.
     const tokenOf = (caller: DelegateCaller) =>
       create.length > 0 ? authInfoOf(caller, settings)?.token : undefined;
-    const pool = new Pool(open, (caller) => keyOf(caller, tokenOf(caller)), settings);
+    const pool = new Pool(
+      {
+        open,
+        keyOf: (caller) => keyOf(caller, tokenOf(caller)),
+        isConnected: (caller) => caller.hasConnection || watches.has(caller),
+      },
+      settings,
+    );
     const watches: Watches = new Watches({
       pool,
       report,

@@ -12,7 +12,7 @@ export interface FromSdkOptions {
   readonly maxInstances?: number;
   /**
    * How long an instance stays open with no request and no subscription. Default: as long as its
-   * connection on stdio or a WebSocket, and 30 minutes over HTTP.
+   * client has a connection or a stream open, and otherwise 30 minutes.
    */
   readonly idleMs?: number;
 }

@@ -10,13 +10,12 @@ import type { Settings } from './options.ts';
 /** A caller has one for each client and token, and is free to make up clients. */
 const MOST_PER_CALLER = 16;
 
-/** Nothing says when a caller over HTTP has gone for good. */
-const HTTP_IDLE_MS = 30 * 60_000;
+/** Nothing says when a caller over HTTP that has no stream has gone for good. */
+const IDLE_MS = 30 * 60_000;
 
 interface Slot {
   readonly key: string;
-  readonly callerId: string;
-  readonly hasConnection: boolean;
+  readonly caller: DelegateCaller;
   readonly instance: Promise<Instance>;
   readonly stopListening: () => void;
   /** Its requests in flight and its watches. */
@@ -26,12 +25,16 @@ interface Slot {
   idle?: NodeJS.Timeout;
 }
 
-type Open = (caller: DelegateCaller, onClosed: () => void) => Promise<Instance>;
+interface PoolParts {
+  open(caller: DelegateCaller, onClosed: () => void): Promise<Instance>;
+  keyOf(caller: DelegateCaller): string;
+  /** Whether the caller has a connection or a stream open. */
+  isConnected(caller: DelegateCaller): boolean;
+}
 
 /** The open instances: one for each caller, up to a limit, for as long as they are used. */
 export class Pool {
-  readonly #open: Open;
-  readonly #keyOf: (caller: DelegateCaller) => string;
+  readonly #parts: PoolParts;
   readonly #settings: Settings;
   readonly #slots = new Map<string, Slot>();
   /** The slots that nothing uses, the longest unused first. */
@@ -39,9 +42,8 @@ export class Pool {
   readonly #watched = new Set<Slot>();
   #isClosed = false;
 
-  constructor(open: Open, keyOf: (caller: DelegateCaller) => string, settings: Settings) {
-    this.#open = open;
-    this.#keyOf = keyOf;
+  constructor(parts: PoolParts, settings: Settings) {
+    this.#parts = parts;
     this.#settings = settings;
   }
 
@@ -52,7 +54,7 @@ export class Pool {
     action: (instance: Instance) => Promise<T>,
   ): Promise<T> {
     signal.throwIfAborted();
-    const slot = this.#take(this.#keyOf(caller), caller);
+    const slot = this.#take(this.#parts.keyOf(caller), caller);
     let isHeld = true;
     const release = () => {
       if (isHeld) this.#release(slot);
@@ -70,7 +72,7 @@ export class Pool {
   /** Keeps the caller's instance open until `signal` aborts. */
   hold(caller: DelegateCaller, signal: AbortSignal): Promise<Instance> {
     signal.throwIfAborted();
-    const key = this.#keyOf(caller);
+    const key = this.#parts.keyOf(caller);
     // Watches never end by themselves, so they must leave room for requests.
     const isFull = this.#watched.size >= Math.ceil(this.#settings.maxInstances / 2);
     if (isFull && !this.#slots.get(key)?.watches) throw this.#refusal('Half');
@@ -100,8 +102,12 @@ export class Pool {
   #release(slot: Slot): void {
     if (--slot.users > 0 || this.#slots.get(slot.key) !== slot) return;
     this.#idle.add(slot);
-    const idleMs = this.#settings.idleMs ?? (slot.hasConnection ? undefined : HTTP_IDLE_MS);
-    if (idleMs !== undefined) slot.idle = setTimeout(() => this.#close(slot), idleMs).unref();
+    const { idleMs } = this.#settings;
+    const expire = () => {
+      if (idleMs === undefined && this.#parts.isConnected(slot.caller)) slot.idle?.refresh();
+      else this.#close(slot);
+    };
+    slot.idle = setTimeout(expire, idleMs ?? IDLE_MS).unref();
   }
 
   #add(key: string, caller: DelegateCaller): Slot {
@@ -112,9 +118,8 @@ export class Pool {
     const close = () => void this.#close(slot);
     const slot: Slot = {
       key,
-      callerId: caller.id,
-      hasConnection: caller.hasConnection,
-      instance: Promise.resolve(room).then(() => this.#open(caller, close)),
+      caller,
+      instance: Promise.resolve(room).then(() => this.#parts.open(caller, close)),
       stopListening: caller.listen((event) => {
         if (event === 'ended') close();
         else slot.instance.then((instance) => instance.rootsChanged(), close);
@@ -134,16 +139,17 @@ export class Pool {
    * Those whose client is still connected go last.
    */
   #makeRoom(callerId: string): Promise<void> | undefined {
-    const own = [...this.#slots.values()].filter((slot) => slot.callerId === callerId);
+    const own = [...this.#slots.values()].filter((slot) => slot.caller.id === callerId);
     const hasMost = own.length >= MOST_PER_CALLER;
     if (!hasMost && this.#slots.size < this.#settings.maxInstances) return undefined;
     const idle = [...this.#idle];
-    const oldestOwn = idle.find((slot) => slot.callerId === callerId);
+    const oldestOwn = idle.find((slot) => slot.caller.id === callerId);
     if (hasMost && !oldestOwn) {
       const message = `One caller may use ${MOST_PER_CALLER} instances of the mounted server at once. Try again shortly.`;
       throw new RateLimitError({ message });
     }
-    const oldest = oldestOwn ?? idle.find((slot) => !slot.hasConnection) ?? idle[0];
+    const oldest =
+      oldestOwn ?? idle.find((slot) => !this.#parts.isConnected(slot.caller)) ?? idle[0];
     if (!oldest) throw this.#refusal('All');
     return this.#close(oldest);
   }

@@ -65,6 +65,11 @@ export class Watches {
     if (!watcher.isBehind) watcher.instance ??= instance;
   }
 
+  /** Whether a caller follows anything in this process. */
+  has(caller: DelegateCaller): boolean {
+    return this.#watchers.has(keyOf(caller));
+  }
+
   /** Has the instance that is about to serve a caller know what that caller follows. */
   async moveTo(instance: Instance, caller: DelegateCaller): Promise<void> {
     const watcher = this.#watchers.get(keyOf(caller));

@@ -106,11 +106,12 @@ describe.each(SDKS)('SDK %s', (_, sdk) => {
   );
 
   test.each([
-    ['memory', 2],
-    ['WebSocket', 2],
-    ['serveHttp', 1],
-  ])('by default, over %s, the count after half an hour is %i', async (transport, count) => {
-    const ann = await (await mount(sdk, counter, { transport })).connect();
+    ['memory', 'modern', 2],
+    ['WebSocket', 'legacy', 2],
+    ['serveHttp', 'legacy', 2],
+    ['serveHttp', 'modern', 1],
+  ])('over %s, a %s client counts %i after half an hour', async (transport, era, count) => {
+    const ann = await (await mount(sdk, counter, { transport, era })).connect('ann');
     const timers = vi.spyOn(globalThis, 'setTimeout');
     onTestFinished(() => timers.mockRestore());
     await use(ann, 'count');

@@ -4,10 +4,17 @@ import { modern, pages, serve } from '../../server.fixture.ts';
 const IDS = ['a', ...Array.from({ length: 150 }, (_, n) => `secret${n}`), 'y', 'z'];
 const decoded = (cursor) => Buffer.from(cursor.replace(/^2\./, ''), 'base64').toString('latin1');
 
-/** A source whose cursor is the last id that it has looked at. */
+/** Sources whose cursor is an id. */
 const SOURCES = {
   'gives hidden rows': ({ cursor, limit }) => rowsAfter(cursor, limit),
   'gives more than was asked for': ({ cursor }) => rowsAfter(cursor, 151),
+  'names the next row': ({ cursor = 'a', limit }) => {
+    const ids = IDS.slice(IDS.indexOf(cursor));
+    return {
+      resources: ids.slice(0, limit).map((id) => ({ params: { id } })),
+      nextCursor: ids[limit],
+    };
+  },
   'skips hidden rows': async ({ cursor, limit, allows }) => {
     const { resources, nextCursor } = rowsAfter(cursor, limit);
     const verdicts = await Promise.all(resources.map(({ params }) => allows(params)));

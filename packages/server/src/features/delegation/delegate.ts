@@ -51,7 +51,9 @@ export interface DelegateCaller extends Asks {
 
 /** What `find` and `watch` get: who wants it, and until when. */
 export interface CallerContext {
+  /** Who is asking. */
   readonly caller: DelegateCaller;
+  /** Aborts when the request or subscription ends. */
   readonly signal: AbortSignal;
 }
 

@@ -1,11 +1,11 @@
 import { ErrorCode, MODERN_REVISION } from '@mcp-resources/protocol/constants';
+import { patient } from '../../base/awaitable.ts';
 import { HandlerError, RefusedError, ResourceError } from '../../base/errors.ts';
 import { isObject } from '../../base/json.ts';
 import { HandlerContext, type Mentions } from '../../dispatch/handler-context.ts';
 import type { Answer } from '../../dispatch/methods.ts';
-import { type McpRequest, throwIfAborted } from '../../dispatch/request.ts';
-import { asksThrough } from './asks.ts';
-import type { DelegateRequest } from './delegate.ts';
+import { type McpRequest, type Question, throwIfAborted } from '../../dispatch/request.ts';
+import type { Asks, DelegateRequest } from './delegate.ts';
 import type { Allowed } from './delegates.ts';
 
 /** Hands a request to a delegate. Gives `undefined` if that does not serve it. */
@@ -47,6 +47,17 @@ export async function forward(
   const scope = cacheScope === 'public' && isShared ? 'public' : 'private';
   const isTime = Number.isSafeInteger(ttlMs) && (ttlMs as number) > 0;
   return { result, cache: { ttlMs: isTime ? (ttlMs as number) : 0, scope } };
+}
+
+/** The three questions, each of which `send` puts to the client. */
+export function asksThrough(send: (key: string, question: Question) => Promise<unknown>): Asks {
+  const ask = <Result>(key: string, method: string, params: object, signal?: AbortSignal) =>
+    patient(send(key, { method, params, signal } as Question)) as Promise<Result>;
+  return {
+    elicit: (key, params, signal) => ask(key, 'elicitation/create', params, signal),
+    sample: (key, params, signal) => ask(key, 'sampling/createMessage', params, signal),
+    roots: (key = 'roots', signal = undefined) => ask(key, 'roots/list', {}, signal),
+  };
 }
 
 /** The protocol gives one error of a handler an HTTP status, and forbids another since 2026-07-28. */

@@ -88,6 +88,7 @@ async function instances(
       isLastShown = !registry.guarded || (await access.allowsMention(entry, resource.uri, auth));
       if (!isLastShown) {
         hidden = true;
+        isSecret ||= index === 0 && cursor !== undefined;
       } else if (items.length < room && characters < MOST_CHARACTERS_A_PAGE) {
         characters +=
           resource.uri.length + resource.name.length + (resource.description?.length ?? 0);
@@ -103,8 +104,20 @@ async function instances(
     const isFull = items.length === room || characters >= MOST_CHARACTERS_A_PAGE;
     // A gap left by hidden instances is filled even late, so that the page's length does not count them.
     const isLate = !hidden && performance.now() > fillUntil;
-    if (isFull || isLate || nextCursor === cursor || fetches === MOST_FETCHES_A_PAGE)
+    if (isFull || isLate || nextCursor === cursor || fetches === MOST_FETCHES_A_PAGE) {
+      // Otherwise it may name the row that comes next, unless the source has asked about that itself.
+      if (
+        !isSecret &&
+        entry.allowInstance &&
+        !lastAsked &&
+        !items.at(-1)?.uri.endsWith(nextCursor)
+      ) {
+        const ahead = { ...context, cursor: nextCursor, limit: 1 };
+        const [row] = (await fetchPage(entry, ahead, timeoutMs, request)).resources;
+        isSecret = !!row && !(await access.allowsMention(entry, toResource(entry, row).uri, auth));
+      }
       return { items, next: { cursor: nextCursor, isSecret } };
+    }
     cursor = nextCursor;
     served = undefined;
   }
