@@ -69,13 +69,17 @@ export interface DelegateRequest {
 
 /** Serves a catalogue that differs by caller, behind the server's own entries. */
 export interface Delegate {
-  /** The names, URIs and templates that it is known to have. One that is taken throws. */
+  /**
+   * The names, URIs and templates that it is known to have. One that is taken throws. A URI
+   * here wins over an entry that has only an equivalent spelling, unless that entry has a rule.
+   */
   readonly names?: { readonly [List in ListName]?: readonly string[] } | undefined;
   /** The item of that name, URI or template as it would be listed, if this caller may have it. */
   find(list: ListName, name: string, context: CallerContext): Awaitable<object | undefined>;
   /**
    * Answers a list, a read, or a call, prompt or completion for what `find` gave, with a result of
    * the protocol. `undefined` stands for an empty list, or for a URI that it does not serve.
+   * The `requestState` of an `input_required` result is signed on its way out, and comes back as it was.
    */
   handle(request: DelegateRequest, context: DelegateContext): Awaitable<object | undefined>;
   /** Says that a caller follows a URI, or without one the lists, until `signal` aborts. */
