@@ -2,7 +2,7 @@ import { pathToFileURL } from 'node:url';
 import type { Cell, Row } from '@mcp-resources/database';
 import Blocking from 'libsql';
 import Threaded from 'libsql/promise';
-import { unreadable } from './errors.ts';
+import { Code, codeOf, unreadable } from './errors.ts';
 
 // libsql ends the process on text that is not UTF-8, and cuts text at a NUL. So no statement in this
 // package selects stored text as text: it selects its bytes.
@@ -50,14 +50,23 @@ function remember(cache: Map<string, Prepared>, sql: string, statement: Prepared
 export class QuickConnection {
   readonly #database: Blocking.Database;
   readonly #prepared = new Map<string, Prepared>();
+  /** Until it has run to its end, the locks that other statements take would never be let go. */
+  #lockedOut: Prepared | undefined;
   #isClosed = false;
 
   constructor(path: string) {
     this.#database = open(Blocking, path);
   }
 
+  /** libsql does not reset a statement that fails, and its next run would ignore the new values. */
   first(sql: string, values: readonly Cell[] = []): Row | undefined {
-    return this.#prepare(sql).get(values) as Row | undefined;
+    // libsql would end the process.
+    if (this.#isClosed) throw new Error('The connection is closed');
+    if (this.#lockedOut) this.#get(this.#lockedOut, []);
+    const statement =
+      this.#prepared.get(sql) ??
+      remember(this.#prepared, sql, this.#database.prepare(sql) as Prepared);
+    return this.#get(statement, values);
   }
 
   /** Runs `work` on one state of the database. */
@@ -76,13 +85,15 @@ export class QuickConnection {
     this.#database.close();
   }
 
-  #prepare(sql: string): Prepared {
-    // libsql would end the process.
-    if (this.#isClosed) throw new Error('The connection is closed');
-    return (
-      this.#prepared.get(sql) ??
-      remember(this.#prepared, sql, this.#database.prepare(sql) as Prepared)
-    );
+  #get(statement: Prepared, values: readonly Cell[]): Row | undefined {
+    this.#lockedOut = undefined;
+    try {
+      return statement.get(values) as Row | undefined;
+    } catch (error) {
+      if (codeOf(error) === Code.busy) this.#lockedOut = statement;
+      else this.#prepared.clear();
+      throw error;
+    }
   }
 }
 
@@ -112,6 +123,10 @@ export class ThreadConnection implements Connection {
       const statement =
         this.#prepared.get(sql) ?? remember(this.#prepared, sql, await this.#database.prepare(sql));
       return (await statement.all(values)) as Row[];
+    } catch (error) {
+      // One that was locked out must be tried again, and not left behind.
+      if (codeOf(error) !== Code.busy) this.#prepared.delete(sql);
+      throw error;
     } finally {
       signal.removeEventListener('abort', interrupt);
       clearInterval(timer);

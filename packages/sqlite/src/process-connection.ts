@@ -10,14 +10,15 @@ const IDLE_MS = 60_000;
 /** The statement runs in a thread there too, so that the process can end itself if ours is killed. */
 const PROGRAM = `
 const [driver, uri, setUp] = process.argv.slice(1);
-let database;
+let database, last;
 process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'));
 process.on('message', async ({ sql, values }) => {
   try {
     database ??= new (require(driver))(uri);
     await database.exec(setUp);
-    const statement = await database.prepare(sql);
-    process.send({ rows: await statement.raw(true).safeIntegers(true).all(values) });
+    // One that was locked out must be tried again, and not left behind.
+    if (last?.sql !== sql) last = { sql, statement: await database.prepare(sql) };
+    process.send({ rows: await last.statement.raw(true).safeIntegers(true).all(values) });
   } catch ({ message, rawCode }) {
     process.send({ failure: { message, rawCode } });
   }

@@ -1,3 +1,4 @@
+import { connectInMemory } from '@mcp-resources/server/testing';
 import pg from 'pg';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { eventually } from '../behaviour/waiting.fixture.ts';
@@ -108,7 +109,7 @@ test('the time-out and a cancellation stop the statement, and observers get its 
   const hasty = await open(USERS, { timeoutMs: 1000 });
   expect((await hasty.query(slow)).error).toContain('time-out');
 
-  const { source, request, server } = await open(USERS, { timeoutMs: 600_000 });
+  const { source, server } = await open(USERS, { timeoutMs: 30_000 });
   const details = [];
   server.observe((event) => event.details && details.push(event.details));
   const running = async () => {
@@ -116,11 +117,11 @@ test('the time-out and a cancellation stop the statement, and observers get its 
       "select from pg_stat_activity where state = 'active' and query like '%result(c' || '0)%'";
     return (await source.query(sql)).rowCount;
   };
-  const controller = new AbortController();
+  const client = connectInMemory(server);
   const call = { name: 'query_db', arguments: { sql: slow } };
-  const answer = request('tools/call', call, { signal: controller.signal }).catch(() => {});
+  const answer = client.request('tools/call', call).catch(() => {});
   await expect.poll(running, { timeout: 20_000 }).toBe(1);
-  controller.abort();
+  await client.close();
   await answer;
   await expect.poll(running, { timeout: 20_000 }).toBe(0);
   await eventually(() => details.length > 0);

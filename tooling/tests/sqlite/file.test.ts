@@ -38,16 +38,28 @@ test('it writes nothing, and holds no lock between statements', async () => {
 });
 
 test('a locked file is waited for, then named, and recovers', async () => {
-  await db.run(tableOf('a'));
-  const [patient, hasty] = [await serve(db), await serve(db, { timeoutMs: 50 })];
-  await hasty.read('/t/rows');
-  await db.run("begin exclusive; update t set a = 'new'");
-  const waiting = [patient.read('/t/rows/1'), patient.ids('/t/rows')];
-  for (const path of ['', '/t/rows/1', '/t/rows'])
-    expect((await hasty.failure(path)).message).toContain('locked by another program');
+  await db.run(`${tableOf('a')}; insert into t values (2, 'b')`);
+  const [patient, hasty] = [await serve(db, { query: true }), await serve(db, { timeoutMs: 200 })];
+  const readAll = () =>
+    Promise.all([
+      patient.read('/t/rows/1'),
+      patient.read('/t/rows/2'),
+      patient.ids('/t/rows'),
+      patient.query('select min(a) from t').then(({ rows }) => rows),
+    ]);
+  await Promise.all([readAll(), hasty.read('/t/rows/1')]);
+
+  await db.run("begin exclusive; update t set a = 'new' || id");
+  const waiting = readAll();
+  for (const { message } of await Promise.all(['', '/t/rows/1', '/t/rows'].map(hasty.failure)))
+    expect(message).toContain('locked by another program');
   await db.run('commit');
-  expect(await Promise.all(waiting)).toEqual([{ id: 1, a: 'new' }, [1]]);
-  expect(await hasty.ids('/t/rows')).toEqual([1]);
+  expect(await waiting).toEqual([{ id: 1, a: 'new1' }, { id: 2, a: 'new2' }, [1, 2], [['new1']]]);
+
+  expect(await hasty.read('')).toHaveLength(1);
+  // A statement that was locked out holds no lock later.
+  await db.run('begin exclusive; commit');
+  expect(await hasty.read('/t/rows/2')).toEqual({ id: 2, a: 'new2' });
 });
 
 test('a WAL database is read beside its writer', async () => {

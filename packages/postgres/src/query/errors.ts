@@ -34,5 +34,7 @@ export function explainQueryError(error: unknown): unknown {
     return invalid(`PostgreSQL refuses the query: ${message.replaceAll('pg_catalog.', '')}.`);
   const fault = FAULTS[state] ?? (state.startsWith('22') ? 'a value does not suit a function' : '');
   if (fault) return invalid(`The query failed: ${fault}.`);
-  return new ResourceError(`The query failed, with SQLSTATE ${state}.`, { cause: error });
+  // PostGIS, for one, cannot turn every value into JSON.
+  const advice = state === 'XX000' ? " Cast a column of an extension's type to text." : '';
+  return new ResourceError(`The query failed, with SQLSTATE ${state}.${advice}`, { cause: error });
 }
