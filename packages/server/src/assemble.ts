@@ -138,7 +138,7 @@ export function assemble(options: ServerOptions): Assembly {
     timeouts,
     report,
   };
-  const reading = { registry, access, mentions, memo };
+  const reading = { registry, access, mentions, memo, report };
   addResources(methods, reading, paging, offered);
   methods.advertise(() => ({ logging: {} }));
   addTools(methods, { tools, mentions, report }, paging);

@@ -13,11 +13,11 @@ type Instance = Parameters<NonNullable<LooseDefinition['allowInstance']>>[0];
 /** Applies the access rules of resources, in one way for every method that can reveal one. */
 export class Access {
   readonly #registry: ResourceRegistry;
-  readonly report: Report;
+  readonly #report: Report;
 
   constructor(registry: ResourceRegistry, report: Report) {
     this.#registry = registry;
-    this.report = report;
+    this.#report = report;
   }
 
   /** Whether any rule can bear on a route. A removed resource's own rules still do. */
@@ -63,7 +63,7 @@ export class Access {
     const rule = route.entry.allowSubscription;
     if (!rule) return verdict;
     const instance = { auth, uri: route.uri, params } as Instance;
-    const report = (error: unknown) => void mask(error, this.report);
+    const report = (error: unknown) => void mask(error, this.#report);
     return andThen(verdict, (allowed) => allowed && permits(rule, instance, report));
   }
 
@@ -123,7 +123,7 @@ export class Access {
     if (unfilled.some((name) => names.indexOf(name) < lastFilled))
       Object.defineProperty(instance, 'uri', trap(uri));
     // A rule that trips over a missing value is not at fault.
-    const report = (error: unknown) => void (hasGuessed || this.report(error));
+    const report = (error: unknown) => void (hasGuessed || this.#report(error));
     return (await permits(entry.allowInstance, instance as Instance, report)) && !hasGuessed;
   }
 
@@ -137,7 +137,7 @@ export class Access {
     auth: Auth | undefined,
   ): Awaitable<boolean> {
     if (!entry.isTemplate && !entry.isPrefix) return true;
-    return permits(entry.allowInstance, { auth, uri, params } as Instance, this.report);
+    return permits(entry.allowInstance, { auth, uri, params } as Instance, this.#report);
   }
 
   #allowsResource({ entry }: Route, auth: Auth | undefined): Awaitable<boolean> {
@@ -154,7 +154,7 @@ export class Access {
       const uri = values && entry.uriFor(values);
       return uri === undefined || uri === route.uri || this.allowsMention(entry, uri, auth, true);
     };
-    return andThen(verdict, (allowed) => allowed && permits(allowsReal, undefined, this.report));
+    return andThen(verdict, (allowed) => allowed && permits(allowsReal, undefined, this.#report));
   }
 
   #allowsEverySpelling(route: Route, params: Values, auth: Auth | undefined): Awaitable<boolean> {
@@ -180,7 +180,7 @@ export class Access {
     const params = attempt<Values | undefined>(
       () => known ?? validate(route),
       (error) => {
-        if (!(error instanceof ResourceError)) this.report(error);
+        if (!(error instanceof ResourceError)) this.#report(error);
         return undefined;
       },
     );

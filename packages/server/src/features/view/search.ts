@@ -8,7 +8,7 @@ import type {
 } from '@mcp-resources/model-tools';
 import { ErrorCode } from '@mcp-resources/protocol/constants';
 import { type Awaitable, orNothing } from '../../base/awaitable.ts';
-import { HandlerError, mask } from '../../base/errors.ts';
+import { HandlerError, mask, type Report } from '../../base/errors.ts';
 import { isObject } from '../../base/json.ts';
 import { validUri } from '../../base/valid-uri.ts';
 import type { Dispatcher } from '../../dispatch/dispatcher.ts';
@@ -17,7 +17,7 @@ import type { ResourceEntry, Values } from '../resources/entry.ts';
 import type { ReadParts } from '../resources/read.ts';
 import { hookOf, type SearchHit, takesPatterns } from '../resources/source-hooks.ts';
 
-export type ViewParts = ReadParts & { readonly dispatcher: Dispatcher };
+export type ViewParts = ReadParts & { readonly dispatcher: Dispatcher; readonly report: Report };
 
 type Run = Found & { hits: Hit[]; isBare: boolean };
 
@@ -42,7 +42,7 @@ export async function* search(
   options: SearchOptions,
   view: CallerView,
   { auth }: McpRequest,
-  { registry, access, dispatcher }: ViewParts,
+  { registry, access, dispatcher, report }: ViewParts,
 ): AsyncGenerator<Found> {
   const entry = registry.get(template);
   if (!entry || !isSearched(entry) || (await entry.visibleTo?.(auth)) === false) return;
@@ -90,7 +90,7 @@ export async function* search(
   const ask = () => hook.call(entry.definition, { text, regex, ignoreCase, matches }, context);
   const failed = (error: unknown) => {
     signal.throwIfAborted();
-    const { message, code } = mask(error, access.report);
+    const { message, code } = mask(error, report);
     if (code === ErrorCode.InvalidParams && cursor !== undefined) throw error;
     options.failed(message);
   };

@@ -99,7 +99,7 @@ export function createView(request: McpRequest, parts: ViewParts): CallerView {
         uri,
         part: (place) =>
           part(place).catch((error) => {
-            throw request.isAborted ? error : mask(error, access.report);
+            throw request.isAborted ? error : mask(error, parts.report);
           }),
       });
       try {
