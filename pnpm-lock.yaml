@@ -683,6 +683,9 @@ importers:
       '@llamaindex/liteparse-wasm':
         specifier: 2.14.7
         version: 2.14.7
+      '@mcp-resources/database':
+        specifier: workspace:^
+        version: link:../../packages/database
       '@mcp-resources/documents':
         specifier: workspace:^
         version: link:../../packages/documents
@@ -707,6 +710,9 @@ importers:
       '@mcp-resources/skills':
         specifier: workspace:^
         version: link:../../packages/skills
+      '@mcp-resources/sqlite':
+        specifier: workspace:^
+        version: link:../../packages/sqlite
       '@mcp-resources/transport-http':
         specifier: workspace:^
         version: link:../../packages/transport-http
@@ -761,6 +767,9 @@ importers:
       hucre:
         specifier: 1.0.0
         version: 1.0.0
+      libsql:
+        specifier: ^0.5.29
+        version: 0.5.29
       pg:
         specifier: ^8.23.1
         version: 8.23.1

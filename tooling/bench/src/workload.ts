@@ -16,6 +16,8 @@ export interface Workload {
   readonly large?: Large;
   /** The URL of a database to serve. */
   readonly postgres?: string;
+  /** The path of a SQLite file to serve. */
+  readonly sqlite?: string;
 }
 
 export interface Large {

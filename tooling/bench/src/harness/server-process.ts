@@ -14,7 +14,7 @@ import type { Contender, Settings, Transport } from './settings.ts';
 export interface Program {
   readonly name:
     | `${Contender}-${Transport}`
-    | `${'floor' | 'ours'}-postgres`
+    | `${'floor' | 'ours'}-${'postgres' | 'sqlite'}`
     | `${'floor' | 'sdk' | 'ours'}-files`
     | `${'floor' | 'ours'}-documents`
     | `${Contender}-waiting`

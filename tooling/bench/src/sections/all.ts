@@ -12,6 +12,8 @@ import { rankedSearch, searchModes, toolsBehindMiddleware } from './search.ts';
 import type { Section } from './section.ts';
 import { skillPages } from './skills.ts';
 import { soak } from './soak.ts';
+import { checkedSql } from './sql.ts';
+import { sqliteRows } from './sqlite.ts';
 import { start } from './start.ts';
 import { templateCount } from './template-count.ts';
 import { fanOut, oneSubscriber } from './updates.ts';
@@ -49,6 +51,8 @@ export const SECTIONS = new Map<string, Section>([
   ['large-http', large('http')],
   ['large-websocket', large('websocket')],
   ['postgres', postgres],
+  ['sqlite', sqliteRows],
+  ['sql', checkedSql],
   ['postgres-tables', postgresTables],
   ['postgres-commits', postgresCommits],
   ['soak', soak],
