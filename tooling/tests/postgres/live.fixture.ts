@@ -178,6 +178,12 @@ export function liveSuite(db: Db) {
       ]);
     });
 
+    test("are needed to listen, under subscriptions: 'live'", async () => {
+      await db.run(`create table t (id int primary key); ${MARKER}`);
+      const { listen } = await serve(db, { live: true, subscriptions: 'live' });
+      expect((await listen('/t/rows', '/marker', END)).accepted).toEqual([END]);
+    });
+
     test('are not put on a table with a foreign partition, whose writes they would break', async () => {
       await db.run(`create table t (id int) partition by list (id);
         create foreign data wrapper far; create server far foreign data wrapper far;

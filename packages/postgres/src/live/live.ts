@@ -140,7 +140,7 @@ export class Live {
     const isSecured = change.secured || facts.hasRowSecurity;
     if (change.tenantColumn && change.tenantColumn === live?.tenantColumn) {
       if (change.everyone) context.notify();
-      else if (change.tenant) context.forTenant?.(change.tenant).notify();
+      else if (change.tenant) context.forTenant(change.tenant).notify();
     } else if (!facts.hasTenantColumn && !(isSecured && (as || facts.bindsPool))) {
       context.notify();
     }
