@@ -1,4 +1,4 @@
-import type { ResourceServer } from '@mcp-resources/server';
+import { ErrorCode, type Module, ResourceError, type ResourceServer } from '@mcp-resources/server';
 import { messageOf, say, warn } from './messages.ts';
 import { keepTrying } from './sources/retry.ts';
 import { AbsentError, type Source } from './sources/source.ts';
@@ -37,13 +37,27 @@ export async function mountSources(
 }
 
 function mountLater(server: ResourceServer, source: Source, signal: AbortSignal): Promise<void> {
+  const standIn = standInFor(source);
+  server.mount(standIn);
   return keepTrying(async () => {
     const module = await source.open();
+    await server.unmount(standIn);
     signal.throwIfAborted();
     server.mount(module);
     announce(source);
     return true;
   }, signal);
+}
+
+/** Without this, a search would say "No hits" and a read "not found" of what is only absent. */
+function standInFor({ name, uri }: Source): Module {
+  const fail = (): never => {
+    const message = `${uri} is not available yet. Try again later.`;
+    throw new ResourceError(message, { code: ErrorCode.Unavailable });
+  };
+  const description = 'Not available yet.';
+  return (scope) =>
+    scope.resource(`${uri}{+path}`, { name, description, read: fail, list: fail, search: fail });
 }
 
 function announce({ label, uri }: Source): void {

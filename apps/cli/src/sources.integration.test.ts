@@ -61,6 +61,11 @@ test('a missing folder is named, the rest is served, and it is picked up when it
   const client = await connectOverHttp(served);
   expect(await uris(client)).toEqual(['file:///a/x.md']);
 
+  expect(await callTool(client, 'search_resources', { query: 'gate' })).toMatch(
+    /^file:\/\/\/a\/x.md:1: gate.*file:\/\/\/b\/ is not available yet/s,
+  );
+  await expect(client.readResource({ uri: 'file:///b/y.md' })).rejects.toThrow('not available yet');
+
   mkdirSync(join(root, 'b'));
   writeFileSync(join(root, 'b/y.md'), '');
   const line = `Serving the folder ${root}/b at file:///b/`;

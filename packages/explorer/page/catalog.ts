@@ -81,7 +81,10 @@ const render = oneAtATime(async () => {
     draw(someTemplates, someResources);
     if (answered === undefined) revealChosen();
     answered = value;
-    say(hasMore ? 'Scroll for more…' : summary(someResources.length, resources.items.length));
+    // The server tells of a change to the list when they are back.
+    if (resources.failed.size > 0)
+      say(`Could not be listed: ${[...resources.failed].join(', ')}`, 'error');
+    else say(hasMore ? 'Scroll for more…' : summary(someResources.length, resources.items.length));
   } catch (error) {
     say(messageOf(error), 'error');
     if (error instanceof Unavailable) retry = setTimeout(render, error.retryAfterMs || RETRY_MS);

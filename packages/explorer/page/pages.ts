@@ -3,6 +3,8 @@ import { request, Unavailable } from './client.ts';
 /** How long the server may take over one page. */
 const PAGE_MS = 30_000;
 
+type PageEnd = { nextCursor?: string; _meta?: { 'mcp-resources/failed'?: string[] } };
+
 interface Taking<Item> {
   test?(item: Item): boolean;
   signal?: AbortSignal;
@@ -13,6 +15,8 @@ interface Taking<Item> {
 /** One of the server's lists, fetched only as far as it is looked at. */
 export class Pages<Item> {
   readonly items: Item[] = [];
+  /** The sources that the server could not list. */
+  readonly failed = new Set<string>();
   #isComplete = false;
   #cursor: string | undefined;
   #hasStartedOver = false;
@@ -44,7 +48,7 @@ export class Pages<Item> {
 
   async #fetchPage(): Promise<void> {
     const signal = AbortSignal.timeout(PAGE_MS);
-    const page = await request<Record<string, Item[]> & { nextCursor?: string }>(
+    const page = await request<Record<string, Item[]> & PageEnd>(
       this.method,
       { cursor: this.#cursor },
       { signal },
@@ -54,6 +58,7 @@ export class Pages<Item> {
         : this.#startOverAfter(error);
     });
     for (const item of page[this.field] ?? []) this.items.push(item);
+    for (const name of page._meta?.['mcp-resources/failed'] ?? []) this.failed.add(name);
     this.#cursor = page.nextCursor;
     this.#isComplete = typeof page.nextCursor !== 'string';
   }

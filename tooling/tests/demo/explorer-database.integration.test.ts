@@ -144,8 +144,11 @@ test('a page that is loaded while the database is down shows the tables when it 
 
 test('a database that is down at the start is served beside the folder when it comes', async () => {
   await database.kill();
-  const { entry } = await explore(new URL('/', await serveDatabase(makeFolder())));
+  const { page, entry, sees } = await explore(new URL('/', await serveDatabase(makeFolder())));
   await entry('a.md').waitFor();
+  await sees('Could not be listed: postgres');
   await database.revive();
   await entry('db://tables/orders').waitFor();
+  await page.getByRole('link', { name: 'SQL' }).waitFor();
+  await page.locator('#list-end:not(.error)').waitFor();
 });

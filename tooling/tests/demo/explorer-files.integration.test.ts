@@ -2,6 +2,7 @@ import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { makeFolder, startHttp } from '../../../apps/cli/src/command.fixture.ts';
+import { pdf } from '../../../packages/documents/src/documents.fixture.ts';
 import { closeBrowser, explore, newServer, serve } from './browser.fixture.ts';
 
 afterAll(closeBrowser);
@@ -12,7 +13,7 @@ const numbered = (count, tail = '') =>
 /** The page of the command, on a folder of these files. */
 async function exploreFolder(files, place = '') {
   const root = makeFolder(files);
-  const served = await startHttp(root);
+  const served = await startHttp(root, ['--no-cache']);
   return { root, served, ...(await explore(new URL(`/${place}`, served.url))) };
 }
 
@@ -84,6 +85,23 @@ test.each([
 
   await page.goto(page.url().replace(/#.*/, '#uri=file:///logs/app.log'));
   await shows(/^line 1\b/);
+});
+
+test('a document shows the model’s text, when it is opened and at a hit', async () => {
+  const { page, entry, search, shows } = await exploreFolder({
+    'claim.pdf': pdf(['Dear Ana', 'Your claim 4471 is paid']),
+    'page.html': '<h1>Prices</h1>',
+  });
+  await entry('claim.pdf').check();
+  await shows('Dear Ana');
+  await search('4471');
+  await page.locator('.hit').click();
+  expect(await page.locator('mark').textContent()).toContain('Your claim 4471');
+
+  await entry('page.html').check();
+  await shows('# Prices');
+  await page.getByRole('link', { name: 'As it is stored' }).click();
+  await shows('<h1>Prices</h1>');
 });
 
 test('the model’s text goes on, and back', async () => {

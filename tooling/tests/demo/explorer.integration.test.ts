@@ -33,7 +33,7 @@ test('lists the templates and every page of resources, beside a welcome', async 
   await entry('db://orders/30').waitFor();
   await sees(/^Connected$/);
   await sees('Choose a template or a resource');
-  expect(await page.getByRole('group', { name: 'Templates' }).getByRole('radio').count()).toBe(8);
+  expect(await page.getByRole('group', { name: 'Templates' }).getByRole('radio').count()).toBe(11);
 });
 
 test('builds a form from a template, completes it, and shows the URI as it is expanded', async () => {
@@ -153,7 +153,7 @@ test('works by keyboard alone', async () => {
   };
   await entry('Log by node').waitFor();
 
-  await page.getByLabel('Filter').focus();
+  await page.getByLabel('Filter', { exact: true }).focus();
   await press('Tab', 'ArrowDown', 'Tab');
   await page.keyboard.type('store');
   await press('Enter');
@@ -415,7 +415,7 @@ test('of 100,000 resources it fetches what is looked at, and the filter finds th
   expect(pages).toBeLessThanOrEqual(2);
   expect(await page.getByRole('radio').count()).toBe(401);
 
-  await page.getByLabel('Filter').fill('THE 99999');
+  await page.getByLabel('Filter', { exact: true }).fill('THE 99999');
   await sees('1 of 100,000 resources');
   await entry('x://99999').check();
   await shows('99999');
@@ -438,7 +438,7 @@ test('the filter shows its matches while the rest of the list is still to come',
   const { page, sees } = await explore(await serve(server));
   await sees('Scroll for more');
 
-  await page.getByLabel('Filter').fill('sencha');
+  await page.getByLabel('Filter', { exact: true }).fill('sencha');
   await sees('30 of 300 resources so far');
   expect(await page.getByRole('radio').count()).toBe(30);
   rest.emit('release');
