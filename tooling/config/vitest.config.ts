@@ -1,6 +1,15 @@
+import { readFileSync } from 'node:fs';
+import { relative } from 'node:path';
 import { defaultExclude, defineConfig } from 'vitest/config';
+import { filesUnder, ROOT } from '../checks/src/workspace.ts';
 
 const integrationTests = '{packages,apps,tooling}/**/*.integration.test.ts';
+const examples = 'tooling/checks/src/examples.test.ts';
+/** The tests that replace a module, and so cannot share what is loaded with others. */
+const mocking = filesUnder(ROOT, /(?<!\.integration)\.test\.ts$/)
+  .filter((file) => readFileSync(file, 'utf8').includes('vi.mock('))
+  .map((file) => relative(ROOT, file).replaceAll('\\', '/'));
+const timeouts = { testTimeout: 30_000, hookTimeout: 30_000 };
 
 // Time-outs only catch a test that hangs, so they leave room for a busy machine.
 export default defineConfig({
@@ -10,17 +19,20 @@ export default defineConfig({
         test: {
           name: 'unit',
           include: ['{packages,apps,tooling}/**/*.test.ts'],
-          exclude: [...defaultExclude, integrationTests],
-          testTimeout: 30_000,
-          hookTimeout: 30_000,
+          exclude: [...defaultExclude, integrationTests, examples, ...mocking],
+          isolate: false,
+          unstubEnvs: true,
+          unstubGlobals: true,
+          ...timeouts,
         },
       },
+      { test: { name: 'isolated', include: mocking, ...timeouts } },
       {
         test: {
           name: 'types',
+          include: [examples],
           typecheck: {
             enabled: true,
-            only: true,
             include: ['packages/*/src/**/*.test-d.ts'],
             tsconfig: 'tooling/config/tsconfig.type-tests.json',
           },

@@ -59,14 +59,24 @@ export function onEveryTransport(define: (transport: string) => void): void {
   for (const transport of Object.keys(TRANSPORTS)) describe(transport, () => define(transport));
 }
 
+/** Every client and every kind of transport, in four pairs. `TEST_MATRIX=full` runs all fifteen. */
+const USUAL_CLIENT = {
+  stdio: 'client 2.x, modern',
+  serveHttp: 'client 2.x, modern',
+  createFetchHandler: 'client 2.x, legacy',
+  WebSocket: 'sdk 1.x',
+};
+
 /** Defines tests for each official client, or each of one era, on each transport. */
 export function everywhere(define, onlyEra?: 'modern' | 'legacy'): void {
-  onEveryTransport((transport) => {
+  for (const transport of Object.keys(TRANSPORTS)) {
     for (const [name, kind] of Object.entries(CLIENTS)) {
       if (onlyEra && kind.era !== onlyEra) continue;
+      if (process.env.TEST_MATRIX !== 'full' && USUAL_CLIENT[transport] !== name) continue;
       const isModern = kind.era === 'modern';
       const start = (options?) => startOn(transport, options, kind);
-      describe(name, () => define({ start, isModern, notFound: isModern ? -32602 : -32002 }));
+      describe(`${transport}, ${name}`, () =>
+        define({ start, isModern, notFound: isModern ? -32602 : -32002 }));
     }
-  });
+  }
 }

@@ -16,7 +16,7 @@ const bundling = (runtime: string) => ({
   conditions: runtime === 'workerd' ? ['workerd'] : [],
   external: ['node:*'],
   // The published schemas need `eval`, which workerd forbids, so messages are held to our own.
-  define: { 'process.env.TEST_VECTORS': 'undefined' },
+  define: { 'process.env.TEST_VECTORS': 'undefined', 'process.env.TEST_MATRIX': '"full"' },
   plugins: STAND_INS.map(([filter, file]) => ({
     name: file,
     setup: (build) =>
