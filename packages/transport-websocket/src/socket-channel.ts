@@ -13,7 +13,7 @@ const CLOSINGS: Record<CloseReason, [code: number, reason: string]> = {
   finished: [1000, ''],
   cancelled: [1000, ''],
   shutdown: [1001, 'The server is shutting down'],
-  expired: [1008, 'The token has expired'],
+  expired: [1008, 'The token has expired or was revoked'],
 };
 
 /** One client's socket, as a channel of the server. */
