@@ -22,7 +22,6 @@ export default {
       ignoreDependencies: [/-wasm$/, '@vscode/ripgrep', 'libpg-query', 'libsql'],
       entry: ['tooling/config/server-chunk.js'],
     },
-    'packages/documents': { entry: ['src/index.ts', 'src/document-worker.ts'] },
     'packages/explorer': { entry: ['src/index.ts', 'page/main.ts'] },
     // Loaded by name or by path, in a child process or another runtime.
     'tooling/tests': { entry: ['runtimes/*.fixture.ts', '*/*.fixture.js'] },

@@ -38,9 +38,7 @@ const WATCHDOG = `setInterval(() => {
 async function answer({ kind, bytes }: Job): Promise<Reply> {
   const { convert } = await FORMATS[kind]();
   try {
-    const conversion = withinLimit(await convert(bytes));
-    // WebAssembly never gives memory back.
-    return { conversion, isSpent: process.memoryUsage.rss() > maxMemory / 2 };
+    return { conversion: withinLimit(await convert(bytes)) };
   } catch {
     // A converter that crashed may be left in any state.
     return { conversion: BROKEN, isSpent: true };

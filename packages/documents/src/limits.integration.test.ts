@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { expect, it } from 'vitest';
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
+import { expect, it, onTestFinished } from 'vitest';
 import { docx, xlsx } from './documents.fixture.ts';
 import { documents } from './index.ts';
 import { source } from './source.fixture.ts';
@@ -51,4 +52,16 @@ it.runIf(process.platform === 'linux')('works under ulimit -v, and lets the prog
   const script = 'ulimit -v 4000000 && exec "$0" --input-type=module --eval "$1"';
   const options = { encoding: 'utf8', timeout: 20_000 };
   expect(execFileSync('sh', ['-c', script, process.execPath, PROGRAM], options)).toBe('Hello\n');
+});
+
+it('does not blame a document for the end of a worker that others have used', async () => {
+  const started = [];
+  const onStart = ({ process }) => started.push(process);
+  subscribe('child_process', onStart);
+  onTestFinished(() => unsubscribe('child_process', onStart));
+  const converter = documents();
+  await converter.convert(source('a.html', 'First'));
+  started[0].send = () => started[0].kill('SIGKILL');
+  expect(await converter.convert(source('b.html', 'Second'))).toEqual({ text: 'Second' });
+  expect(started).toHaveLength(2);
 });

@@ -27,14 +27,15 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** The options with their defaults. Throws if one is wrong. */
 export function settle(options: DocumentsOptions) {
-  // Half of the machine, or of the container, is left to the server and to others.
-  const memory = Math.min(totalmem(), process.constrainedMemory() || Infinity) / 2;
+  // A quarter of the machine, or of the container, is left to the server and to others.
+  const memory = Math.min(totalmem(), process.constrainedMemory() || Infinity) * 0.75;
   const cores = Math.min(availableParallelism(), MOST_WORKERS);
   const workers = Math.max(Math.min(cores, Math.floor(memory / GIB) - 1), 1);
   const {
     cacheDir,
     html = 'text',
-    maxMemory = Math.min(2 * GIB, memory / workers),
+    // Reads have one worker more.
+    maxMemory = Math.min(2 * GIB, memory / (workers + 1)),
     maxFileSize = Math.min(256 * MIB, maxMemory / 5),
     timeoutMs = 120_000,
     maxCacheSize = GIB,

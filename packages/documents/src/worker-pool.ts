@@ -30,7 +30,8 @@ export class Worker {
   async convert(job: Job): Promise<Outcome> {
     const { timeoutMs, maxMemory } = this.#settings;
     clearTimeout(this.#idle);
-    const child = this.#child?.connected ? this.#child : await this.#start();
+    const used = this.#child?.connected && this.#child;
+    const child = used || (await this.#start());
     // A worker that dies while it is sent a document says so by its exit.
     child.send(job, () => {});
     const reply = await nextReply(child, timeoutMs);
@@ -38,6 +39,8 @@ export class Worker {
     if (typeof reply === 'string' || reply.isSpent) this.#stop();
     else this.#idle = setTimeout(() => this.#stop(), IDLE_MS).unref();
 
+    // WebAssembly never gives memory back, so an earlier document may be to blame.
+    if (reply === 'ended' && used) return this.convert(job);
     if (typeof reply === 'string') {
       const limit =
         reply === 'late' ? `${timeoutMs / 1000} s` : `${inMebibytes(maxMemory)} of memory`;
