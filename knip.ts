@@ -22,6 +22,8 @@ export default {
       ignoreDependencies: [/-wasm$/, '@vscode/ripgrep', 'libpg-query', 'libsql'],
       entry: ['tooling/config/server-chunk.js'],
     },
+    // Its tsup config names its entries.
+    'packages/documents': {},
     'packages/explorer': { entry: ['src/index.ts', 'page/main.ts'] },
     // Loaded by name or by path, in a child process or another runtime.
     'tooling/tests': { entry: ['runtimes/*.fixture.ts', '*/*.fixture.js'] },

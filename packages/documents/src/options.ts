@@ -3,7 +3,10 @@ import { resolve } from 'node:path';
 
 /** The options of `documents`. */
 export interface DocumentsOptions {
-  /** A folder in which converted text outlives the process. Keep it outside what you serve. Default: memory only. */
+  /**
+   * A folder in which converted text outlives the process. Keep it outside what you serve. Servers that
+   * share it must mean the same bytes by one URI and `version`. Default: memory only.
+   */
   readonly cacheDir?: string | undefined;
   /** `'source'` leaves HTML alone. Default: `'text'`. */
   readonly html?: 'text' | 'source' | undefined;

@@ -205,9 +205,12 @@ it("reads a version once, and never gives one caller's text to another", async (
     },
     { tenantOf: ({ claims }) => claims.org },
   );
+  let tokens = 0;
   for (const name of ['Ann of A', 'Bob of A', 'Ann of B', 'Ann of A']) {
     const [subject, org] = name.split(' of ');
-    expect(await as({ subject, scopes: [], claims: { org } }).part('mine')).toContain(name);
+    expect(
+      await as({ subject, scopes: [], claims: { org, iat: ++tokens } }).part('mine'),
+    ).toContain(name);
   }
   expect(whole).toHaveBeenCalledTimes(3);
 });

@@ -138,7 +138,14 @@ export function assemble(options: ServerOptions): Assembly {
     timeouts,
     report,
   };
-  const reading = { registry, access, mentions, memo, report };
+  const reading = {
+    registry,
+    access,
+    mentions,
+    memo,
+    report,
+    tenantOf: options.tenantOf && tenantOf,
+  };
   addResources(methods, reading, paging, offered);
   methods.advertise(() => ({ logging: {} }));
   addTools(methods, { tools, mentions, report }, paging);

@@ -1,3 +1,4 @@
+import type { TenantOf } from '../../base/auth.ts';
 import { type Awaitable, andThen } from '../../base/awaitable.ts';
 import { type Contents, toContents } from '../../base/content.ts';
 import { HandlerError, notFound, ResourceError } from '../../base/errors.ts';
@@ -29,6 +30,7 @@ export interface AllowedRead {
   readonly values: Values;
   readonly request: McpRequest;
   context(): ReadContext;
+  tenant(): string | undefined;
   /** What the handler gives, or `memo` has kept. It is not yet redacted. */
   load(): Awaitable<Loaded>;
 }
@@ -49,6 +51,8 @@ export interface ReadParts {
   readonly access: Access;
   readonly mentions: Mentions;
   readonly memo: Keeper;
+  /** Absent on a server that has no tenants. */
+  readonly tenantOf: TenantOf | undefined;
 }
 
 /** `resources/read`: routes the URI, asks the rules, and gives what `give` makes of the resource. */
@@ -96,6 +100,7 @@ function readRoute(
       values,
       request,
       context: () => new ResourceContext(request, route, parts),
+      tenant: () => parts.tenantOf?.(request.auth),
       load: () =>
         entry.memo
           ? parts.memo.read(route, values, request, (shared) => load(route, values, shared, parts))

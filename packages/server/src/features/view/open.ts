@@ -79,7 +79,8 @@ async function inRanges(
   const { uri } = route;
   if (definition.convert?.accepts({ uri, mimeType })) {
     // A source may give each caller other bytes under one version.
-    const key = version && JSON.stringify([uri, version, size, request.auth]);
+    const key =
+      version && JSON.stringify([uri, version, size, request.auth?.subject, read.tenant()]);
     const all = async () => {
       if (size <= first.bytes.length) return first.bytes;
       // A search's conversions outlive it, so that the next one is whole.
