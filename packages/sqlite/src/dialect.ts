@@ -39,14 +39,14 @@ export class SqliteDialect implements Dialect<Column> {
    * No lock is held between statements, so a look before the work would prove nothing. The file is
    * looked at afterwards, and work that was done on an old schema is thrown away.
    */
-  async session<T>({ signal }: Caller, work: (session: Session<Column>) => Promise<T>): Promise<T> {
+  async session<T>(caller: Caller, work: (session: Session<Column>) => Promise<T>): Promise<T> {
     for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
       const file = this.#file ?? (await this.#look());
       let result: T;
       try {
-        result = await work(this.#sessionOn(file, signal));
+        result = await work(this.#sessionOn(file, caller));
       } catch (error) {
-        if (signal?.aborted || codeOf(error) === Code.busy || (await this.#look()) === file)
+        if (caller.signal?.aborted || codeOf(error) === Code.busy || (await this.#look()) === file)
           throw explain(error);
         continue;
       }
@@ -116,7 +116,8 @@ export class SqliteDialect implements Dialect<Column> {
     this.#file = undefined;
   }
 
-  #sessionOn(file: OpenFile, signal: Caller['signal']): Session<Column> {
+  /** A signal is made when it is first read, which a row by key seldom needs. */
+  #sessionOn(file: OpenFile, caller: Caller): Session<Column> {
     const { quick, threads, processes, snapshot } = file;
     const { tables, byName, syntax, results } = snapshot;
     return {
@@ -126,14 +127,14 @@ export class SqliteDialect implements Dialect<Column> {
       query: async (text, values, key) => {
         // A key with no type is compared row by row.
         if (!key?.every(({ affinity }) => affinity !== 'none'))
-          return threads.all(text, values, signal);
+          return threads.all(text, values, caller.signal);
         const first = () => quick.first(text, values);
-        const row = await whenUnlocked(first, this.#settings.timeoutMs, signal);
+        const row = await whenUnlocked(first, this.#settings.timeoutMs, caller);
         return row ? [row] : [];
       },
       results,
       runChecked: (text) =>
-        processes.all(text, [], signal).catch((error) => {
+        processes.all(text, [], caller.signal).catch((error) => {
           throw explainQueryError(error);
         }),
     };

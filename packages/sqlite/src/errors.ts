@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Caller } from '@mcp-resources/database';
 import { ErrorCode, ResourceError } from '@mcp-resources/server';
 
 /** SQLite's primary result codes. */
@@ -48,7 +49,7 @@ export function explain(error: unknown): unknown {
 export async function whenUnlocked<T>(
   attempt: () => T | Promise<T>,
   timeoutMs: number,
-  signal?: AbortSignal,
+  caller?: Pick<Caller, 'signal'>,
 ): Promise<T> {
   const deadline = performance.now() + timeoutMs;
   for (let pause = 1; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
@@ -56,7 +57,7 @@ export async function whenUnlocked<T>(
       return await attempt();
     } catch (error) {
       if (codeOf(error) !== Code.busy || performance.now() + pause > deadline) throw error;
-      await sleep(pause, undefined, { signal });
+      await sleep(pause, undefined, { signal: caller?.signal });
     }
   }
 }

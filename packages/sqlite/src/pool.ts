@@ -36,7 +36,7 @@ export class Pool {
             if (!signal.aborted) failure = error;
             throw error;
           });
-        return whenUnlocked(attempt, timeoutMs, signal);
+        return whenUnlocked(attempt, timeoutMs, { signal });
       });
     } catch (error) {
       // A time-out that was spent waiting for a writer says so.
