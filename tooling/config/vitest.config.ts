@@ -22,7 +22,6 @@ export default defineConfig({
           exclude: [...defaultExclude, integrationTests, examples, ...mocking],
           isolate: false,
           unstubEnvs: true,
-          unstubGlobals: true,
           ...timeouts,
         },
       },

@@ -1,7 +1,7 @@
 import { lenientTool } from './inputs.ts';
 import { listResources } from './list/list-tool.ts';
 import { readResource } from './read/read-tool.ts';
-import type { SearchInput } from './search/search-tool.ts';
+import type { SearchInput } from './search/search.ts';
 import type { ModelTool } from './tool.ts';
 
 /** What the tools say of themselves. */

@@ -16,13 +16,18 @@ export const uri = z
   .string()
   .regex(/^[A-Za-z][A-Za-z0-9+.-]*:/, 'Invalid URI: expected a scheme, as in file:///notes.txt');
 
+/** With no regular expression, which can run out of stack on a long text. */
+function hasPairedBraces(template: string): boolean {
+  const [head = '', ...rest] = template.split('{');
+  const closesOnce = (part: string) =>
+    part.indexOf('}') > 0 && part.indexOf('}') === part.lastIndexOf('}');
+  return !head.includes('}') && rest.every(closesOnce);
+}
+
 /** Only the braces are checked: the grammar inside them is the job of a template engine. */
 export const uriTemplate = z
   .string()
-  .refine(
-    (template) => !/[{}]/.test(template.replace(/\{[^{}]+\}/g, '')),
-    'Invalid URI template: a brace is unmatched or an expression is empty',
-  );
+  .refine(hasPairedBraces, 'Invalid URI template: a brace is unmatched or an expression is empty');
 
 /** A number from 0 to 1. */
 export const fraction = z.number().min(0).max(1);

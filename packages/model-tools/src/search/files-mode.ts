@@ -3,8 +3,8 @@ import { badCursor, positionOf, type Row, toPage } from './pages.ts';
 import type { Query } from './query.ts';
 import { scan } from './reading.ts';
 import { DEADLINE_MS, runStages } from './running.ts';
+import type { SearchInput } from './search.ts';
 import { type Answer, foundIn, type Search, stagesOf } from './search.ts';
-import type { SearchInput } from './search-tool.ts';
 
 /** Stands in a cursor where one of `mode: 'lines'` has its stage. */
 const FILES = 'files';

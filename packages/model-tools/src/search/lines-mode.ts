@@ -3,8 +3,8 @@ import { badCursor, costOfRows, type Position, positionOf, type Row, toPage } fr
 import type { Query } from './query.ts';
 import { linesAt, scan } from './reading.ts';
 import { DEADLINE_MS, type Run, runStages } from './running.ts';
+import type { SearchInput } from './search.ts';
 import { type Answer, foundIn, type Search, stagesOf } from './search.ts';
-import type { SearchInput } from './search-tool.ts';
 import { LONGEST_TEXT, oneLine, showHit } from './show.ts';
 
 interface HitRow extends Row {

@@ -1,7 +1,6 @@
 import { clip, costOf, fingerprint, fitting, notice, pack, unpack } from '../text.ts';
 import { ToolError } from '../tool.ts';
-import type { Answer } from './search.ts';
-import type { SearchInput } from './search-tool.ts';
+import type { Answer, SearchInput } from './search.ts';
 
 /** After a hit: its stage, that one's own cursor, and how many hits were shown from there. */
 export type Position = readonly [stage: string, cursor: string | null, count: number];

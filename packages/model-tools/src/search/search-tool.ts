@@ -12,17 +12,7 @@ import { Omissions } from './omissions.ts';
 import { compileQuery, plainQuery, type Query } from './query.ts';
 import { searchRanked } from './ranked-mode.ts';
 import { DEADLINE_MS } from './running.ts';
-import { type Answer, answers, type Search } from './search.ts';
-
-export interface SearchInput {
-  readonly query: string;
-  readonly mode?: 'lines' | 'files' | 'ranked';
-  readonly regex?: boolean;
-  readonly context?: number;
-  readonly prefix?: string;
-  readonly glob?: string;
-  readonly cursor?: string;
-}
+import { type Answer, answers, type Search, type SearchInput } from './search.ts';
 
 /** A ranking that was not asked for must not keep a plain miss waiting. */
 const FALLBACK_MS = 3000;

@@ -3,6 +3,16 @@ import type { CallerView, Found, ListName, SearchOptions, SearchQuery, Source } 
 import type { Glob } from './glob.ts';
 import type { Omissions } from './omissions.ts';
 
+export interface SearchInput {
+  readonly query: string;
+  readonly mode?: 'lines' | 'files' | 'ranked';
+  readonly regex?: boolean;
+  readonly context?: number;
+  readonly prefix?: string;
+  readonly glob?: string;
+  readonly cursor?: string;
+}
+
 /** What one call of `search_resources` looks in. */
 export interface Search {
   readonly view: CallerView;

@@ -1,5 +1,5 @@
 import type { TenantOf } from '../../base/auth.ts';
-import { type Awaitable, andThen } from '../../base/awaitable.ts';
+import { type Awaitable, andThen, attempt } from '../../base/awaitable.ts';
 import { type Contents, toContents } from '../../base/content.ts';
 import { HandlerError, notFound, ResourceError } from '../../base/errors.ts';
 import type { CacheHint } from '../../base/options.ts';
@@ -80,8 +80,8 @@ export function readResource(
       throw error;
     throw withOutcome(outcomeOf(error), await absence(written, request.auth, registry));
   };
-  const read = async () => readRoute(route, { ...params, uri }, request, parts, give);
-  return read().then(rename, hide);
+  const read = () => andThen(readRoute(route, { ...params, uri }, request, parts, give), rename);
+  return attempt<Awaitable<Answer>>(read, hide) as Awaitable<Answer>;
 }
 
 function readRoute(
