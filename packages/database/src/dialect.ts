@@ -36,7 +36,7 @@ export interface Dialect<C extends Column = Column> {
     | undefined;
   /** Tells of changes until the function that it gives is called. Absent where nothing is live. */
   watch?:
-    | ((subject: Subject, context: WatchContext) => Promise<(() => unknown) | undefined>)
+    | ((subject: Subject, context: WatchContext) => Promise<(() => unknown) | false | undefined>)
     | undefined;
 }
 

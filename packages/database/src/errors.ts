@@ -36,5 +36,7 @@ export async function orEmpty<Item>(items: Promise<readonly Item[]>): Promise<re
 export function notLive(cause: string): ResourceError {
   return new ResourceError(`No change to this would ever be told. ${cause}`, {
     code: ErrorCode.InvalidRequest,
+    // With this, events take the subscription, and read again at their interval.
+    data: { reason: 'unwatched' },
   });
 }

@@ -37,7 +37,8 @@ export interface CallerView {
   /** What one source finds, in the same order each time. */
   search(template: string, query: SearchQuery, options: SearchOptions): AsyncIterable<Found>;
   /**
-   * Subscribes to a URI, and rejects where a client's subscription would be refused. `onChange` is
+   * Subscribes to a URI, and rejects where a client's subscription would be refused, unless that
+   * is only because it would never be told. `onChange` is
    * called for each notification that the caller would get. It outlives the request, until `stop`.
    */
   follow(uri: string, onChange: () => unknown): Promise<Following>;
@@ -50,7 +51,7 @@ export interface CallerView {
 
 /** A subscription made through the view. */
 export interface Following {
-  /** Whether what serves the URI at present has a watch. If not, only a `notify…` call tells of changes. */
+  /** Whether what serves the URI at present has a watch that works. If not, changes may go untold. */
   readonly isWatched: boolean;
   stop(): void;
 }
@@ -105,6 +106,8 @@ export interface Opened {
   readonly uri: string;
   /** All of it, or of a large text the section that holds this place. */
   part(place: Place): Promise<Part>;
+  /** Its size and version before any `redact`, where its source has `readRange`. */
+  stat?(): Promise<{ readonly size: number; readonly version: string | undefined } | undefined>;
 }
 
 /** A section by its number, or the one in which a line starts. A negative line counts from the end. */

@@ -40,6 +40,7 @@ import { Topics } from './live/topics.ts';
 import { Watches } from './live/watch.ts';
 import { Budget } from './rpc/budget.ts';
 import { Activity } from './rpc/core.ts';
+import { extensionWire } from './rpc/extension-caller.ts';
 import { type ServerOptions, settingsOf } from './server-options.ts';
 import { SessionDirectory } from './sessions/session-directory.ts';
 
@@ -154,7 +155,6 @@ export function assemble(options: ServerOptions): Assembly {
   addDelegation(methods, { delegates, mentions, registry, access, limits });
   addLegacyMethods(methods, { info, instructions }, { registry, delegates }, offered.subscribe);
   addModernMethods(methods, { info, instructions }, paging, live);
-  const extensions = new Extensions(methods, { mentions, limits, report });
 
   // The wire
   const codecs = {
@@ -185,7 +185,11 @@ export function assemble(options: ServerOptions): Assembly {
   bus.onNote('disconnect', ({ subject }) => disconnectHere(String(subject)));
 
   const follows = createFollows(live, delegates);
-  const modelTools = new ModelTools(options.resourceTools, { ...reading, dispatcher, follows });
+  const viewing = { ...reading, dispatcher, follows };
+  const modelTools = new ModelTools(options.resourceTools, viewing);
+  const hasBackplane = options.backplane !== undefined;
+  const extending = { wire: extensionWire(wire, viewing), mentions, bus, hasBackplane };
+  const extensions = new Extensions(methods, { ...extending, limits, report });
   const root = new Mounting({
     registry,
     dispatcher,
@@ -198,7 +202,8 @@ export function assemble(options: ServerOptions): Assembly {
     feed,
     bus,
     hasTenants: options.tenantOf !== undefined,
-    hasBackplane: options.backplane !== undefined,
+    hasBackplane,
+    hasAuthenticate: options.authenticate !== undefined,
     report,
   });
   for (const [name, tool] of modelTools.offered) root.entries.addTool(name, tool);

@@ -1,4 +1,4 @@
-export type { SearchQuery } from '@mcp-resources/model-tools';
+export type { CallerView, SearchQuery } from '@mcp-resources/model-tools';
 export { ErrorCode } from '@mcp-resources/protocol/constants';
 export type { ServerStatus } from './assemble.ts';
 export type { AccessRule, Auth, Authenticate } from './base/auth.ts';
@@ -27,7 +27,12 @@ export type {
   DelegateRequest,
   ListName,
 } from './features/delegation/delegate.ts';
-export type { ExtensionDefinition } from './features/extensions/definition.ts';
+export type {
+  ExtensionCaller,
+  ExtensionContext,
+  ExtensionDefinition,
+  KeptCaller,
+} from './features/extensions/definition.ts';
 export type { Module, MountOptions, Scope } from './features/modules/module.ts';
 export type {
   PromptArguments,

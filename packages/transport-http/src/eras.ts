@@ -17,6 +17,8 @@ import {
 } from './problems.ts';
 
 const LEGACY: readonly string[] = LEGACY_REVISIONS;
+/** The methods whose answer is nothing but a stream, which their clients open again when it ends. */
+const STREAMS: readonly unknown[] = ['subscriptions/listen', 'events/stream'];
 const DATE = /^\d{4}-\d\d-\d\d$/;
 
 /** Hands a posted message to the server, in the era that it belongs to. */
@@ -90,7 +92,7 @@ function serveModern(
     exchange.refuse(mismatch ? headerMismatch(mismatch) : MODERN_RESPONSE);
     return;
   }
-  exchange.kind = body.method === 'subscriptions/listen' ? 'listen' : 'modern';
+  exchange.kind = STREAMS.includes(body.method) ? 'listen' : 'modern';
   exchange.attach(
     endpoint.exchange(message, exchange, {
       ...caller,

@@ -25,6 +25,10 @@ export const NAMED_BY: ReadonlyMap<unknown, 'name' | 'uri'> = new Map([
   ['resources/read', 'uri'],
   ['tools/call', 'name'],
   ['prompts/get', 'name'],
+  ['events/poll', 'name'],
+  ['events/stream', 'name'],
+  ['events/subscribe', 'name'],
+  ['events/unsubscribe', 'name'],
 ]);
 
 /** Outlines any JSON value. A part of the wrong type counts as absent. */

@@ -46,20 +46,24 @@ export class Live {
     this.#parts = parts;
   }
 
-  async watch(subject: Subject, context: WatchContext): Promise<(() => unknown) | undefined> {
+  async watch(subject: Subject, context: WatchContext): Promise<(() => unknown) | false> {
     const { settings } = this.#parts;
     const { table, facts, written } = await this.#checkWithOthers(subject);
     const obstacle = facts && obstacleOf(facts, settings);
     if (obstacle && settings.subscriptions === 'live')
       throw notLive(`${table.name} is not live. ${obstacle}`);
-    if (!facts?.canHaveTriggers) return undefined;
+    if (!facts?.canHaveTriggers) return false;
     const values = subject.key && written.get(subject.key);
-    return this.#add({
+    const stop = await this.#add({
       table: facts.root,
       row: values && { columns: table.key, values },
       changed: (change) => this.#tell(change, facts, context),
       missedChanges: context.notify,
     });
+    if (!obstacle) return stop;
+    // It tells what it hears, as when the triggers come later, but nobody should rely on that.
+    context.onStop(stop);
+    return false;
   }
 
   /** The table that a watch takes a name for. */

@@ -14,8 +14,8 @@ export interface BusEvents {
 
 type Type = keyof BusEvents;
 
-/** A subject's `disconnect`, or something that passes between a delegate and one of its callers. */
-type NoteKind = 'disconnect' | 'delegated';
+/** A subject's `disconnect`, something between a delegate and one of its callers, or an extension's broadcast. */
+type NoteKind = 'disconnect' | 'delegated' | 'extension';
 
 const FORMAT = 1;
 

@@ -29,6 +29,8 @@ export interface Method<Params = never, Request = never> {
   ) => JsonObject;
   /** Whether this server has the method at present. */
   readonly offered?: () => boolean;
+  /** Whether its requests stay open by design, and so have no deadline and are not in flight. */
+  readonly isStream?: boolean;
   /** Whether its result carries cache hints. */
   readonly cacheable?: boolean;
   /** For a method that may ask the client: a snapshot of the parameters that an answer is bound to. */
@@ -39,10 +41,12 @@ export interface Method<Params = never, Request = never> {
   readonly template?: (params: JsonObject) => string | undefined;
 }
 
+type Advertiser = (era: 'legacy' | 'modern') => ServerCapabilities | false;
+
 /** Every method of the server, and the capabilities that advertise them. Features enter their own. */
 export class MethodTable {
   readonly #methods = new Map<string, Method>();
-  readonly #advertisers: (() => ServerCapabilities | false)[] = [];
+  readonly #advertisers: Advertiser[] = [];
 
   add<Params, Request extends McpRequest = McpRequest>(
     name: string,
@@ -69,11 +73,15 @@ export class MethodTable {
   }
 
   /** Adds to the capabilities. `part` is asked each time, and gives `false` for nothing. */
-  advertise(part: () => ServerCapabilities | false): void {
+  advertise(part: Advertiser): void {
     this.#advertisers.push(part);
   }
 
   get capabilities(): ServerCapabilities {
-    return Object.assign({}, ...this.#advertisers.map((part) => part()));
+    return this.capabilitiesIn('modern');
+  }
+
+  capabilitiesIn(era: 'legacy' | 'modern'): ServerCapabilities {
+    return Object.assign({}, ...this.#advertisers.map((part) => part(era)));
   }
 }

@@ -28,7 +28,8 @@ export function addLegacyMethods(
       capabilities: is.document,
       clientInfo: is.implementation,
     }),
-    run: (_params, request: WireRequest) => initialize(request, methods.capabilities, identity),
+    run: (_params, request: WireRequest) =>
+      initialize(request, methods.capabilitiesIn(era), identity),
   });
   methods.add('ping', { era, check: is.object, run: () => ({ result: {} }) });
   methods.add('logging/setLevel', {

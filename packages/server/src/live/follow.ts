@@ -10,6 +10,9 @@ import { Subscriber, type SubscriberParts } from './subscriber.ts';
 
 const ignore = () => {};
 
+/** A source's refusal of a subscription that would never be told. It denies nothing. */
+const isUnwatched = (error: unknown) => Object(error).data?.reason === 'unwatched';
+
 /** Subscriptions for the caller's view: each is a subscriber whose output is a function. */
 export function createFollows(
   parts: SubscriberParts & { report: Report },
@@ -26,7 +29,8 @@ export function createFollows(
   };
 
   return {
-    async follow(uri, send, { auth, origin }) {
+    async follow(uri, send, request) {
+      const { auth, origin } = request;
       is.uri(uri, 'uri', limits);
       const subscriber = new Subscriber(parts, auth, origin);
       let isStopped = false;
@@ -37,7 +41,9 @@ export function createFollows(
       };
       try {
         if (count(origin.place, 1) > limits.subscriptions) throw overLimit(limits, 'subscriptions');
-        await subscriber.subscribe(uri);
+        await subscriber
+          .subscribe(uri)
+          .catch((error) => isUnwatched(error) || Promise.reject(error));
       } catch (error) {
         stop();
         throw error;
@@ -51,7 +57,9 @@ export function createFollows(
       };
       subscriber.attach({
         ...flow,
-        auth,
+        get auth() {
+          return request.auth;
+        },
         send: () => void attempt(send, parts.report),
         offer: ignore,
       });
@@ -59,9 +67,8 @@ export function createFollows(
       return {
         stop,
         get isWatched() {
-          return (
-            (subscription?.topic?.watch ?? subscription?.delegated?.delegate.watch) !== undefined
-          );
+          const { watch, topic, delegated } = subscription ?? {};
+          return watch?.isLive === true && (topic ?? delegated?.delegate.watch) !== undefined;
         },
       };
     },
@@ -73,6 +80,7 @@ export function createFollows(
         const { signal } = new AbortController();
         return (await delegates.find('resources', uri, { auth, origin, signal })) !== undefined;
       } catch (error) {
+        if (isUnwatched(error)) return true;
         if (['denied', 'not-found', 'invalid'].includes(outcomeOf(error))) return false;
         throw error;
       }

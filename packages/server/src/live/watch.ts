@@ -77,6 +77,11 @@ export class Watch {
     return this.#run !== undefined && !this.#run.starting;
   }
 
+  /** Whether it runs, and has not said that it will hear of no change. */
+  get isLive(): boolean {
+    return this.isRunning && !this.#run?.isSilent;
+  }
+
   /** Starts it unless it runs. Waits for a limited time, and rejects if it fails within that. */
   start(): Promise<void> | undefined {
     if (!this.#run) this.#ready = this.#try();
@@ -171,6 +176,10 @@ class Run {
     this.#release = holdRequest(onLost);
     watches.count++;
     this.starting = this.#begin(watched);
+  }
+
+  get isSilent(): boolean {
+    return this.#cleanUp === false;
   }
 
   stop(): void {

@@ -132,7 +132,7 @@ export class Conversation implements ClientState {
     if (method === 'initialize' && responder !== outlet) {
       throw invalidRequest('Invalid request: initialize cannot be part of a batch');
     }
-    this.inFlight.demand(1);
+    if (!this.#core.methods.get(method)?.isStream) this.inFlight.demand(1);
     const params = (message.params ?? {}) as JsonObject;
     serve({ id, method, params, conversation: this, outlet, responder }, this.#core);
   }

@@ -45,7 +45,7 @@ export class OpenRequest implements WireRequest, Pending {
   readonly auth: Auth | undefined;
   readonly client: Client;
   readonly nested = false;
-  isStream = false;
+  isStream: boolean;
   done = false;
   readonly #codec: Codec;
   readonly #core: Core;
@@ -70,6 +70,7 @@ export class OpenRequest implements WireRequest, Pending {
     this.revision = decoded.revision;
     this.auth = incoming.outlet.auth;
     this.client = decoded.client;
+    this.isStream = decoded.method.isStream === true;
     this.#codec = codec;
     this.#core = core;
     this.#conclude = core.observers.begin(
@@ -246,10 +247,11 @@ export class OpenRequest implements WireRequest, Pending {
     this.output.track(this);
   }
 
-  /** An era's own methods run no handler, and have no deadline. */
+  /** An era's own methods run no handler, and like streams have no deadline. */
   #startClock(): void {
     const { requestMs } = this.#core.timeouts;
-    if (this.#deadline || requestMs === Number.POSITIVE_INFINITY || this.decoded.method.era) return;
+    const { era, isStream } = this.decoded.method;
+    if (this.#deadline || requestMs === Number.POSITIVE_INFINITY || era || isStream) return;
     this.limitTime(requestMs, 'timeouts.requestMs');
   }
 

@@ -60,6 +60,8 @@ export interface Scope extends Notifiers {
   unmount(module: Module): Promise<boolean>;
   /** Whether it is under a `redact`. A module whose data that cannot cover should throw. */
   readonly isRedacted: boolean;
+  /** Whether the server has `authenticate`. */
+  readonly hasAuthenticate: boolean;
   /** The server's option as it was given, so that a module can refuse a caller for whom it throws. */
   readonly tenantOf: ((auth: Auth) => string | undefined) | undefined;
   /** Hands an error to the server's `onError`. */

@@ -14,7 +14,7 @@ import type { Module, MountOptions, Scope } from './module.ts';
 
 export type MountParts = EntryParts &
   NotifierParts &
-  Pick<Scope, 'tenantOf'> & { readonly dispatcher: Dispatcher };
+  Pick<Scope, 'tenantOf' | 'hasAuthenticate'> & { readonly dispatcher: Dispatcher };
 
 /** A module while it is mounted. The server itself is the outermost, and has no owner. */
 export class Mounting {
@@ -136,6 +136,7 @@ export class Mounting {
       removeTool: (name) => entries.remove('tools', name),
       removePrompt: (name) => entries.remove('prompts', name),
       isRedacted: this.#owner?.redact !== undefined,
+      hasAuthenticate: parts.hasAuthenticate,
       tenantOf: parts.tenantOf,
       report: parts.report,
     };

@@ -100,9 +100,9 @@ export interface WatchContext {
   readonly forCallers: (allow: AccessRule) => { readonly notify: () => void };
 }
 
-/** What a watch returns: its clean-up, if it needs one. */
+/** What a watch returns: its clean-up, if it needs one, or `false` if it cannot be relied on for this URI. */
 // biome-ignore lint/suspicious/noConfusingVoidType: a watch that returns nothing must fit.
-export type WatchResult = Awaitable<(() => unknown) | void>;
+export type WatchResult = Awaitable<(() => unknown) | false | void>;
 
 /** A resource, or a family of them: metadata and handlers. */
 export interface ResourceDefinition<

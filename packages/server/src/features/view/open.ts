@@ -29,6 +29,12 @@ export function open(read: AllowedRead, isBackground: boolean): Opened {
   };
   return {
     uri: route.uri,
+    async stat() {
+      const context = Object.assign(read.context(), { start: 0, end: 0 });
+      const hook = hookOf(definition, 'readRange');
+      const range = await hook?.call(definition, read.values as never, context);
+      return typeof range === 'object' ? { size: range.size, version: range.version } : undefined;
+    },
     async part(place) {
       let part: Part | undefined;
       try {
