@@ -252,6 +252,9 @@ importers:
       '@mcp-resources/documents':
         specifier: workspace:^
         version: link:../../packages/documents
+      '@mcp-resources/events':
+        specifier: workspace:^
+        version: link:../../packages/events
       '@mcp-resources/explorer':
         specifier: workspace:^
         version: link:../../packages/explorer
@@ -380,6 +383,18 @@ importers:
       fflate:
         specifier: ^0.8.4
         version: 0.8.4
+
+  packages/events:
+    dependencies:
+      '@mcp-resources/server':
+        specifier: workspace:^
+        version: link:../server
+      ipaddr.js:
+        specifier: ^2.5.0
+        version: 2.5.0
+      standardwebhooks:
+        specifier: ^1.4.2
+        version: 1.4.2
 
   packages/explorer:
     dependencies:
@@ -689,6 +704,9 @@ importers:
       '@mcp-resources/documents':
         specifier: workspace:^
         version: link:../../packages/documents
+      '@mcp-resources/events':
+        specifier: workspace:^
+        version: link:../../packages/events
       '@mcp-resources/files':
         specifier: workspace:^
         version: link:../../packages/files
@@ -803,6 +821,9 @@ importers:
       '@mcp-resources/documents':
         specifier: workspace:^
         version: link:../../packages/documents
+      '@mcp-resources/events':
+        specifier: workspace:^
+        version: link:../../packages/events
       '@mcp-resources/explorer':
         specifier: workspace:^
         version: link:../../packages/explorer
@@ -906,6 +927,9 @@ importers:
       '@hono/node-server':
         specifier: ^1
         version: 1.19.20(hono@4.13.28)
+      '@mcp-resources/events':
+        specifier: workspace:^
+        version: link:../../packages/events
       '@mcp-resources/explorer':
         specifier: workspace:^
         version: link:../../packages/explorer
@@ -3948,6 +3972,9 @@ packages:
 
   stackback@0.0.2:
     resolution: {integrity: sha512-1XMJE5fQo1jGH6Y/7ebnwPOBEkIEnT4QF32d5R1+VXdXveM0IBMJt8zfaxX1P3QhVwrYe+576+jkANtSS2mBbw==}
+
+  standardwebhooks@1.4.2:
+    resolution: {integrity: sha512-o+vfJtMhDfyEYh9d8qdPcr4OWN7uhru7CARM+sGaGtvc4c8+Sc/tCCFIsixuZK+lGFexM1TRXY4rAKUe7QUHbA==}
 
   statuses@2.0.2:
     resolution: {integrity: sha512-DvEy55V3DB7uknRo+4iOGT5fP1slR8wQohVdknigZPMpMstaKJQWhwiYBACJE3Ul2pTnATihhBYnRhZQHGBiRw==}
@@ -7047,6 +7074,8 @@ snapshots:
   sqids@0.3.0: {}
 
   stackback@0.0.2: {}
+
+  standardwebhooks@1.4.2: {}
 
   statuses@2.0.2: {}
 

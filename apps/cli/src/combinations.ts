@@ -38,6 +38,7 @@ export function checkCombination(
     const message =
       '--host, --allowed-host, --allowed-origin and --allow-unauthenticated need --http';
     refuse(message, flags.host, flags.allowedHost, flags.allowedOrigin, flags.allowUnauthenticated);
+    refuse('--webhooks needs --http. Over stdio, use --events.', flags.webhooks);
     if (!flags.explorer) throw new UsageError('--no-explorer needs --http');
   }
 }

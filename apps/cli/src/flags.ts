@@ -37,6 +37,8 @@ export interface ServeFlags {
   readonly name?: string;
   readonly instructions?: string;
   readonly printConfig?: (typeof CLIENTS)[number];
+  readonly events?: boolean;
+  readonly webhooks?: boolean;
   readonly timeout?: number;
   readonly log?: boolean;
   readonly redis?: string;

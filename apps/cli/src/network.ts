@@ -11,6 +11,7 @@ import { pages } from './pages.ts';
 export function authenticator(flags: ServeFlags, env: NodeJS.ProcessEnv): Authenticate | undefined {
   const token = env[TOKEN_VARIABLE]?.trim();
   if (token === undefined) {
+    if (flags.webhooks) throw new UsageError(`--webhooks needs a token. Set ${TOKEN_VARIABLE}.`);
     const { host = DEFAULT_HOST, allowedHost = [] } = flags;
     // Another name means a proxy or a tunnel, which opens a loopback port to others all the same.
     const open = [host, ...allowedHost].find((name) => !isLoopback(name));

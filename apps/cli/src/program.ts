@@ -106,6 +106,7 @@ export function createProgram(): Command {
         .choices(CLIENTS)
         .preset('json'),
     )
+    .option('--events', 'let clients poll for or stream the changes of any resource')
     .option('--timeout <time>', 'fail a request that takes longer, like 30s', parseDuration)
     .option('--log', 'write a line of JSON for each request to standard error')
     .addOption(
@@ -124,6 +125,7 @@ export function createProgram(): Command {
     .option('--allowed-host <name>', 'a name that clients reach it by (repeatable)', collectList)
     .option('--allowed-origin <origin>', 'a web origin that may call (repeatable)', collectList)
     .option('--allow-unauthenticated', 'serve beyond loopback without a token')
+    .option('--webhooks', "--events, also posted to a client's URL; needs a token")
     .option('--no-explorer', 'show no page at /')
     .addHelpText(
       'after',

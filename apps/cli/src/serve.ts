@@ -44,6 +44,10 @@ export async function serve(
   const running = new AbortController();
   try {
     await mountSources(server, sources, running.signal);
+    if (flags.events || flags.webhooks) {
+      const { events } = await import('@mcp-resources/events');
+      server.mount(events({ webhooks: flags.webhooks }));
+    }
     await checkFolders(paths, flags);
     // From here on a warning may quote a client, who must not be able to start a line.
     onError = warn;

@@ -21,6 +21,7 @@ const LAYERS: Record<string, readonly string[]> = {
   database: ['server'],
   postgres: ['server', 'database'],
   sqlite: ['server', 'database'],
+  events: ['server'],
   skills: ['server', 'files'],
   explorer: ['server'],
   opentelemetry: ['server'],

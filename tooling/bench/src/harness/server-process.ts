@@ -19,6 +19,7 @@ export interface Program {
     | `${'floor' | 'ours'}-documents`
     | `${Contender}-waiting`
     | 'ours-bridged'
+    | 'ours-events'
     | 'ours-skills'
     | 'ours-soak'
     | 'ours-templates';

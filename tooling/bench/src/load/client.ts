@@ -75,6 +75,20 @@ export class Client {
     });
   }
 
+  /** Like `subscribe`, by the Events extension, as a client of this name. */
+  streamEvents(uri: string, name: string, onEvent: () => void): Promise<void> {
+    const _meta = { ...META, 'io.modelcontextprotocol/clientInfo': { ...CLIENT_INFO, name } };
+    this.#send('events/stream', { name: 'resource.updated', arguments: { uri }, _meta });
+    return new Promise((resolve) => {
+      this.#onNotification = ({ method }) => {
+        if (method === 'notifications/events/event') onEvent();
+        else if (method === 'notifications/events/active') resolve();
+        else return method === 'notifications/events/heartbeat';
+        return true;
+      };
+    });
+  }
+
   close(): void {
     this.#link.close();
   }

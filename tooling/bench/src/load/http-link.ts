@@ -18,7 +18,8 @@ export async function httpLink(port: number): Promise<Link> {
   function headersFor({ method, params }: Message): string {
     if (method === 'initialize') return '';
     if (!params?._meta) return `MCP-Protocol-Version: ${LEGACY}\r\n${session}`;
-    const name = params.uri ? `Mcp-Name: ${params.uri}\r\n` : '';
+    const named = method === 'events/stream' ? params.name : params.uri;
+    const name = named ? `Mcp-Name: ${named}\r\n` : '';
     return `MCP-Protocol-Version: ${MODERN}\r\nMcp-Method: ${method}\r\n${name}`;
   }
 
@@ -26,7 +27,7 @@ export async function httpLink(port: number): Promise<Link> {
     onMessage: unexpected,
     send(message) {
       const body = JSON.stringify(message);
-      isEndless = message.method === 'subscriptions/listen';
+      isEndless = message.method === 'subscriptions/listen' || message.method === 'events/stream';
       socket.write(
         `POST ${common}${headersFor(message)}Content-Type: application/json\r\nContent-Length: ${body.length}\r\n\r\n${body}`,
       );

@@ -1,4 +1,5 @@
 import { documentSearch } from './documents.ts';
+import { pushedEvents } from './events.ts';
 import { folderReads, folderSearch } from './folder-tools.ts';
 import { large } from './large.ts';
 import { memo } from './memo.ts';
@@ -37,6 +38,7 @@ export const SECTIONS = new Map<string, Section>([
   ['memo', memo],
   ['fan-out', fanOut],
   ['one-subscriber', oneSubscriber],
+  ['events', pushedEvents],
   ['static-pages', staticPages],
   ['folder-pages', folderPages],
   ['folder-reads', folderReads],

@@ -1,0 +1,2 @@
+export { events } from './events.ts';
+export type { EventsOptions, WebhookOptions } from './options.ts';
