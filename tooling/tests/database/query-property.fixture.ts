@@ -21,7 +21,8 @@ const WORLDS = [
   insert into notes values (1, '5', 1, 5, 'acme'), (3, '6', 2, 1, 'acme')`,
 ];
 const HIDDEN = ['staff.salary', 'staff.bonus'];
-const VIEW = `create view juniors as select id, name, n from pay where lower(upper(lower(rank))) = 'junior'`;
+/** Both databases would test a subquery last, after the query's own conditions. */
+const VIEW = `create view juniors as select id, name, n from pay where (select lower(upper(lower(rank)))) = 'junior'`;
 /** For Postgres, where `notes` is under row-level security. */
 const OTHER_TENANT = `insert into notes values (2, '{', 9000, 9000, 'globex')`;
 
