@@ -134,3 +134,20 @@ test('a handler can still ask when it or middleware has changed the parameters',
     (await call({ requestState, inputResponses: { roots: { roots: [] } } })).content[0].text,
   ).toBe('1,2 0');
 });
+
+test.each(['FILE:///hr/a', 'file:///open/../hr/a', 'file://localhost/hr/a'])(
+  'it sees %s as a delegate would parse it, which still gets the URI as written',
+  async (uri) => {
+    const { server } = serve();
+    const handle = ({ params: { uri } }) => ({ contents: [{ uri, text: new URL(uri).href }] });
+    server.mount((scope) => scope.delegate({ find() {}, handle }));
+    server.use(({ params }, next) => {
+      if (String(params.uri).startsWith('file:///hr/')) throw new ResourceError('Refused');
+      return next();
+    });
+    const read = (uri) => modern(server)('resources/read', { uri });
+    await expect(read(uri)).rejects.toMatchObject({ message: 'Refused' });
+    const open = uri.replace('hr', 'it');
+    expect((await read(open)).contents).toEqual([{ uri: open, text: 'file:///it/a' }]);
+  },
+);

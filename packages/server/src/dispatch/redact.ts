@@ -1,6 +1,6 @@
 import type { ContentBlock, PromptMessage } from '@mcp-resources/protocol';
 import type { Auth } from '../base/auth.ts';
-import type { Awaitable } from '../base/awaitable.ts';
+import { type Awaitable, orNothing } from '../base/awaitable.ts';
 import { fromBase64 } from '../base/base64.ts';
 import type { Contents } from '../base/content.ts';
 import { encodingOf, isBinaryType, isText } from '../base/decode.ts';
@@ -41,8 +41,9 @@ export function decoded(part: Contents): Contents {
   if ('text' in part || isBinaryType(part.mimeType)) return part;
   const { blob, ...rest } = part;
   const bytes = fromBase64(blob);
-  const encoding = encodingOf(bytes);
-  return bytes.length > 0 && isText(bytes, encoding, part.mimeType)
+  const [, charset] = /;\s*charset="?([^\s";]+)/i.exec(part.mimeType ?? '') ?? [];
+  const encoding = orNothing(() => encodingOf(bytes, charset));
+  return typeof encoding === 'string' && bytes.length > 0 && isText(bytes, encoding, part.mimeType)
     ? { ...rest, text: new TextDecoder(encoding).decode(bytes) }
     : part;
 }

@@ -1,5 +1,5 @@
 import type { ResourceRegistry } from '../resources/registry.ts';
-import { decodeEscapes } from '../resources/uri-key.ts';
+import { asParsed, decodeEscapes } from '../resources/uri-key.ts';
 import type { ListName } from './delegate.ts';
 
 interface Named {
@@ -26,13 +26,15 @@ export function ownNames(registry: ResourceRegistry, tools: Named, prompts: Name
   };
 }
 
-/** Other servers tidy a URI up, or ignore its query, and so could take it for one that has a rule here. */
+/** Other servers tidy a URI up, or ignore its query, and so could take it for one that is protected here. */
 function mayMeanGuarded(uri: string, registry: ResourceRegistry): boolean {
-  if (!registry.guarded) return false;
-  const tidied = URL.canParse(uri) ? new URL(uri).href : uri;
+  if (!registry.guarded && !registry.redacts) return false;
+  const tidied = asParsed(uri);
   const paths = [uri, tidied].map((spelling) => spelling.replace(/[?#].*/s, ''));
   const spellings = new Set([tidied, ...paths, ...paths.flatMap(asFilePaths)]);
-  return [...spellings].some((path) => [...registry.atPath(path)].some((entry) => entry.visibleTo));
+  return [...spellings].some((path) =>
+    [...registry.atPath(path)].some((entry) => entry.isProtected),
+  );
 }
 
 /** A path as a handler that decodes it and hands it to a file system would read it. */

@@ -20,14 +20,9 @@ export class Access {
     this.#report = report;
   }
 
-  /** Whether any rule can bear on a route. A removed resource's own rules still do. */
-  concerns({ entry }: Route): boolean {
-    return entry.visibleTo !== undefined || this.#registry.guarded;
-  }
-
   /** The validated values of a route. What the caller may not see throws as not found. */
   authorize(route: Route, auth: Auth | undefined): Awaitable<Values> {
-    if (!this.concerns(route)) return validate(route);
+    if (!this.#concerns(route)) return validate(route);
     const params = andThen(this.#allowsResource(route, auth), (allowed) =>
       allowed ? validate(route) : this.#deny(route, auth),
     );
@@ -40,7 +35,7 @@ export class Access {
 
   /** Whether the caller may see a route. Without `params`, its values are validated if a rule needs them. */
   allows(route: Route, auth: Auth | undefined, params?: Values): Awaitable<boolean> {
-    if (!this.concerns(route)) return true;
+    if (!this.#concerns(route)) return true;
     return andThen(
       this.#allowsResource(route, auth),
       (allowed) =>
@@ -127,6 +122,12 @@ export class Access {
     return (await permits(entry.allowInstance, instance as Instance, report)) && !hasGuessed;
   }
 
+  /** Whether a rule, or another's `redact`, can bear on a route. A removed resource's rules still do. */
+  #concerns({ entry }: Route): boolean {
+    const { guarded, redacts } = this.#registry;
+    return entry.visibleTo !== undefined || guarded || (redacts && !entry.redact);
+  }
+
   async #deny({ uri, written = uri }: Route, auth: Auth | undefined): Promise<never> {
     throw withOutcome('denied', await absence(written, auth, this.#registry));
   }
@@ -152,13 +153,16 @@ export class Access {
     const allowsReal = async () => {
       const values = await entry.realParams?.(params as never);
       const uri = values && entry.uriFor(values);
-      return uri === undefined || uri === route.uri || this.allowsMention(entry, uri, auth, true);
+      if (uri === undefined || uri === route.uri) return true;
+      const isEvasion = evadesRedact(route, this.#registry.route(uri));
+      return !isEvasion && this.allowsMention(entry, uri, auth, true);
     };
     return andThen(verdict, (allowed) => allowed && permits(allowsReal, undefined, this.#report));
   }
 
   #allowsEverySpelling(route: Route, params: Values, auth: Auth | undefined): Awaitable<boolean> {
     const ownerAllows = (other: Route) =>
+      !evadesRedact(route, other) &&
       andThen(
         other.entry === route.entry || this.#allowsResource(other, auth),
         (allowed) =>
@@ -189,13 +193,20 @@ export class Access {
     );
   }
 
-  /** The routes with a rule among those that may stand for the same thing as this one. */
+  /** The routes with a rule or `redact`, among those that may stand for the same thing as this one. */
   #respellings(route: Route, params: Values): Route[] {
     const registry = this.#registry;
     const others = [...respellings(route, params)]
       .filter((uri) => registry.spelling(uri) !== route.uri)
       .flatMap((uri) => registry.match(uri) ?? []);
     const rivals = [route, ...others].flatMap((each) => [...registry.rivalsOf(each)]);
-    return [...others, ...rivals].filter(({ entry }) => entry.visibleTo);
+    return [...others, ...rivals].filter(
+      (other) => other.entry.visibleTo || evadesRedact(route, other),
+    );
   }
+}
+
+/** Whether a route would show in the clear what another, for the same thing, redacts. */
+function evadesRedact(route: Route, other: Route | undefined): boolean {
+  return other?.entry.redact !== undefined && !route.entry.redact;
 }

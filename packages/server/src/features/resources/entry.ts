@@ -158,6 +158,11 @@ export class ResourceEntry implements Registered {
     return this.template.variables.length > 0;
   }
 
+  /** Whether it has a rule or `redact`, which no other spelling of its URIs may get round. */
+  get isProtected(): boolean {
+    return this.visibleTo !== undefined || this.redact !== undefined;
+  }
+
   /** The URI that matches back to these values. */
   uriFor(values: Values): string {
     return this.#shape.build(values as TemplateValues<string>);

@@ -7,7 +7,7 @@ import { type ReadParts, readResource } from './read.ts';
 import type { ResourceRegistry } from './registry.ts';
 
 /** Which of the resources' capabilities are on. */
-export interface ResourceCapabilities {
+interface ResourceCapabilities {
   readonly subscribe: boolean;
   readonly listChanged: boolean;
 }
@@ -52,7 +52,7 @@ export function addressed(
     template: ({ uri }) => (typeof uri === 'string' ? registry.route(uri)?.entry.key : undefined),
     mapUris(params, replace) {
       const given = String(params.uri);
-      const uri = replace(given, registry.spelling(given));
+      const uri = replace(given, registry.forMiddleware(given));
       return uri === given ? params : { ...params, uri };
     },
   };

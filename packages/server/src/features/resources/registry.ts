@@ -5,6 +5,7 @@ import type { ChangeFeed } from '../../dispatch/change-feed.ts';
 import { Catalog } from '../catalog/catalog.ts';
 import type { ResourceEntry, Values } from './entry.ts';
 import { equivalents, Hosts } from './equivalents.ts';
+import { asParsed } from './uri-key.ts';
 
 /** A URI with the resource that serves it and the values that it matched, not yet validated. */
 export interface Route {
@@ -49,6 +50,7 @@ export class ResourceRegistry {
   readonly #hosts = new Hosts();
   readonly #followers: RegistryFollower[] = [];
   readonly #feed: ChangeFeed;
+  #redacting = 0;
 
   constructor(feed: ChangeFeed, order: 'specificity' | 'registration' = 'specificity') {
     if (order !== 'specificity' && order !== 'registration') {
@@ -71,6 +73,11 @@ export class ResourceRegistry {
   /** Whether any resource has an access rule. */
   get guarded(): boolean {
     return this.listed.guarded || this.templates.guarded;
+  }
+
+  /** Whether any resource has a `redact`. */
+  get redacts(): boolean {
+    return this.#redacting > 0;
   }
 
   /** Every resource: those that are listed, and then the other templates. */
@@ -103,6 +110,7 @@ export class ResourceRegistry {
     }
     const wider = entry.key.replace(EXPLODED, '{+$1}');
     if (wider !== entry.key) this.#exploded.set(entry, new UriTemplate(wider));
+    if (entry.redact) this.#redacting++;
     this.#hosts.count(entry.key, 1);
     this.#changeAlike(entry, (alike) => [...alike, entry]);
     this.#feed.listChanged('resources', entry.visibleTo);
@@ -116,6 +124,7 @@ export class ResourceRegistry {
     this.listed.remove(entry.key);
     this.#needingQuery.delete(entry);
     this.#exploded.delete(entry);
+    if (entry.redact) this.#redacting--;
     this.#hosts.count(entry.key, -1);
     this.#changeAlike(entry, (alike) => alike.filter((other) => other !== entry));
     this.#feed.listChanged('resources', entry.visibleTo);
@@ -138,6 +147,11 @@ export class ResourceRegistry {
   /** The spelling under which a URI is served. One that nothing serves stays as it is. */
   spelling(uri: string): string {
     return this.route(uri)?.uri ?? uri;
+  }
+
+  /** Like `spelling`, but a URI that is left to the delegates is spelt as those are likely to read it. */
+  forMiddleware(uri: string): string {
+    return this.route(uri)?.uri ?? this.spelling(asParsed(uri));
   }
 
   /** The route of a URI as written. */
@@ -194,8 +208,8 @@ export class ResourceRegistry {
       // Between `x://Ab` and `x://AB`, a guess could read the wrong one.
       if (rival) return undefined;
       if (!route) continue;
-      // One that has a rule keeps all its spellings, so that none leads around the rule.
-      const yields = !route.entry.visibleTo && this.isServedElsewhere(written);
+      // One that has a rule or `redact` keeps all its spellings, so that none leads around that.
+      const yields = !route.entry.isProtected && this.isServedElsewhere(written);
       return yields ? undefined : route;
     }
     return undefined;
