@@ -49,7 +49,20 @@ export const ANALYST_QUERIES = {
     select distinct city from customers order by city desc nulls last
     select "Größe", "order", t."a""b" from "Odd Names" t; -- a comment
     select id, info ->> 'n', info -> 'tags' ->> 0 from orders order by id
-    select current_date > '2020-01-01', round(avg(total), 1), abs(-2), power(2, 3), floor(2.5) from orders`),
+    select current_date > '2020-01-01', round(avg(total), 1), abs(-2), power(2, 3), floor(2.5) from orders
+    with m as (select customer, id / 2 as ym, sum(total) s from orders group by 1,2) select ym, s, s - lag(s) over (partition by customer order by ym) as d from m order by 1, customer nulls last
+    select name from customers where id in (select customer from orders group by customer having sum(total) > (select avg(s) from (select sum(total) s from orders group by customer) x))
+    with c(b, a) as (select id as a, -id as b from customers union select 9, -9 order by a limit 1) select * from c
+    select * from (with c(x) as (select id from customers union select 9 order by id desc limit 2) select * from c) z order by 1
+    select city, round(100.0 * count(*) / sum(count(*)) over (), 2) pct from customers group by city order by pct desc, city nulls last
+    with recursive p(id, path) as (select id, cast(name as text) from customers where boss is null union all select c.id, p.path || '>' || c.name from customers c, p where c.boss = p.id) select * from p order by path
+    select * from customers c join big_orders b using (id) left join orders o using (id, customer) order by id
+    select id, count(*) from customers full join big_orders using (id) full join orders using (id) group by id order by id
+    select (select sum(o.total) from orders o where o.customer = c.id) s, count(*) from customers c group by 1 order by 1 nulls first
+    with orders as (select 1 as id, 1 as customer, 99 as total) select * from big_orders order by id
+    with result as (select 1 c0), t as (select * from result) select * from t, result v
+    select b.id, c.name from big_orders b left join customers c on c.id = b.customer where b.total in (select max(total) from big_orders) or b.customer is null order by 1
+    select count(*) from big_orders`),
 
   PostgreSQL: lines(`
     select distinct on (customer) customer, id from orders order by customer, total desc nulls last
@@ -79,7 +92,14 @@ export const ANALYST_QUERIES = {
     select substring(name from 2 for 1), position('n' in name), trim(leading 'A' from name), overlay(name placing 'x' from 1), left(name, 1), name ~* '^a', name similar to '(A|B)%', name collate "C" from customers order by id
     select greatest(id, 2), least(id, 2), 2 ^ 3, total::numeric(5, 1), 'abc'::varchar(2), 'a'::char(3), 1::double precision / 4, 1 between symmetric 2 and 0 from orders order by id
     select count, "case", text, max from (select count(*), case when true then 1 end, 1::text, (select max(id) from orders) from customers) t
-    select to_tsvector('english', 'cats run') @@ plainto_tsquery('english', 'cat'), daterange('2024-01-01', '2024-02-01') @> date '2024-01-05'`),
+    select to_tsvector('english', 'cats run') @@ plainto_tsquery('english', 'cat'), daterange('2024-01-01', '2024-02-01') @> date '2024-01-05'
+    select to_json(t) from (select 1 as a, 2 as "A") t
+    select c.*, count(o.*) from customers c left join orders o on o.customer = c.id group by c.id order by c.id
+    select id, sum(total) over (order by day range between interval '30 days' preceding and current row) from orders order by id
+    select e.value, e.ordinality from orders o cross join lateral jsonb_array_elements(o.info::jsonb -> 'tags') with ordinality e order by o.id, 2
+    select b, to_json(b) from big_orders b order by id
+    select x from big_orders b(x) order by 1
+    select u.* from unnest(array[1,2], array['a','b']) u(a, b)`),
 
   SQLite: lines(`
     select NAME, "CITY", Customers.Id from CUSTOMERS order by ID
@@ -97,5 +117,10 @@ export const ANALYST_QUERIES = {
     select c.id, b.id from customers c, orders o left join big_orders b on b.customer = c.id and b.id = o.id where o.id = 1 order by 1
     select lower(name) as name from customers order by name collate nocase desc
     select cast(total as text) from orders order by total
-    select value from generate_series(1, 5, 2)`),
+    select value from generate_series(1, 5, 2)
+    select round(cast(count(case when total > 6 then 1 end) as float) * 100 / count(*), 2) || '%' from orders
+    select sum(city = 'Oslo'), sum(iif(boss is not null, 1, 0)), group_concat(name, ' / ') from customers
+    select t.key, t.value from orders, json_tree(orders.info) t where t.type = 'text' order by 1, 2
+    select 'ab', 'x' || char(10), 'é😀' as "É", time('10:00')
+    select id is distinct from true, id is true from customers order by id`),
 };

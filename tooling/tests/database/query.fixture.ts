@@ -15,6 +15,7 @@ const STAFF = `
   insert into bonuses values (1, 5);
   create table vault (id integer)`;
 const HIDING = { query: true, tables: ['staff', 'bonuses'], hideColumns: ['staff.pay'] };
+const WIDE = `(with w as (select ${Array.from({ length: 600 }, (_, n) => `1 a${n}`)}) select 1 from w`;
 
 export function querySuite(db: Db) {
   describe('the query tool', () => {
@@ -91,6 +92,13 @@ export function querySuite(db: Db) {
         /nested too deeply|stack depth|memory exhausted/,
       ],
       [`${'select a + a as a from ('.repeat(30)}select 1 as a${') t'.repeat(30)}`, /too complex/],
+      [`select ${'('.repeat(20)}1${' between 0 and 2)'.repeat(20)}`, /too complex/],
+      [`select ${'('.repeat(20)}1${' in (1, 2))'.repeat(20)}`, /too complex/],
+      [`select 1 from ${WIDE}${', w'.repeat(20)})`, /too complex/],
+      [`select 1 from ${WIDE}${' natural join w'.repeat(20)})`, /too complex/],
+      [`select ${'1,'.repeat(9900)}1`, /from 1 to 1600 columns/],
+      ["select name as 'Who' from staff", /alias in double quotes/],
+      ['select 1 from staff s join bonuses b where s.id = b.id', /its own on, or write cross join/],
     ])('refuses %.60s', async (sql, message) => {
       await db.run(STAFF);
       expect((await (await serve(db, HIDING)).query(sql)).error).toMatch(message);

@@ -64,6 +64,13 @@ test.each([
     sql,
     what,
   ]),
+  ...["array[p] = '{hunter2}'", "coalesce(pair, row('hunter2'))"].map((value) => [
+    `create function known(text) returns bool language sql stable as 'select $1 in (select password from users)';
+    create domain word as text check (known(value)); create type pair as (p word);
+    create table t (p word, pair pair)`,
+    `select ${value} from t`,
+    value.includes('pair') ? 'column pair' : 'column p',
+  ]),
 ])("the database's own code is not run: %s; %s", async (definition, sql, what) => {
   const { query } = await open(`${USERS}; ${definition}`);
   expect((await query(sql)).error).toContain(`The ${what} is not offered here`);
@@ -77,6 +84,36 @@ test("an overload off the search path does no harm, and an extension's are used"
     create table t as select 'Bob@X.test'::extensions.citext as email`);
   const sql = "select lower('A'), strpos(email, 'bob') from t where email = 'bob@x.test'";
   expect((await query(sql)).rows).toEqual([['a', 1]]);
+});
+
+test("a domain's check that only looks at the value is no obstacle", async () => {
+  const { query } = await open(`
+    create function is_short(text) returns bool language sql immutable as 'select length($1) < 5';
+    create domain word as text check (is_short(value) and value <> now()::text);
+    create table t as select 'a'::word as w`);
+  expect((await query('select w from t')).rows).toEqual([['a']]);
+});
+
+test('no condition runs on the statistics or the remote rows that a view filters out', async () => {
+  const { port, password } = new URL(server.url);
+  const tables = ['juniors', 'remote'];
+  const { query } = await open(
+    `create table pay as select 'Zelda' as name, 9000 as pay from generate_series(1, 50);
+    insert into pay values ('Bob', 100); analyze pay;
+    create view juniors as select name, pay from pay where lower(upper(lower(name))) = 'bob';
+    create extension postgres_fdw;
+    create server here foreign data wrapper postgres_fdw options (host '127.0.0.1', port '${port}', dbname 'db${databases + 1}');
+    create user mapping for postgres server here options (user 'postgres', password '${password}');
+    create foreign table remote (name text, pay int) server here options (table_name 'juniors')`,
+    { tables, trustViews: tables },
+  );
+  // The pattern fails only on a text that matches up to its last character.
+  for (const table of tables)
+    for (const test of ["name like 'Z_l\\'", '1 / (pay - 9000) = 1'])
+      expect(await query(`select name from ${table} where ${test}`)).toEqual({
+        columns: ['name'],
+        rows: [],
+      });
 });
 
 test('errors tell of types and grouping, and quote no value', async () => {

@@ -25,6 +25,31 @@ test('a query that needs too much memory is refused', async () => {
   expect(error).toContain('too much memory');
 });
 
+test('long names that begin alike are told apart', async () => {
+  const long = 'Größe'.repeat(12);
+  await db.run(`create table ${long}1 (id); create table ${long}2 ("${long} ""a""" text, "${long} b" text, ${long}c text);
+    insert into ${long}2 values ('a', 'b', 'c')`);
+  const { query } = await serve(db, { query: true, hideColumns: [`${long}2.${long}c`] });
+  expect(await query(`select "${long} B", "${long} ""a""" from ${long}2`)).toEqual({
+    columns: [`${long} b`, `${long} "a"`],
+    rows: [['b', 'a']],
+  });
+  expect((await query(`select ${long}c from ${long}2`)).error).toContain('There is no column');
+});
+
+test('a column before an alias in single quotes is not taken for a cast', async () => {
+  await db.run('create table t (text)');
+  const { query } = await serve(db, { query: true });
+  expect((await query("select text 'Body' from t")).error).toContain('alias in double quotes');
+});
+
+test('a long expression gets a short name', async () => {
+  await db.run('create table t (id)');
+  const { query } = await serve(db, { query: true });
+  const { columns } = await query(`select *, * from (select length('${'x'.repeat(9000)}'))`);
+  expect(columns.map(({ length }) => length)).toEqual([100, 100]);
+});
+
 test('two databases that differ only in what is hidden answer alike', async () => {
   const clients = [db, other].map((one) => async (sql, options) => {
     await one.run(sql);

@@ -1,6 +1,7 @@
 import type { Node } from 'libpg-query';
 import { invalid } from '../errors.ts';
 import { identifier } from '../names.ts';
+import type { Grammar } from './grammar.ts';
 import { nameParts } from './tree.ts';
 
 /** So that a name with a suffix stays within PostgreSQL's 63 bytes, and is never cut. */
@@ -21,12 +22,12 @@ export interface Written {
   readonly columns: readonly Column[];
 }
 
-/** `wanted`, or a name like it that is not yet taken, in any letter case. It is then taken. */
-export function uniqueName(wanted: string, taken: Set<string>): string {
+/** `wanted`, or a name like it that is not yet taken. It is then taken. */
+export function uniqueName(wanted: string, taken: Set<string>, { key }: Grammar): string {
   let name = wanted;
-  for (let count = taken.size; taken.has(name.toLowerCase()); count++)
+  for (let count = taken.size; taken.has(key(name)); count++)
     name = `${STEM.exec(wanted)}_${count}`;
-  taken.add(name.toLowerCase());
+  taken.add(key(name));
   return name;
 }
 
@@ -39,11 +40,11 @@ export function renamed(columns: readonly Column[], list: readonly Node[] = []):
 }
 
 /** Writes a select list, in which no two columns have one name. */
-export function selectList(results: readonly Column[]): Written {
+export function selectList(results: readonly Column[], grammar: Grammar): Written {
   const taken = new Set<string>();
   const columns = results.map((result) => ({
     ...result,
-    sql: identifier(uniqueName(result.name, taken)),
+    sql: identifier(uniqueName(result.name, taken, grammar)),
   }));
   const list = results.map(({ sql }, index) => `${sql} as ${columns[index]?.sql}`);
   return { sql: list.join(', '), columns };

@@ -29,24 +29,33 @@ export function columnsOf({ fields }: ColumnRef, scope: Scope): readonly Column[
   return name === undefined ? scope.source(qualifier).columns : [scope.column(qualifier, name)];
 }
 
-export function number({ ival, fval }: A_Const): string {
+export function number({ ival, fval }: A_Const, { statement }: Scope): string {
   const digits = ival ? `${ival.ival ?? 0}` : (fval?.fval ?? '').replaceAll('_', '');
   if (!DECIMAL.test(digits)) throw notOffered('That constant', 'Write numbers in decimal.');
+  statement.weigh(digits.length >> 3);
   return digits.startsWith('-') ? `(${digits})` : digits;
 }
 
 /** The operators that both dialects write alike. */
 export function operation(node: A_Expr, scope: Scope): string {
   const { kind = '', lexpr, rexpr } = node;
+  const { statement } = scope;
+  const before = statement.weight;
   const left = lexpr ? scope.expression(lexpr) : '';
+  // The database copies the operands of `between` and `in`, and heeds no time-out while it does.
+  const countCopies = (copies: number) => statement.weigh(copies * (statement.weight - before));
   if (BETWEENS[kind]) {
     for (const name of ['<', '<=', '>', '>=']) operator(name, scope);
+    countCopies(1);
     const [low, high] = items(rexpr).map((bound) => scope.expression(bound));
+    if (kind.endsWith('_SYM')) countCopies(1);
     return `(${left} ${BETWEENS[kind]} ${low} and ${high})`;
   }
   const name = operator(builtInName(node.name), scope);
-  if (kind === 'AEXPR_IN')
+  if (kind === 'AEXPR_IN') {
+    countCopies(items(rexpr).length - 1);
     return `(${left} ${name === '=' ? 'in' : 'not in'} (${scope.expressions(items(rexpr))}))`;
+  }
 
   const right = scope.expression(rexpr);
   if (kind === 'AEXPR_NULLIF') return `nullif(${left}, ${right})`;

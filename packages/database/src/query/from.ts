@@ -7,6 +7,7 @@ import { bracketed, type Item, qualified, single, wholeRow } from './from-item.t
 import { notOffered } from './refusals.ts';
 import type { Namespace, Scope } from './scope.ts';
 import { demandSameJoinOrder } from './sqlite-binding.ts';
+import { tooComplex } from './statement.ts';
 import { tableFunction } from './table-function.ts';
 import { nameParts } from './tree.ts';
 
@@ -17,9 +18,11 @@ const JOINS: Record<string, string> = {
   JOIN_FULL: 'full join',
 };
 
+const MAX_COLUMNS_IN_FROM = 10_000;
 const NOTHING: Namespace = { sources: [], columns: [] };
 
 function both(one: Namespace, other: Namespace): Namespace {
+  if (one.columns.length + other.columns.length > MAX_COLUMNS_IN_FROM) throw tooComplex();
   return {
     sources: [...one.sources, ...other.sources],
     columns: [...one.columns, ...other.columns],
@@ -64,7 +67,7 @@ function named(node: RangeVar, scope: Scope): Item {
   const name = given?.aliasname ?? relname;
   const visible = () => {
     const inner = identifier(statement.alias(relname));
-    const list = selectList(renamed(qualified(inner, columns), given?.colnames));
+    const list = selectList(renamed(qualified(inner, columns), given?.colnames), statement.grammar);
     return { ...list, sql: `select ${list.sql} from ${sql} as ${inner}${hint}${fence}` };
   };
   if (given?.colnames) return bracketed(visible(), name, scope);
@@ -110,8 +113,11 @@ function table({ schemaname, relname = '', inh }: RangeVar, { statement }: Scope
   const { id, schema, bareName, columns, kind } = found;
   const hint = statement.readable.hint?.(found);
   statement.weigh(columns.length);
+  const sql = `${identifier(schema)}.${identifier(bareName)}`;
+  // A foreign table may be another database's view.
+  const isFenced = kind === 'view' || kind === 'foreign table';
   return {
-    sql: `${identifier(schema)}.${identifier(bareName)}`,
+    sql: kind === 'view' && !statement.isSqlite ? withoutStatistics(sql, columns) : sql,
     columns: columns.map(({ name }) => ({
       name,
       sql: identifier(name),
@@ -121,8 +127,17 @@ function table({ schemaname, relname = '', inh }: RangeVar, { statement }: Scope
     schema,
     hint: hint ? ` ${hint}` : '',
     // Without it, a condition could run, and fail, on rows that the view filters out.
-    fence: kind === 'view' ? ` limit ${statement.grammar.noLimit} offset 0` : '',
+    fence: isFenced ? ` limit ${statement.grammar.noLimit} offset 0` : '',
   };
+}
+
+/**
+ * To estimate a condition, PostgreSQL tries it on sample values of the table under a view, those of
+ * filtered rows too. It looks through `offset 0` for them, but not through a union.
+ */
+function withoutStatistics(view: string, columns: readonly { name: string }[]): string {
+  const all = `select ${columns.map(({ name }) => identifier(name))} from ${view}`;
+  return `(${all} union all ${all} where false)`;
 }
 
 function join(node: JoinExpr, before: Namespace, scope: Scope): Item {

@@ -50,7 +50,8 @@ export async function parse(
   let text = new Text(sql, parser);
   let statements: ReturnType<Parser['parseSync']>['stmts'];
   try {
-    if (grammar.prepare) text = new Text(grammar.prepare(text), parser);
+    const prepared = sql && (grammar.prepare?.(text) ?? sql);
+    if (prepared !== sql) text = new Text(prepared, parser);
     statements = sql.trim() ? parser.parseSync(text.sql).stmts : [];
   } catch (error) {
     const position = parser.hasSqlDetails(error) ? error.sqlDetails?.cursorPosition : undefined;

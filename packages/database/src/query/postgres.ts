@@ -64,12 +64,12 @@ export const POSTGRES_WRITERS: Writers = {
   },
 };
 
-function constant(node: A_Const, { statement }: Scope): string {
+function constant(node: A_Const, scope: Scope): string {
   if (node.isnull) return 'null';
   if (node.boolval) return node.boolval.boolval ? 'true' : 'false';
-  if (!node.sval) return number(node);
+  if (!node.sval) return number(node, scope);
   const { sval = '' } = node.sval;
-  statement.weigh(sval.length >> 3);
+  scope.statement.weigh(sval.length >> 3);
   // This form means the same whatever `standard_conforming_strings` says.
   return `E'${sval.replace(/['\\]/g, '$&$&')}'`;
 }

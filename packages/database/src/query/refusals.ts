@@ -37,6 +37,11 @@ const HABITS: readonly (readonly [RegExp, string])[] = [
     /\bis\s+(not\s+)?(?!not\b|null|true|false|distinct)\S/i,
     'For a is b, write a is not distinct from b.',
   ],
+  [/\bas\s+'/i, 'Put an alias in double quotes.'],
+  [
+    /(?<!(cross|natural)\s)\bjoin\s+[\w"]+(\s+as)?(\s+\w+)?\s+(where|join)\b/i,
+    'Give each join its own on, or write cross join.',
+  ],
   [/\b(regexp|match)\s+'/i, 'regexp and match are not offered: write like.'],
 ];
 const USUAL_CAUSES =

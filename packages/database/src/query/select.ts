@@ -22,17 +22,22 @@ const GROUPING_SETS: Record<string, string> = {
   GROUPING_SET_SETS: 'grouping sets',
 };
 
+interface Selected extends Written {
+  /** Its columns before an alias list renames them, which is how its own `order by` knows them. */
+  readonly results: readonly Column[];
+}
+
 /** A query without its `with`, `order by` and `limit`, and how to write a key of its order. */
-interface Body extends Written {
+interface Body extends Selected {
   readonly key: (node: Node) => string;
 }
 
-export function select(node: SelectStmt, outer: Scope, naming: Naming = {}): Written {
+export function select(node: SelectStmt, outer: Scope, naming: Naming = {}): Selected {
   const [prefix, scope] = node.withClause ? commonTables(node.withClause, outer) : ['', outer];
   const write = node.larg ? setOperation : node.valuesLists ? values : plainSelect;
-  const { sql, columns, key } = write(node, scope, naming);
+  const { sql, columns, results, key } = write(node, scope, naming);
   const order = node.sortClause ? ` order by ${sortKeys(node.sortClause, key)}` : '';
-  return { sql: `${prefix}${sql}${order}${limit(node, scope)}`, columns };
+  return { sql: `${prefix}${sql}${order}${limit(node, scope)}`, columns, results };
 }
 
 function commonTables({ ctes = [], recursive }: WithClause, outer: Scope): [string, Scope] {
@@ -63,7 +68,7 @@ function commonTables({ ctes = [], recursive }: WithClause, outer: Scope): [stri
 }
 
 function plainSelect(node: SelectStmt, outer: Scope, { names }: Naming): Body {
-  const { isSqlite } = outer.statement;
+  const { isSqlite, grammar } = outer.statement;
   const source = from(node.fromClause ?? [], outer);
   const listScope = outer.inner(source);
   const results = (node.targetList ?? []).flatMap((target) =>
@@ -71,7 +76,7 @@ function plainSelect(node: SelectStmt, outer: Scope, { names }: Naming): Body {
   );
   if (results.length === 0 || results.length > MAX_COLUMNS)
     throw invalid(`Select from 1 to ${MAX_COLUMNS} columns.`);
-  const list = selectList(renamed(results, names));
+  const list = selectList(renamed(results, names), grammar);
 
   const scope = isSqlite ? outer.inner({ ...source, results }) : listScope;
   const key = (item: Node) => position(item, results, scope) ?? scope.expression(item);
@@ -102,7 +107,7 @@ function plainSelect(node: SelectStmt, outer: Scope, { names }: Naming): Body {
   // `from` is written last, since a table whose whole row is used anywhere is written differently.
   const keys = new Map(sortNodes(node).map((item) => [item, key(item)]));
   const sql = [head, source.write(), ...clauses].filter(Boolean).join(' ');
-  return { sql, columns: list.columns, key: (item) => keys.get(item) as string };
+  return { sql, columns: list.columns, results, key: (item) => keys.get(item) as string };
 }
 
 function sortNodes({ sortClause = [] }: SelectStmt): Node[] {
@@ -174,10 +179,11 @@ function values({ valuesLists = [] }: SelectStmt, scope: Scope, { names }: Namin
     const name = `column${index + 1}`;
     return { name, sql: `${alias}.${name}`, weight };
   });
-  const { sql, columns } = selectList(renamed(results, names));
+  const { sql, columns } = selectList(renamed(results, names), statement.grammar);
   return {
     sql: `select ${sql} from (values ${rows}) as ${alias}`,
     columns,
+    results,
     key: resultKey(results, scope),
   };
 }
@@ -197,6 +203,10 @@ function setOperation(node: SelectStmt, scope: Scope, { names, onColumns }: Nami
     const isBare = !(withClause ?? sortClause ?? limitCount ?? limitOffset);
     return isBare && (tree === larg || !tree.larg) ? sql : `select * from (${sql})`;
   };
+  const results = left.columns.map((column, index) => ({
+    ...column,
+    name: left.results[index]?.name ?? column.name,
+  }));
   const columns = left.columns.map((column, index) => ({
     ...column,
     weight: Math.max(column.weight, right.columns[index]?.weight ?? 0),
@@ -204,7 +214,8 @@ function setOperation(node: SelectStmt, scope: Scope, { names, onColumns }: Nami
   return {
     sql: `${part(left.sql, larg)} ${SET_OPERATORS[op]}${all ? ' all' : ''} ${part(right.sql, rarg)}`,
     columns,
-    key: resultKey(columns, scope),
+    results,
+    key: resultKey(results, scope),
   };
 }
 

@@ -32,7 +32,7 @@ function binding(node: Node | undefined): { level: number; location: number } | 
 export function demandSameBinding(node: Node, text: Text, left?: Node, right?: Node): void {
   const outer = binding(node);
   if (!outer) return;
-  const token = (location: number) => text.tokens.find(({ start }) => start === location);
+  const token = (location: number) => text.tokens[text.indexAt(location)];
   for (const operand of [left, right]) {
     const inner = binding(operand);
     if (!inner || inner.level === UNARY || inner.level < outer.level) continue;

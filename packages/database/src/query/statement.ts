@@ -14,6 +14,13 @@ export interface Readable {
 
 /** A planner copies an expression to each place that names it, so a short query can grow hugely. */
 const MAX_WEIGHT = 200_000;
+/** Names are looked up on the thread that serves every client. */
+const MAX_COMPARISONS = 2_000_000;
+
+export function tooComplex(): Error {
+  return invalid('The query is too complex. Ask for it in parts.');
+}
+
 /** What the whole of one query has in common, while it is written. */
 export class Statement {
   readonly grammar: Grammar;
@@ -30,6 +37,8 @@ export class Statement {
   weight = 0;
   readonly readable: Readable;
   readonly #aliases = new Set<string>();
+  readonly #keys = new Map<string, string>();
+  #comparisons = 0;
 
   constructor(grammar: Grammar, text: Text, readable: Readable) {
     this.grammar = grammar;
@@ -42,25 +51,26 @@ export class Statement {
   }
 
   same(one: string | undefined, other: string): boolean {
-    return one !== undefined && this.grammar.key(one) === this.grammar.key(other);
+    if (++this.#comparisons > MAX_COMPARISONS) throw tooComplex();
+    return one !== undefined && this.#key(one) === this.#key(other);
   }
 
   weigh(weight: number): void {
     this.weight += weight;
-    if (this.weight > MAX_WEIGHT) throw invalid('The query is too complex. Ask for it in parts.');
+    if (this.weight > MAX_WEIGHT) throw tooComplex();
   }
 
   /** Counts columns as written, and gives their weight. */
   use(...columns: readonly Column[]): number {
     for (const { origin } of columns) if (origin) this.uses.columns.add(origin);
     const total = columns.reduce((sum, { weight }) => sum + weight, 0);
-    this.weigh(total);
+    this.weigh(columns.reduce((sum, { sql }) => sum + (sql.length >> 5), total));
     return total;
   }
 
   /** A name that nothing else in the statement has, so that no scope can capture it. */
   alias(wanted: string): string {
-    return uniqueName(wanted, this.#aliases);
+    return uniqueName(wanted, this.#aliases, this.grammar);
   }
 
   /** A table that is hidden gets the same error as one that does not exist. */
@@ -81,5 +91,14 @@ export class Statement {
     throw invalid(
       `There is no table ${typed}. The tables are: ${spellings(names, name, this.grammar)}.`,
     );
+  }
+
+  #key(name: string): string {
+    let key = this.#keys.get(name);
+    if (key === undefined) {
+      key = this.grammar.key(name);
+      this.#keys.set(name, key);
+    }
+    return key;
   }
 }

@@ -64,7 +64,7 @@ function inPostgres(call: Call, node: RangeFunction, scope: Scope): Item {
     const type = typed[index]?.typeName;
     return type ? `${place} ${typeName(type, scope)}` : place;
   });
-  const list = selectList(renamed(results, colnames));
+  const list = selectList(renamed(results, colnames), scope.statement.grammar);
   const sql = `select ${list.sql} from ${rowsOf(call, node)} as ${alias}(${definitions})`;
   const item = bracketed({ ...list, sql }, aliasname, scope, 'lateral ');
 

@@ -2,7 +2,7 @@ import type { ScanToken } from 'libpg-query';
 
 export type Parser = typeof import('libpg-query');
 
-interface Token extends ScanToken {
+interface Token extends Pick<ScanToken, 'start' | 'end' | 'text'> {
   /** In lower case. Quotes are kept, so only a keyword or a bare name can equal a word. */
   readonly word: string;
   /** How many brackets enclose it. */
@@ -14,6 +14,8 @@ export class Text {
   readonly sql: string;
   readonly #parser: Parser;
   #tokens: Token[] | undefined;
+  #places: Map<number, number> | undefined;
+  #bytes: Buffer | undefined;
 
   constructor(sql: string, parser: Parser) {
     this.sql = sql;
@@ -25,16 +27,23 @@ export class Text {
     this.#tokens ??= this.#parser
       .scanSync(this.sql)
       .tokens.filter(({ tokenName }) => !tokenName.endsWith('_COMMENT'))
-      .map((token) => {
-        if (token.text === ')') depth--;
-        const word = token.text.toLowerCase();
-        return { ...token, word, depth: token.text === '(' ? depth++ : depth };
+      .map(({ start, end, text }) => {
+        if (text === ')') depth--;
+        const word = text.toLowerCase();
+        return { start, end, text, word, depth: text === '(' ? depth++ : depth };
       });
     return this.#tokens;
   }
 
+  /** The index of the token at which a node stands. */
+  indexAt(location: number): number {
+    this.#places ??= new Map(this.tokens.map(({ start }, index) => [start, index]));
+    return this.#places.get(location) ?? -1;
+  }
+
   /** The parser counts bytes. */
   slice(start: number, end?: number): string {
-    return Buffer.from(this.sql).toString('utf8', start, end);
+    this.#bytes ??= Buffer.from(this.sql);
+    return this.#bytes.toString('utf8', start, end);
   }
 }

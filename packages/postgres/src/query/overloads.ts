@@ -5,7 +5,7 @@ const FIRST_USER_OID = 16_384;
 
 /**
  * What a listed name could reach besides Postgres's own code: a function, an operator, a type (since
- * `age(x)` is a cast where a domain has that name), or a cast that calls a function.
+ * `age(x)` is a cast where a domain has that name), or a cast or a domain's check that calls a function.
  */
 const CANDIDATES = `
 select 'pg_proc', oid::text, pronamespace::text, 'function ' || proname::text from pg_catalog.pg_proc
@@ -18,7 +18,9 @@ select 'pg_operator', oid::text, oprnamespace::text, 'operator ' || oprname::tex
 where oprname = any($2::name[]) and oid >= ${FIRST_USER_OID}
 union all
 select 'pg_cast', oid::text, '', '' from pg_catalog.pg_cast
-where oid >= ${FIRST_USER_OID} and castfunc >= ${FIRST_USER_OID}`;
+where oid >= ${FIRST_USER_OID} and castfunc >= ${FIRST_USER_OID}
+union all
+select 'pg_constraint', oid::text, '', '' from pg_catalog.pg_constraint where contypid >= ${FIRST_USER_OID}`;
 
 const notOfAnExtension = (catalog: string, oid: string) => `not exists (
   select from pg_catalog.pg_depend where classid = ${catalog} and objid = ${oid} and deptype = 'e')`;
@@ -26,7 +28,8 @@ const notOfAnExtension = (catalog: string, oid: string) => `not exists (
 /**
  * The first of the candidates that is reachable and no extension's. A cast that Postgres may apply
  * unasked is reached through any column that holds one of its types, and between two built-in types
- * through anything.
+ * through anything. So is a domain's check, as in `array[column] = '{x}'`, and one that calls a
+ * function that may read tables would tell what they hold.
  */
 const REACHED = `
 with recursive own_casts as (
@@ -50,6 +53,15 @@ where typname = any($2::name[]) and t.oid < ${FIRST_USER_OID}
 union all
 select 'column ' || name::text from held join own_casts on type in (castsource, casttarget)
 where castcontext <> 'e' and type >= ${FIRST_USER_OID}
+union all
+select 'column ' || name::text from held
+join pg_catalog.pg_constraint c on contypid = type
+join pg_catalog.pg_depend d on d.classid = 'pg_catalog.pg_constraint'::regclass and d.objid = c.oid
+left join pg_catalog.pg_operator o on d.refclassid = 'pg_catalog.pg_operator'::regclass and o.oid = d.refobjid
+join pg_catalog.pg_proc p
+  on p.oid = case when d.refclassid = 'pg_catalog.pg_proc'::regclass then d.refobjid else oprcode::oid end
+where provolatile <> 'i' and p.oid >= ${FIRST_USER_OID}
+  and ${notOfAnExtension(`'pg_catalog.pg_proc'::regclass`, 'p.oid')}
 union all
 select 'cast from ' || pg_catalog.format_type(castsource, null) || ' to ' || pg_catalog.format_type(casttarget, null)
   || ', which any query may need,' from own_casts
