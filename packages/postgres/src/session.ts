@@ -10,7 +10,7 @@ import type { Catalog, Table } from './catalog/catalog.ts';
 import type { Column } from './catalog/types.ts';
 import type { Transaction } from './database/database.ts';
 import { explainQueryError } from './query/errors.ts';
-import { refuseOverloads } from './query/overloads.ts';
+import { refuseLookups, refuseOverloads } from './query/overloads.ts';
 import { RESULTS } from './query/results.ts';
 
 /** One transaction, as the shared layer sees it. */
@@ -61,6 +61,7 @@ export class PostgresSession implements Session<Column> {
   }
 
   async runChecked(text: string, query: CheckedQuery) {
+    refuseLookups(this.#tables, query);
     // Before the statement is even planned, since planning may call its functions.
     await refuseOverloads(this, query);
     return this.query(text, []).catch((error) => {

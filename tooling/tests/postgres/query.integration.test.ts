@@ -86,6 +86,13 @@ test("an overload off the search path does no harm, and an extension's are used"
   expect((await query(sql)).rows).toEqual([['a', 1]]);
 });
 
+test('a column whose values are looked up cannot be used to find hidden tables', async () => {
+  const sql = `${USERS}; create table t as select 1 as id, null::regclass as v`;
+  const { query } = await open(sql, { tables: ['t'] });
+  expect((await query("select coalesce(v, 'users') from t")).error).toContain('v is not offered');
+  expect((await query('select id from t')).rows).toEqual([[1]]);
+});
+
 test("a domain's check that only looks at the value is no obstacle", async () => {
   const { query } = await open(`
     create function is_short(text) returns bool language sql immutable as 'select length($1) < 5';

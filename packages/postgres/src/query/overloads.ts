@@ -1,4 +1,8 @@
 import { type CheckedQuery, invalid, type Session } from '@mcp-resources/database';
+import type { Table } from '../catalog/catalog.ts';
+
+const LOOKED_UP =
+  /^(reg(class|collation|config|database|dictionary|namespace|oper(ator)?|proc(edure)?|role|type)|aclitem)$/;
 
 /** Postgres gives lower oids only to what it comes with. */
 const FIRST_USER_OID = 16_384;
@@ -67,6 +71,14 @@ select 'cast from ' || pg_catalog.format_type(castsource, null) || ' to ' || pg_
   || ', which any query may need,' from own_casts
 where castcontext <> 'e' and castsource < ${FIRST_USER_OID} and casttarget < ${FIRST_USER_OID}
 order by 1 limit 1`;
+
+/** A constant beside a `regclass` is looked up, so `coalesce(column, '16390')` names a hidden table. */
+export function refuseLookups(tables: Iterable<Table>, { uses }: CheckedQuery): void {
+  for (const { id, columns } of tables)
+    for (const { name, element } of columns)
+      if (LOOKED_UP.test(element) && uses.columns.has(`${id} ${name}`))
+        throw invalid(`The column ${name} is not offered here, since its type is ${element}.`);
+}
 
 /** Refuses a query that could run code of the database's users, which may read anything. */
 export async function refuseOverloads(session: Pick<Session, 'query'>, { uses }: CheckedQuery) {
