@@ -426,3 +426,21 @@ test('an error or a question over limits.responseSize is refused too', async () 
     });
   }
 });
+
+test.each([
+  ['resources/read', { uri: 'plain://200/a' }, 'busy'],
+  ['tools/call', { name: 'a' }, undefined],
+])(
+  'a dropped answer to %s invites a retry only if that is safe',
+  async (method, params, refusal) => {
+    const { server } = serveSizes({ limits: { unsentBytes: 300 * KB } });
+    const slow = client(server.tool('a', { call: () => 'x'.repeat(200 * KB) }));
+    slow.stall();
+    await settled(slow.read('plain://200/a'));
+    const replied = await new Promise((resolve) => {
+      const reply = (json, refusal) => resolve([JSON.parse(json).error.code, refusal]);
+      server.endpoint.exchange(slow.message(method, params), { reply });
+    });
+    expect(replied).toEqual([-31001, refusal]);
+  },
+);

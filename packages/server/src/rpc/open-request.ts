@@ -7,7 +7,7 @@ import {
 } from '@mcp-resources/protocol/constants';
 import type { Auth } from '../base/auth.ts';
 import type { Awaitable } from '../base/awaitable.ts';
-import { limitReached, mask, RefusedError, type ResourceError } from '../base/errors.ts';
+import { limitReached, mask, RefusedError, ResourceError } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
 import { notification } from '../base/json-rpc.ts';
 import { type Outcome, outcomeOf } from '../base/outcome.ts';
@@ -284,10 +284,10 @@ export class OpenRequest implements WireRequest, Pending {
     const { budget, limits } = this.#core;
     if (json.length <= TINY_ANSWER || budget.admits(this.#openClaim(), json.length))
       return this.output.sizeError(json);
-    const what = this.incoming.method === 'tools/call' ? 'The tool ran, but its' : 'The';
-    return limitReached(
-      `${what} answer was dropped, as too many large ones wait to be sent: limits.unsentBytes is ${limits.unsentBytes}`,
-    );
+    const why = `answer was dropped, as too many large ones wait to be sent: limits.unsentBytes is ${limits.unsentBytes}`;
+    if (this.incoming.method !== 'tools/call') return limitReached(`The ${why}`);
+    // No refusal, since on HTTP's 429 a client or a proxy may run the tool again.
+    return new ResourceError(`The tool ran, but its ${why}`, { code: ErrorCode.LimitReached });
   }
 
   /** With `isFailure`, the answer is `error`, and the transport may take a status from that. */
