@@ -21,7 +21,12 @@ export function events(options: EventsOptions = {}): Module {
   return (scope) => {
     if (settings && !scope.hasAuthenticate)
       throw new TypeError('events: webhooks need a server with authenticate');
-    const shared: Shared = { looks: new Looks(), intervalMs, report: scope.report };
+    const shared: Shared = {
+      looks: new Looks(),
+      intervalMs,
+      report: scope.report,
+      isUnmounted: false,
+    };
     let loading: Promise<Webhooks> | undefined;
 
     /** Loaded at the first use, with the HTTPS client and the signing library. */
@@ -58,7 +63,10 @@ export function events(options: EventsOptions = {}): Module {
       },
       onBroadcast: async (message) => (await loading)?.hear(message),
     });
-    return async () => (await loading)?.close();
+    return async () => {
+      shared.isUnmounted = true;
+      (await loading)?.close();
+    };
   };
 }
 

@@ -1,5 +1,5 @@
 import { ErrorCode, type ExtensionCaller, ResourceError } from '@mcp-resources/server';
-import { asExhausted, hasCode, NotFollowableError, revocationOf } from './errors.ts';
+import { asExhausted, eventsError, hasCode, NotFollowableError, revocationOf } from './errors.ts';
 import { askRules, look } from './look.ts';
 import type { Looks } from './looks.ts';
 
@@ -14,6 +14,7 @@ export interface Shared {
   readonly looks: Looks;
   readonly intervalMs: number;
   report(error: unknown): void;
+  isUnmounted: boolean;
 }
 
 /** Hears of each look. The next waits for it, so changes merge while a client is slow. */
@@ -82,6 +83,8 @@ export class Follower {
     let isFailing = false;
     while (!signal.aborted) {
       if (!this.#hasChanged) await this.#pause();
+      if (this.#shared.isUnmounted && !signal.aborted)
+        return eventsError('NotFound', 'This server no longer serves events', { kind: 'event' });
       const isQuiet = !this.#hasChanged && !this.#isInDoubt && this.#following.isWatched;
       try {
         if (!isQuiet || ++this.#quietIntervals >= QUIET_INTERVALS)

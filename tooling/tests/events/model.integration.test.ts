@@ -68,6 +68,7 @@ async function play(mode, steps) {
   const seen = new Set();
   let visibleChanges = 0;
   let hasMoved = false;
+  let refreshedWith = cursor;
 
   // Like the official client, it skips an id that it has seen.
   const listen = async () => {
@@ -82,9 +83,10 @@ async function play(mode, steps) {
     await listen();
     client = world.client(at);
     link = await MODES[mode](client, cursor, receiver);
-    hasMoved = true;
+    [hasMoved, refreshedWith] = [true, cursor];
   };
   const refresh = async () => {
+    refreshedWith = cursor;
     ({ cursor } = await MODES.webhook(client, cursor, receiver));
   };
   // Its cursor moves only with an event, so it is up to date only if it was told of the last change.
@@ -92,7 +94,7 @@ async function play(mode, steps) {
     await eventually(async () => {
       await listen();
       // The replica that it left may deliver late. The next refresh tells the new one of that cursor.
-      if (mode === 'webhook' && hasMoved) await refresh();
+      if (mode === 'webhook' && hasMoved && cursor !== refreshedWith) await refresh();
       expect((await world.client(1 - at).poll(URI, cursor)).events).toEqual([]);
     });
   };

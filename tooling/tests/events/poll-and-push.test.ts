@@ -265,6 +265,18 @@ describe('the end of a subscription', () => {
     expect((await stream.nth(1)).params.error).toMatchObject(FORBIDDEN);
   });
 
+  test('comes when events are unmounted', async () => {
+    const module = events(OFTEN);
+    const server = new ResourceServer({ name: 's', version: '1' }).mount(module);
+    addNotes(server);
+    const stream = await rawClient(server).stream(A);
+    await server.unmount(module);
+    expect((await stream.nth(1)).params.error).toMatchObject({
+      code: -32023,
+      data: { kind: 'event' },
+    });
+  });
+
   test('is not taken for a resource that has gone, when it comes within a look', async () => {
     let asked = 0;
     const server = serverWith();
@@ -315,20 +327,34 @@ describe('the end of a subscription', () => {
 });
 
 describe('looks', () => {
-  test('are shared by like callers only', async () => {
+  test('are shared only by like callers on one connection', async () => {
     const server = serverWith(NEVER);
     const texts = { a: 'one', b: 'one' };
     const readers = [];
     const read = (_, { auth }) => readers.push(auth.team) && texts[auth.team];
     const store = addNotes(server, { read });
-    const open = (team) => rawClient(server, as('ana', { team })).stream(A);
-    const [other, ...streams] = await Promise.all([...'baaaaa'].map(open));
+    const [b, a, elsewhere] = [...'baa'].map((team) => rawClient(server, as('ana', { team })));
+    const clients = [b, a, a, a, elsewhere];
+    const [other, ...streams] = await Promise.all(clients.map((client) => client.stream(A)));
     readers.length = 0;
     texts.a = 'two';
     store.set('a', 'changed');
     await Promise.all(streams.map((stream) => stream.nth(1)));
-    expect(readers.sort()).toEqual(['a', 'b']);
+    expect(readers.sort()).toEqual(['a', 'a', 'b']);
     expect(other.kinds()).toEqual(['active']);
+  });
+
+  test('over HTTP are shared only by the tokens of one team', async () => {
+    const authenticate = (team) => ({ subject: 'ana', scopes: [], team });
+    const server = serverWith(NEVER, { authenticate });
+    const readers = [];
+    const store = addNotes(server, { read: (_, { auth }) => String(readers.push(auth.team)) });
+    const nexts = [];
+    for (const token of 'aab')
+      nexts.push(await follow((await connect(server, { token })).extension, A, 'push'));
+    store.set('a', 'changed');
+    await Promise.all(nexts.map((next) => next()));
+    expect(readers.slice(3).sort()).toEqual(['a', 'b']);
   });
 
   test('go on for the others when the caller who reads leaves', async () => {

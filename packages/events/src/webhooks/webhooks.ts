@@ -81,9 +81,10 @@ export class Webhooks {
     if (held && (typeof before !== 'string' || held.stamp < before)) held.close();
   }
 
+  /** The subscriptions that are live end by themselves, with their callers or with a termination. */
   close(): void {
     this.#closing.abort();
-    for (const subscription of this.#byId.values()) subscription.close();
+    for (const subscription of this.#byId.values()) if (subscription.isEnding) subscription.close();
   }
 
   async #grant(

@@ -126,6 +126,16 @@ function standInFor(
   };
 }
 
+const connections = new WeakMap<object, string>();
+
+/** A delegate may serve each connection something else, so callers on two are not alike. */
+function nameOf({ place, isStateless }: Origin): string {
+  if (typeof place === 'string') return place;
+  if (isStateless) return '';
+  if (!connections.has(place)) connections.set(place, crypto.randomUUID());
+  return connections.get(place) as string;
+}
+
 function callerOf(
   standIn: McpRequest,
   visibleTo: Visibility | undefined,
@@ -158,7 +168,9 @@ function callerOf(
     get key() {
       const key = callerKey(standIn.auth);
       const { name, version } = standIn.client;
-      return key === undefined ? undefined : JSON.stringify([key, name, version]);
+      return key === undefined
+        ? undefined
+        : JSON.stringify([key, name, version, nameOf(standIn.origin)]);
     },
     get timeLeftMs() {
       return timeLeft(standIn.auth);

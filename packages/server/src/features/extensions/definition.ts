@@ -9,7 +9,7 @@ import type { Context } from '../../dispatch/context.ts';
 export interface ExtensionCaller {
   /** As last confirmed by `authenticate`. */
   readonly auth: Auth | undefined;
-  /** The same only for callers who are alike in all but their token's expiry, where that can be told. */
+  /** The same only for callers with the same `auth`, client and connection, if any. Absent where that cannot be told. */
   readonly key: string | undefined;
   /** Until its token expires. It may be infinite. */
   readonly timeLeftMs: number;
