@@ -15,8 +15,11 @@ export interface DatabaseOptions {
    * Default: `any`, since your own `notifyUpdated` can reach it.
    */
   readonly subscriptions?: 'any' | 'live' | undefined;
-  /** Adds the tool `query_<scheme>`, which runs one checked `select`. Default: false. */
-  readonly query?: boolean | undefined;
+  /**
+   * Adds the tool `query_<scheme>`, which runs one checked `select`. Its answer keeps to `maxChars`
+   * (30,000). Default: false.
+   */
+  readonly query?: boolean | { readonly maxChars?: number | undefined } | undefined;
   /** The scheme of the URIs. Default: `db`. */
   readonly scheme?: string | undefined;
   /** How long a statement may run, and a request may wait for a connection. Default: 10,000. */
@@ -45,7 +48,6 @@ export function toSettings(options: DatabaseOptions, ownNames: readonly string[]
   checkAtLeast('maxBytes', maxBytes, 1000);
   if (subscriptions !== 'any' && subscriptions !== 'live')
     throw new TypeError(`subscriptions must be any or live, not ${subscriptions}`);
-  if (typeof query !== 'boolean') throw new TypeError(`query must be true or false, not ${query}`);
   if (!/^[a-z][a-z\d+.-]*$/i.test(scheme))
     throw new TypeError(`scheme must be a URI scheme such as db, not ${scheme}`);
 
@@ -55,13 +57,22 @@ export function toSettings(options: DatabaseOptions, ownNames: readonly string[]
     showColumns,
     trustViews,
     subscriptions,
-    query,
+    query: query === false ? undefined : querySettings(query === true ? {} : query),
     scheme,
     root: `${scheme}://tables`,
     timeoutMs: Math.ceil(timeoutMs),
     maxRows,
     maxBytes,
   };
+}
+
+function querySettings(query: Exclude<DatabaseOptions['query'], boolean | undefined>) {
+  if (typeof query !== 'object' || query === null)
+    throw new TypeError(`query must be true, false or { maxChars }, not ${query}`);
+  checkOptions(query, ['maxChars']);
+  const { maxChars = 30_000 } = query;
+  checkAtLeast('query.maxChars', maxChars, 1000);
+  return { maxChars };
 }
 
 /** Throws unless an option is an array of names. */

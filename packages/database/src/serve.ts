@@ -15,5 +15,5 @@ export function serveDatabase(scope: Scope, dialect: Dialect, settings: Settings
   }
   addSchemaResources(scope, dialect, settings);
   addRowResources(scope, dialect, settings);
-  if (settings.query) addQueryTool(scope, dialect, settings);
+  if (settings.query) addQueryTool(scope, dialect, settings, settings.query);
 }

@@ -97,6 +97,7 @@ export function querySuite(db: Db) {
       [`select 1 from ${WIDE}${', w'.repeat(20)})`, /too complex/],
       [`select 1 from ${WIDE}${' natural join w'.repeat(20)})`, /too complex/],
       [`select ${'1,'.repeat(9900)}1`, /from 1 to 1600 columns/],
+      ['select id year from staff', /Write as before an alias/],
       ["select name as 'Who' from staff", /alias in double quotes/],
       ['select 1 from staff s join bonuses b where s.id = b.id', /its own on, or write cross join/],
     ])('refuses %.60s', async (sql, message) => {
@@ -138,6 +139,25 @@ export function querySuite(db: Db) {
       expect((await query(`select name from juniors where ${failsOn9000}`)).rows).toEqual([
         ['Bob'],
       ]);
+    });
+
+    test('keeps its whole answer to maxChars', async () => {
+      await db.run(`create table t as select n, '${'x'.repeat(100)}' as note from ${upTo(900)}`);
+      const select = (count: number) =>
+        `select ${Array.from({ length: count }, (_, n) => `n as ${'long'.repeat(10)}${n}`)} from t`;
+      for (const [query, sql, most] of [
+        [true, 'select * from t', 30_000],
+        [{ maxChars: 1000 }, select(12), 1000],
+      ]) {
+        const { request } = await serve(db, { query });
+        const { content } = await request('tools/call', { name: 'query_db', arguments: { sql } });
+        const { rows, notes } = JSON.parse(content[0].text);
+        expect(content[0].text.length).toBeLessThanOrEqual(most);
+        expect(content[0].text.length).toBeGreaterThan(most * 0.9);
+        expect(notes).toEqual([expect.stringContaining(`offset ${rows.length}.`)]);
+      }
+      const { query } = await serve(db, { query: { maxChars: 1000 } });
+      expect((await query(select(30))).error).toContain('Select fewer columns');
     });
 
     test('cuts rows, bytes and values, and says so', async () => {

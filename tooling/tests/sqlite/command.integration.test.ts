@@ -19,6 +19,15 @@ test('a file is known by its header, and has the query tool', async () => {
   expect(client.getInstructions()).toContain('at db://tables, with SQL in query_db');
 });
 
+test('--max-chars bounds the query tool', async () => {
+  const client = await connectOverStdio(db.path, '--max-chars', '1000');
+  const answer = await callTool(client, 'query_db', {
+    sql: 'select * from generate_series(1, 900)',
+  });
+  expect(answer.length).toBeLessThanOrEqual(1000);
+  expect(answer).toContain('there are more rows');
+});
+
 test('--sqlite names each of several, and --no-query takes the tool away', async () => {
   const both = await connectOverStdio('--sqlite', `a=${db.path}`, '--sqlite', `b=${db.path}`);
   expect(await queryTools(both)).toEqual(['query_a', 'query_b']);

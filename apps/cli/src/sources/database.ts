@@ -11,7 +11,7 @@ export function databaseOptions(scheme: string, flags: ServeFlags) {
     hideColumns: flags.hideColumn,
     showColumns: flags.showColumn,
     trustViews: flags.trustView,
-    query: hasQuery(flags),
+    query: hasQuery(flags) && { maxChars: flags.maxChars },
     // Nothing in the command would tell the others.
     subscriptions: 'live',
     timeoutMs: Math.max(flags.timeout ?? 0, STATEMENT_TIMEOUT_MS),

@@ -2,7 +2,7 @@ import type { Scope } from '@mcp-resources/server';
 import { jsonLines } from '../catalog/documents.ts';
 import type { Table } from '../catalog/table.ts';
 import type { Dialect, Results, Row, Session } from '../dialect.ts';
-import { isAbsence } from '../errors.ts';
+import { invalid, isAbsence } from '../errors.ts';
 import type { Settings } from '../options.ts';
 import { type Bounds, boundedSql } from '../rows/page-sql.ts';
 import { valueRoom, writeValue } from '../rows/values.ts';
@@ -12,6 +12,7 @@ import type { CheckedQuery, ParsedQuery } from './check.ts';
 const MOST_VALUE_BYTES = 65_536;
 /** Past this, one look at every table is quicker than a look at each. */
 const MOST_SINGLE_LOOKS = 12;
+const NOTES_CHARS = 300;
 
 const INPUT = {
   type: 'object',
@@ -25,8 +26,14 @@ export function queryToolName({ scheme }: Settings): string {
 }
 
 /** Adds `query_<scheme>`. */
-export function addQueryTool(scope: Scope, dialect: Dialect, settings: Settings): void {
-  const { root, maxRows, maxBytes } = settings;
+export function addQueryTool(
+  scope: Scope,
+  dialect: Dialect,
+  settings: Settings,
+  { maxChars }: { maxChars: number },
+): void {
+  const { root, maxRows } = settings;
+  const maxBytes = Math.min(settings.maxBytes, maxChars - NOTES_CHARS);
   scope.tool(queryToolName(settings), {
     description: [
       `Runs one read-only select in the SQL of ${dialect.name}, with its own functions.`,
@@ -49,7 +56,7 @@ export function addQueryTool(scope: Scope, dialect: Dialect, settings: Settings)
         const valueBytes = Math.min(valueRoom(shape, maxBytes), MOST_VALUE_BYTES);
         const bounds = { rows: maxRows, bytes: maxBytes, valueBytes };
         const rows = await session.runChecked(resultSql(query, bounds, session), query);
-        return answer(query, rows, bounds, session.results);
+        return answer(query, rows, { ...bounds, maxChars }, session.results);
       });
     },
   });
@@ -84,11 +91,10 @@ function resultSql({ sql, columns }: CheckedQuery, bounds: Bounds, session: Sess
 function answer(
   { columns, uses }: CheckedQuery,
   found: readonly Row[],
-  bounds: Bounds,
+  bounds: Bounds & { readonly maxChars: number },
   results: Results,
 ) {
-  const rows: string[] = [];
-  const cut = new Set<string>();
+  const rows: { json: string; cut: string[] }[] = [];
   let bytes = 0;
   for (const row of found) {
     const values = columns.map((_, index) => {
@@ -101,18 +107,25 @@ function answer(
     const json = `[${values.map(({ json }) => json)}]`;
     bytes += Buffer.byteLength(json) + ',\n'.length;
     if (bytes > bounds.bytes && rows.length > 0) break;
-    rows.push(json);
-    for (const [index, name] of columns.entries()) if (values[index]?.isCut) cut.add(name);
+    rows.push({ json, cut: columns.filter((_, index) => values[index]?.isCut) });
   }
 
-  const limit = rows.length === bounds.rows ? `${bounds.rows} rows` : `${bounds.bytes} bytes`;
-  const notes = [
-    found[rows.length - 1]?.at(-1) &&
-      `The result was cut at ${limit}, and there are more rows. Add them up in the query, or go on with order by and offset ${rows.length}.`,
-    cut.size > 0 &&
-      `Values over ${bounds.valueBytes} bytes were cut in ${[...cut].join(', ')}. Read one in parts with substr.`,
-    ...[...uses.tables].map(({ whyEmpty }) => rows.length === 0 && whyEmpty),
-  ].filter(Boolean);
-  const rest = notes.length > 0 ? `,\n"notes":${JSON.stringify(notes)}` : '';
-  return `{"columns":${JSON.stringify(columns)},\n"rows":${jsonLines(rows)}${rest}}`;
+  // The names and the notes take room too, so the last rows may have to go.
+  do {
+    const cut = new Set(rows.flatMap((row) => row.cut));
+    const limit = rows.length === bounds.rows ? `${bounds.rows} rows` : `${bounds.bytes} bytes`;
+    const notes = [
+      found[rows.length - 1]?.at(-1) &&
+        `The result was cut at ${limit}, and there are more rows. Add them up in the query, or go on with order by and offset ${rows.length}.`,
+      cut.size > 0 &&
+        `Values over ${bounds.valueBytes} bytes were cut in ${[...cut].join(', ')}. Read one in parts with substr.`,
+      ...[...uses.tables].map(({ whyEmpty }) => rows.length === 0 && whyEmpty),
+    ].filter(Boolean);
+    const lines = jsonLines(rows.map(({ json }) => json));
+    const rest = notes.length > 0 ? `,\n"notes":${JSON.stringify(notes)}` : '';
+    const text = `{"columns":${JSON.stringify(columns)},\n"rows":${lines}${rest}}`;
+    if (text.length <= bounds.maxChars) return text;
+    rows.pop();
+  } while (rows.length > 0);
+  throw invalid(`One row does not fit in ${bounds.maxChars} characters. Select fewer columns.`);
 }
