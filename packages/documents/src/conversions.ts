@@ -45,11 +45,12 @@ export class Conversions {
     key: string | undefined,
     worker: Worker,
   ) {
+    document.signal?.throwIfAborted();
     const bytes = await document.read();
     const hash = await crypto.subtle.digest('SHA-256', bytes as Uint8Array<ArrayBuffer>);
     const digest = `${kind} digest ${Buffer.from(hash).toString('base64url')}`;
     const convert = async () => {
-      const { conversion, isPastLimit } = await worker.convert({ kind, bytes });
+      const { conversion, isPastLimit } = await worker.convert({ kind, bytes }, document);
       // Another run may have higher limits, or a machine that is less busy.
       await this.#texts.set(digest, conversion, { inMemoryOnly: isPastLimit });
       return conversion;

@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
+import { once } from 'node:events';
 import { expect, it, onTestFinished } from 'vitest';
 import { docx, xlsx } from './documents.fixture.ts';
 import { documents } from './index.ts';
@@ -64,4 +65,32 @@ it('does not blame a document for the end of a worker that others have used', as
   started[0].send = () => started[0].kill('SIGKILL');
   expect(await converter.convert(source('b.html', 'Second'))).toEqual({ text: 'Second' });
   expect(started).toHaveLength(2);
+});
+
+it("ends a worker when the document's server closes, and does not blame the document", async () => {
+  const closing = new AbortController();
+  const ended = [];
+  const onStart = ({ process }) => {
+    ended.push(once(process, 'exit'));
+    process.once('message', () => {
+      process.send = () => queueMicrotask(() => closing.abort());
+    });
+  };
+  subscribe('child_process', onStart);
+  onTestFinished(() => unsubscribe('child_process', onStart));
+  const converter = documents();
+  const converting = converter.convert(source('a.html', 'Text', { signal: closing.signal }));
+  await expect(converting).rejects.toThrow('aborted');
+  expect(await Promise.all(ended)).toEqual([[null, 'SIGKILL']]);
+  unsubscribe('child_process', onStart);
+  expect(await converter.convert(source('a.html', 'Text'))).toEqual({ text: 'Text' });
+});
+
+it('lets the program end while it converts for a search', () => {
+  const program = PROGRAM.replace('await documents()', 'documents()')
+    .replace('size: 9', 'isBackground: true, size: 9')
+    .replace('bytes })', "bytes }).then(() => console.log('Waited'))");
+  const options = { encoding: 'utf8', timeout: 20_000 };
+  const args = ['--input-type=module', '--eval', program];
+  expect(execFileSync(process.execPath, args, options)).not.toContain('Waited');
 });

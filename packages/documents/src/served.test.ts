@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -174,6 +175,27 @@ describe.each([
       await expect.poll(() => converted.size, { timeout: 10_000 }).toBe(names.length);
     },
   );
+
+  it('converts no more once the server has closed', async () => {
+    const names = Array.from({ length: 60 }, (_, at) => `${10 + at}.pdf`);
+    let late: Promise<unknown>;
+    const stuck = vi.fn(
+      ({ signal }) => (late ??= once(signal, 'abort').then(() => ({ text: '' }))),
+    );
+    const files = Object.fromEntries(names.map((name) => [name, CLAIM]));
+    const { server, search } = serveFiles(files, { convert: { ...convert, convert: stuck } });
+
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'], shouldAdvanceTime: true });
+    const searching = search('SF-1008');
+    await vi.waitUntil(() => stuck.mock.calls.length === 12, 10_000);
+    await vi.advanceTimersByTimeAsync(25_000);
+    await searching;
+    await vi.waitUntil(() => stuck.mock.calls.length === 24, 10_000);
+    await server.close();
+    await late;
+    await vi.advanceTimersByTimeAsync(25_000);
+    expect(stuck).toHaveBeenCalledTimes(24);
+  });
 });
 
 it('names the package where a folder has no convert', async () => {

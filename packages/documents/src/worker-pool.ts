@@ -1,12 +1,14 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
-import type { Conversion } from '@mcp-resources/server';
+import type { Conversion, SourceDocument } from '@mcp-resources/server';
 import type { Job, Reply } from './document-worker.ts';
 import { inMebibytes, MIB, type Settings } from './options.ts';
 
 // By way of `dist`, so that the source finds it too.
 const PROGRAM = fileURLToPath(new URL('../dist/document-worker.js', import.meta.url));
 const IDLE_MS = 30_000;
+
+type Waiting = Pick<SourceDocument, 'isBackground' | 'signal'>;
 
 interface Outcome {
   readonly conversion: Conversion;
@@ -27,20 +29,21 @@ export class Worker {
     this.#settings = settings;
   }
 
-  async convert(job: Job): Promise<Outcome> {
+  async convert(job: Job, waiting: Waiting): Promise<Outcome> {
     const { timeoutMs, maxMemory } = this.#settings;
     clearTimeout(this.#idle);
     const used = this.#child?.connected && this.#child;
     const child = used || (await this.#start());
     // A worker that dies while it is sent a document says so by its exit.
     child.send(job, () => {});
-    const reply = await nextReply(child, timeoutMs);
+    const reply = await nextReply(child, timeoutMs, waiting);
 
     if (typeof reply === 'string' || reply.isSpent) this.#stop();
     else this.#idle = setTimeout(() => this.#stop(), IDLE_MS).unref();
+    waiting.signal?.throwIfAborted();
 
     // WebAssembly never gives memory back, so an earlier document may be to blame.
-    if (reply === 'ended' && used) return this.convert(job);
+    if (reply === 'ended' && used) return this.convert(job, waiting);
     if (typeof reply === 'string') {
       const limit =
         reply === 'late' ? `${timeoutMs / 1000} s` : `${inMebibytes(maxMemory)} of memory`;
@@ -51,7 +54,7 @@ export class Worker {
     if (this.#flags.length > 0) throw new Error(`A converter could not be loaded: ${reply.fault}`);
     // WebAssembly reserves gigabytes of addresses, which `ulimit -v` forbids. This is a little slower.
     this.#flags = ['--disable-wasm-trap-handler'];
-    return this.convert(job);
+    return this.convert(job, waiting);
   }
 
   async #start(): Promise<ChildProcess> {
@@ -70,7 +73,7 @@ export class Worker {
       this.#stop();
       throw new Error(`The converter ${PROGRAM} could not be started`, { cause });
     }
-    // Only a conversion's timer keeps the program running.
+    // Only the timer of a read's conversion keeps the program running.
     child.unref();
     child.channel?.unref();
     return child;
@@ -82,16 +85,25 @@ export class Worker {
   }
 }
 
-function nextReply(child: ChildProcess, timeoutMs: number): Promise<Reply | 'late' | 'ended'> {
+function nextReply(
+  child: ChildProcess,
+  timeoutMs: number,
+  { isBackground, signal }: Waiting = {},
+): Promise<Reply | 'late' | 'ended'> {
   return new Promise((resolve) => {
     const settle = (reply: Reply | 'late' | 'ended') => {
       clearTimeout(timer);
       child.off('message', settle).off('close', onClose);
+      signal?.removeEventListener('abort', onClose);
       resolve(reply);
     };
     const onClose = () => settle('ended');
     const timer = setTimeout(settle, timeoutMs, 'late');
+    // A search keeps the program running while it waits. What it leaves behind must not.
+    if (isBackground) timer.unref();
     child.on('message', settle).on('close', onClose);
+    signal?.addEventListener('abort', onClose);
+    if (signal?.aborted) onClose();
   });
 }
 

@@ -15,6 +15,8 @@ export type Contents = TextResourceContents | BlobResourceContents;
 export interface CallerView {
   /** Aborts when the caller's request does. */
   readonly signal: AbortSignal;
+  /** Aborts when the server closes, for work that outlives the request. */
+  readonly closing: AbortSignal;
   /** The registered templates and fixed URIs that the caller may know of. */
   sources(): Promise<Source[]>;
   /** One page of a list. */

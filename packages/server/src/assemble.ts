@@ -139,7 +139,9 @@ export function assemble(options: ServerOptions): Assembly {
     timeouts,
     report,
   };
+  const closing = new AbortController();
   const reading = {
+    closing: closing.signal,
     registry,
     access,
     mentions,
@@ -223,7 +225,9 @@ export function assemble(options: ServerOptions): Assembly {
       await Promise.all([disconnectHere(subject), bus.publishNote('disconnect', { subject })]);
     },
     async close() {
-      await activity.close();
+      const halted = activity.close();
+      closing.abort();
+      await halted;
       sessions.close();
       await Promise.all([...closers].map((close) => attempt(close, report)));
       memo.clear();

@@ -11,10 +11,15 @@ let running = 0;
 
 /** Reads a source's documents after a search that ran out of time, so that the next finds them converted. */
 export async function convertTheRest(source: Source, text: string, search: Search): Promise<void> {
-  if (running === AT_ONCE) return;
+  const { closing } = search.view;
+  if (running === AT_ONCE || closing.aborted) return;
   running++;
   const run = new Run({ key: source.template, source });
-  const signal = AbortSignal.timeout(LONGEST_MS);
+  const { signal } = run;
+  const stop = () => run.stop();
+  // Unlike a plain timer, this one does not keep the program running.
+  const ends = [closing, AbortSignal.timeout(LONGEST_MS)];
+  for (const end of ends) end.addEventListener('abort', stop);
   const query = plainQuery(text, true);
   try {
     await run.gather(
@@ -25,6 +30,7 @@ export async function convertTheRest(source: Source, text: string, search: Searc
   } catch {
     // Nobody waits for this. The next search meets the same fault, and says so.
   } finally {
+    for (const end of ends) end.removeEventListener('abort', stop);
     running--;
   }
 }

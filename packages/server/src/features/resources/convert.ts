@@ -1,7 +1,7 @@
 import { fromBase64 } from '../../base/base64.ts';
 import type { Contents } from '../../base/content.ts';
 import { ResourceError } from '../../base/errors.ts';
-import type { Conversion, Converter } from './converter.ts';
+import type { Conversion, Converter, SourceDocument } from './converter.ts';
 
 /** Contents in which each document stands as its Markdown. */
 export interface Converted {
@@ -24,13 +24,13 @@ export function asMarkdown(uri: string, conversion: Conversion): Converted {
 export async function convertContents(
   given: readonly Contents[],
   converter: Converter | undefined,
-  isBackground = false,
+  how: Pick<SourceDocument, 'isBackground' | 'signal'>,
 ): Promise<Converted> {
   const convert = async (part: Contents): Promise<Converted> => {
     const { uri, mimeType } = part;
     if (!converter?.accepts({ uri, mimeType })) return { contents: [part] };
     const bytes = 'text' in part ? new TextEncoder().encode(part.text) : fromBase64(part.blob);
-    const document = { uri, mimeType, size: bytes.length, isBackground, read: async () => bytes };
+    const document = { uri, mimeType, size: bytes.length, ...how, read: async () => bytes };
     return asMarkdown(uri, await converter.convert(document));
   };
   const parts = await Promise.all(given.map(convert));

@@ -8,6 +8,8 @@ export interface SourceDocument {
   readonly key?: string | undefined;
   /** True for a search, whose many documents should not hold up a read. */
   readonly isBackground?: boolean;
+  /** Aborts when the server closes. Until then a conversion may outlive its request, to serve the next. */
+  readonly signal?: AbortSignal;
   /** Gives all its bytes. */
   read(this: void): Promise<Uint8Array>;
 }

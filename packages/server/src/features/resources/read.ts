@@ -29,6 +29,7 @@ export interface AllowedRead {
   readonly route: Route;
   readonly values: Values;
   readonly request: McpRequest;
+  readonly closing: AbortSignal;
   context(): ReadContext;
   tenant(): string | undefined;
   /** What the handler gives, or `memo` has kept. It is not yet redacted. */
@@ -51,6 +52,8 @@ export interface ReadParts {
   readonly access: Access;
   readonly mentions: Mentions;
   readonly memo: Keeper;
+  /** Aborts when the server closes. */
+  readonly closing: AbortSignal;
   /** Absent on a server that has no tenants. */
   readonly tenantOf: TenantOf | undefined;
 }
@@ -99,6 +102,7 @@ function readRoute(
       route,
       values,
       request,
+      closing: parts.closing,
       context: () => new ResourceContext(request, route, parts),
       tenant: () => parts.tenantOf?.(request.auth),
       load: () =>
@@ -116,11 +120,11 @@ function readRoute(
   });
 }
 
-function whole({ route, request, load }: AllowedRead): Awaitable<Loaded> {
+function whole({ route, request, closing: signal, load }: AllowedRead): Awaitable<Loaded> {
   const { redact, definition } = route.entry;
   if (!redact) return load();
   return andThen(load(), async (loaded) => {
-    const { contents } = await convertContents(loaded.contents, definition.convert);
+    const { contents } = await convertContents(loaded.contents, definition.convert, { signal });
     return { contents: await redactContents(contents, redact, request.auth), isPersonal: true };
   });
 }

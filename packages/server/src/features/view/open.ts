@@ -20,11 +20,11 @@ const MOST_BLOB_BYTES = 4_000_000;
  * says that it is one of a search's many.
  */
 export function open(read: AllowedRead, isBackground: boolean): Opened {
-  const { route, request } = read;
+  const { route, request, closing: signal } = read;
   const { redact, definition } = route.entry;
   const loaded = async (): Promise<Part> => {
     const { contents } = await read.load();
-    const converted = await convertContents(contents, definition.convert, isBackground);
+    const converted = await convertContents(contents, definition.convert, { isBackground, signal });
     return { ...converted, ...asText(converted.contents) };
   };
   return {
@@ -96,7 +96,7 @@ async function inRanges(
         throw new UnconvertibleError(`${uri} changed while it was read. Try again.`);
       return range.bytes;
     };
-    const document = { uri, mimeType, size, key, isBackground, read: all };
+    const document = { uri, mimeType, size, key, isBackground, signal: read.closing, read: all };
     return asMarkdown(uri, await definition.convert.convert(document));
   }
   const encoding = encodingOf(first.bytes, first.encoding);

@@ -56,6 +56,7 @@ export function createView(request: McpRequest, parts: ViewParts): CallerView {
   };
 
   const view: CallerView = {
+    closing: parts.closing,
     get signal() {
       return request.signal;
     },
@@ -99,7 +100,7 @@ export function createView(request: McpRequest, parts: ViewParts): CallerView {
         uri,
         part: (place) =>
           part(place).catch((error) => {
-            throw request.isAborted ? error : mask(error, parts.report);
+            throw request.isAborted || parts.closing.aborted ? error : mask(error, parts.report);
           }),
       });
       try {
