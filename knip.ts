@@ -12,7 +12,7 @@ const libraries = LIBRARIES.map((library) => [
 ]);
 
 export default {
-  ignoreBinaries: ['pg_config', 'redis-server'],
+  ignoreBinaries: ['openssl', 'pg_config', 'redis-server'],
   // The schema of a type that is another type under a second name is the same object.
   ignoreIssues: { 'packages/protocol/src/*.ts': ['duplicates'] },
   workspaces: {

@@ -457,10 +457,6 @@ importers:
       stemmer:
         specifier: ^2.0.1
         version: 2.0.1
-    devDependencies:
-      fast-check:
-        specifier: 'catalog:'
-        version: 4.11.1
 
   packages/opentelemetry:
     dependencies:
