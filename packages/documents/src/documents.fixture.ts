@@ -106,15 +106,20 @@ export function pptx(slides: readonly (readonly [title: string, text: string])[]
   });
 }
 
-type Cell = string | number | { readonly date: number } | { readonly hours: number };
+/** A number may come with its format. */
+type Cell = string | number | readonly [value: number, format: string];
 
 /** A sheet is its rows, or `'chart'` for one that is only a chart. A row that starts with `hidden` is. */
-export function xlsx(sheets: Record<string, readonly (readonly Cell[])[] | 'chart'>): Uint8Array {
+export function xlsx(
+  sheets: Record<string, readonly (readonly Cell[])[] | 'chart'>,
+  { is1904 = false } = {},
+): Uint8Array {
+  const formats: string[] = [];
   const names = `xmlns="${OOXML}/spreadsheetml/2006/main" xmlns:r="${RELATIONS}"`;
   const cell = (value: Cell) => {
     if (typeof value === 'string') return `t="inlineStr"><is><t>${escaped(value)}</t></is>`;
     if (typeof value === 'number') return `><v>${value}</v>`;
-    return 'date' in value ? `s="1"><v>${value.date}</v>` : `s="2"><v>${value.hours / 24}</v>`;
+    return `s="${formats.push(value[1])}"><v>${value[0]}</v>`;
   };
   const row = (cells: readonly Cell[], at: number) =>
     `<row r="${at + 1}" hidden="${Number(cells[0] === 'hidden')}">${each(cells, (value, column) => `<c r="${String.fromCharCode(65 + column)}${at + 1}" ${cell(value)}</c>`)}</row>`;
@@ -130,20 +135,26 @@ export function xlsx(sheets: Record<string, readonly (readonly Cell[])[] | 'char
       : `<worksheet ${names}><sheetData>${each(rows, row)}</sheetData></worksheet>`,
   ]);
   return office('xl/workbook.xml', 'spreadsheetml.sheet', {
-    'xl/workbook.xml': `<workbook ${names}><sheets>${each(Object.keys(sheets), (name, at) => `<sheet name="${name}" sheetId="${at + 1}" r:id="r${at}"/>`)}</sheets></workbook>`,
+    'xl/workbook.xml': `<workbook ${names}><workbookPr date1904="${Number(is1904)}"/><sheets>${each(Object.keys(sheets), (name, at) => `<sheet name="${name}" sheetId="${at + 1}" r:id="r${at}"/>`)}</sheets></workbook>`,
     'xl/_rels/workbook.xml.rels': `<Relationships xmlns="${OOXML}/package/2006/relationships">${links.join('')}<Relationship Id="s" Type="${RELATIONS}/styles" Target="styles.xml"/></Relationships>`,
-    'xl/styles.xml': `<styleSheet ${names}><cellXfs>${each([0, 14, 46], (id) => `<xf numFmtId="${id}"/>`)}</cellXfs></styleSheet>`,
+    'xl/styles.xml': `<styleSheet ${names}><numFmts>${each(formats, (code, at) => `<numFmt numFmtId="${164 + at}" formatCode='${code}'/>`)}</numFmts><cellXfs><xf numFmtId="0"/>${each(formats, (_, at) => `<xf numFmtId="${164 + at}"/>`)}</cellXfs></styleSheet>`,
     ...Object.fromEntries(parts),
   });
 }
 
+const PERCENT_STYLE =
+  '<office:automatic-styles><number:percentage-style style:name="N"><number:number/></number:percentage-style><style:style style:name="percent" style:family="table-cell" style:data-style-name="N"/></office:automatic-styles>';
+
 export function openDocument(type: 'text' | 'spreadsheet', body: string, isLocked = false) {
-  const names = each(['office', 'text', 'table'], (name) => ` xmlns:${name}="${ODF}:${name}:1.0"`);
+  const names = each(
+    ['office', 'text', 'table', 'style', 'number'],
+    (name) => ` xmlns:${name}="${ODF}:${name}:1.0"`,
+  );
   const lock = isLocked ? '<manifest:encryption-data/>' : '';
   return zip({
     mimetype: `application/vnd.oasis.opendocument.${type}`,
     'META-INF/manifest.xml': `<manifest:manifest xmlns:manifest="${ODF}:manifest:1.0"><manifest:file-entry manifest:full-path="content.xml">${lock}</manifest:file-entry></manifest:manifest>`,
-    'content.xml': `<office:document-content${names}><office:body><office:${type}>${body}</office:${type}></office:body></office:document-content>`,
+    'content.xml': `<office:document-content${names}>${PERCENT_STYLE}<office:body><office:${type}>${body}</office:${type}></office:body></office:document-content>`,
   });
 }
 

@@ -38,9 +38,9 @@ describe('a workbook', () => {
   it('is a table for each sheet, with dates, durations and filtered rows', async () => {
     const rows = [
       ['Item', 'Sum'],
-      ['a|b\nc', 0.1 + 0.2, { date: 46096 }],
+      ['a|b\nc', 0.1 + 0.2, [46096, 'm/d/yy']],
       [],
-      ['hidden', { hours: 26.5 }, { hours: 9 }],
+      ['hidden', [26.5 / 24, '[h]:mm'], [9 / 24, 'h:mm']],
     ];
     expect((await textOf('a.xlsx', xlsx({ Q3_costs: rows }))).split('\n')).toEqual([
       '<!-- sheet Q3_costs -->',
@@ -49,6 +49,34 @@ describe('a workbook', () => {
       '| a\\|b c | 0.3 | 2026-03-15 |',
       '| hidden | 26:30:00 | 09:00:00 |',
     ]);
+  });
+
+  it.each([
+    [0.15, '0%', '15%'],
+    [0.07123, '0.0%;[Red]-0.0%', '7.123%'],
+    [15, '0"%"', '15'],
+    [2134, '00000', '02134'],
+    [1234.56, '[$₪-40D] #,##0.00', '1234.56'],
+    [0.5625, 'h:mm AM/PM', '13:30:00'],
+    [2000 / 24, '[h]:mm', '2000:00:00'],
+    [-1 / 24, '[h]:mm', '-01:00:00'],
+  ])('gives %s in the format %s as %s, from either first year', async (value, format, shown) => {
+    for (const is1904 of [false, true]) {
+      const text = await textOf('a.xlsx', xlsx({ One: [[[value, format]]] }, { is1904 }));
+      expect(text.split('\n')[1]).toBe(`| ${shown} |`);
+    }
+  });
+
+  it('gives the times and percentages of OpenDocument', async () => {
+    const cells = [
+      'office:value-type="time" office:time-value="PT09H30M00S"',
+      'office:value-type="percentage" office:value="0.15" table:style-name="percent"',
+      'office:value-type="date" office:date-value="1850-03-04"',
+    ].map((cell) => `<table:table-cell ${cell}/>`);
+    const table = `<table:table table:name="One"><table:table-row>${cells.join('')}</table:table-row></table:table>`;
+    expect(await textOf('a.ods', openDocument('spreadsheet', table))).toContain(
+      '<!-- sheet One -->\n| 09:30:00 | 15% | 1850-03-04 |',
+    );
   });
 
   it('may have a chart on a sheet of its own', async () => {
@@ -94,6 +122,7 @@ it.each([
     /^# Hi\n\nOne two\n\n\| a \| b \|\n.*\| c \| d \|$/s,
   ],
   ['old.html', Buffer.from('<meta charset="windows-1252"><p>Caf\xe9 \x805', 'latin1'), /^Café €5$/],
+  ['hyphen.html', '<p>SF&#8209;1008', /^SF-1008$/],
   ['resaved.html', '<meta charset="windows-1252"><p>Café', /^Café$/],
   ['wide.html', Buffer.from('\ufeff<p>Café', 'utf16le'), /^Café$/],
   ['empty.docx', '', /^$/],

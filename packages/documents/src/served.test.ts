@@ -90,6 +90,25 @@ describe.each([
     expect(await search('SF-\\d+ by', { regex: true })).toContain('claim.pdf:5: [page 2]');
   });
 
+  it("takes no comment of an author's for the mark of a page", async () => {
+    const { search } = serveFiles({ 'deck.md': '<!-- slide 1: prices -->' });
+    expect(await search('price', { mode: 'ranked' })).toBe(
+      'file:///deck.md:1: <!-- slide 1: prices -->',
+    );
+  });
+
+  it('numbers lines alike for a hit and a read, where a CR stands alone', async () => {
+    const { search, part } = serveFiles({ 'log.txt': '10%\r20%\rdone\r\nnext\r\r\nfailed\n' });
+    expect(await search('failed')).toBe('file:///log.txt:3: failed');
+    expect(await part('log.txt', { startLine: 3 })).toBe('failed\n');
+  });
+
+  it('ranks a word with a dotted capital I', async () => {
+    const { search } = serveFiles({ 'a.txt': 'İstanbul' });
+    for (const query of ['İstanbul', 'istanbul'])
+      expect(await search(query, { mode: 'ranked' })).toBe('file:///a.txt:1: İstanbul');
+  });
+
   it.each(['Helvetica', 'iVBORw0K', 'cell_type'])('has no hit for %s in raw bytes', async (raw) => {
     expect(await serveFiles(DRIVE).search(raw)).toMatch(/^No hits/);
   });

@@ -23,11 +23,12 @@ export function plainWords(markdown: string): string {
     .join('');
 }
 
-/** Text with one kind of space and of line end, no base64, and no line that passes for a mark. */
+/** Text with one kind of space, of hyphen and of line end, no base64, and no line that passes for a mark. */
 export function tidy(text: string): string {
   return text
     .replace(/\r\n?/g, '\n')
     .replace(/[\u00a0\u202f]/g, ' ')
+    .replace(/\u2011/g, '-')
     .replace(/[\0\u00ad]/g, '')
     .replace(/[\ufb00-\ufb06]/g, (ligature) => ligature.normalize('NFKC'))
     .replace(EMBEDDED_DATA, 'embedded:$1')

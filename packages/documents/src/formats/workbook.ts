@@ -1,20 +1,20 @@
 import type { Conversion } from '@mcp-resources/server';
-import { type CellValue, EncryptedFileError, read, type Sheet } from 'hucre';
+import { EncryptedFileError, read, type Sheet, type Workbook } from 'hucre';
+import { cellText } from './cells.ts';
 import { marked } from './markdown.ts';
 import { LOCKED } from './problems.ts';
 
-/** The digits that a spreadsheet keeps. Those beyond are noise, as in 0.1 + 0.2. */
-const DIGITS = 15;
-/** Day 0 of a spreadsheet, from which it counts times and durations too. */
-const EPOCH = Date.UTC(1899, 11, 31);
-const FIRST_DATE = Date.UTC(1900, 2, 1);
-const HOUR_MS = 3_600_000;
+/** Formats take 200 bytes for each cell, so past about two million cells only the values are read. */
+const MOST_STYLED = { bytes: 10_000_000, cells: 2_000_000 };
 
 /** The Office converter would skip filtered rows, leave a lone sheet unnamed, and refuse a million cells. */
 export async function convert(bytes: Uint8Array): Promise<Conversion> {
-  const workbook = await read(bytes).catch((error: unknown) => ({ error }));
+  const workbook = await workbookOf(bytes).catch((error: unknown) => ({ error }));
   if (!('error' in workbook)) {
-    const sheets = workbook.sheets.map((sheet) => marked(`sheet ${sheet.name}`, tableOf(sheet)));
+    const is1904 = workbook.dateSystem === '1904';
+    const sheets = workbook.sheets.map((sheet) =>
+      marked(`sheet ${sheet.name}`, tableOf(sheet, is1904)),
+    );
     return { text: sheets.join('\n\n') };
   }
   // But it knows more: Excel 95, a chart on a sheet of its own, and why a file cannot be read.
@@ -23,31 +23,28 @@ export async function convert(bytes: Uint8Array): Promise<Conversion> {
   return { text: other.text.replace(/^## (.*)\n/gm, (_, name) => marked(`sheet ${name}`)) };
 }
 
-function tableOf(sheet: Sheet): string {
-  const rows = sheet.rows.flatMap((row) => {
+async function workbookOf(bytes: Uint8Array): Promise<Workbook> {
+  const isOpenDocument = Buffer.from(bytes.subarray(0, 100)).includes('opendocument');
+  if (!isOpenDocument) return read(bytes, { readStyles: bytes.length <= MOST_STYLED.bytes });
+  // Its size says nothing, as one tag can format a million empty rows.
+  const values = await read(bytes);
+  const cells = values.sheets.flatMap(({ rows }) => rows).reduce((sum, row) => sum + row.length, 0);
+  return cells <= MOST_STYLED.cells ? read(bytes, { readStyles: true }) : values;
+}
+
+function tableOf({ rows: values, cells }: Sheet, is1904: boolean): string {
+  const rows = values.flatMap((row, at) => {
     const length = row.findLastIndex((value) => value !== null && value !== '') + 1;
-    return length > 0 ? [row.slice(0, length)] : [];
+    const textAt = (_: unknown, column: number) =>
+      cellText(row[column] ?? null, cells?.get(`${at},${column}`)?.style?.numFmt, is1904)
+        .replace(/\s+/g, ' ')
+        .replaceAll('|', '\\|');
+    return length > 0 ? [Array.from({ length }, textAt)] : [];
   });
   const [head, ...body] = rows;
   if (!head) return '';
   const width = rows.reduce((most, row) => Math.max(most, row.length), 0);
-  const lineOf = (row: CellValue[]) => `| ${Array.from(row, cellOf).join(' | ')} |`;
+  const lineOf = (row: string[]) => `| ${row.join(' | ')} |`;
   const rule = `|${' --- |'.repeat(width)}`;
   return [lineOf(head) + ' |'.repeat(width - head.length), rule, ...body.map(lineOf)].join('\n');
-}
-
-function cellOf(value: CellValue): string {
-  if (value instanceof Date) return dateOf(value);
-  if (typeof value === 'number' && !Number.isInteger(value))
-    return String(Number(value.toPrecision(DIGITS)));
-  return String(value ?? '')
-    .replace(/\s+/g, ' ')
-    .replaceAll('|', '\\|');
-}
-
-function dateOf(date: Date): string {
-  const moment = Math.round(date.getTime() / 1000) * 1000;
-  const [day = '', time = ''] = new Date(moment).toJSON()?.split(/[T.]/) ?? [];
-  if (moment < EPOCH || moment >= FIRST_DATE) return time === '00:00:00' ? day : `${day} ${time}`;
-  return String(Math.floor((moment - EPOCH) / HOUR_MS)).padStart(2, '0') + time.slice(2);
 }

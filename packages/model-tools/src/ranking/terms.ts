@@ -102,7 +102,8 @@ function accentedLetters(): Map<string, string> {
     for (let code = first; code <= last; code++) {
       const letter = String.fromCharCode(code);
       const plain = fold(letter);
-      if (plain === letter || letter !== letter.toLowerCase()) continue;
+      // A capital is matched by its small letter, which `İ` lacks.
+      if (plain === letter || (letter !== letter.toLowerCase() && letter !== 'İ')) continue;
       accented.set(plain, (accented.get(plain) ?? '') + letter);
     }
   }

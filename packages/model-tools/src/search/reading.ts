@@ -19,7 +19,8 @@ export interface PlacedHit extends Hit {
   readonly place?: string | undefined;
 }
 
-const PLACE = /^<!-- ((?:page|slide|cell) \d.*|sheet (.*)|pages scanned .*) -->$/;
+const PLACE =
+  /^<!-- ((?:page|slide|cell) \d+(?:, \w+ and not read)?|sheet (.*)|pages \w+ and not read: .*) -->$/;
 const DOCUMENT_TYPE = /pdf|msword|ms-excel|ms-powerpoint|officedocument|opendocument|epub/;
 /** A long line is matched in slices that overlap, so that other requests get a turn between them. */
 const SLICE = 16_000;
