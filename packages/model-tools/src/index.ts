@@ -1,3 +1,4 @@
+export { SECTION_BYTES, Sections } from './read/sections.ts';
 export { type Template, templateTool } from './template-tool.ts';
 export { clip } from './text.ts';
 export { type ModelTool, type ToolContext, ToolError } from './tool.ts';

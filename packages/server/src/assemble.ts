@@ -1,35 +1,30 @@
 import { Bus } from './backplane/bus.ts';
-import { memoryBackplane } from './backplane/memory-backplane.ts';
 import { attempt, within } from './base/awaitable.ts';
 import { ChangeFeed } from './dispatch/change-feed.ts';
 import { Dispatcher } from './dispatch/dispatcher.ts';
 import { MethodTable } from './dispatch/methods.ts';
 import { Observers } from './dispatch/observers.ts';
-import { noTenants, tenantFinder } from './dispatch/tenants.ts';
 import { createEndpoint, type Endpoint } from './endpoint/endpoint.ts';
 import { legacyCodec } from './eras/legacy-codec.ts';
 import { addLegacyMethods } from './eras/legacy-methods.ts';
 import { modernCodec } from './eras/modern-codec.ts';
 import { addModernMethods } from './eras/modern-methods.ts';
-import { NamedCatalog } from './features/catalog/named-catalog.ts';
+import { NamedCatalog } from './features/catalog/catalog.ts';
 import { Outages } from './features/catalog/outages.ts';
 import { addCompletion } from './features/completion/methods.ts';
 import { Delegates } from './features/delegation/delegates.ts';
-import { delegatedLists } from './features/delegation/list.ts';
+import { delegatedLists } from './features/delegation/forward.ts';
 import { addDelegation } from './features/delegation/methods.ts';
-import { ownNames } from './features/delegation/own-names.ts';
 import { Extensions } from './features/extensions/extensions.ts';
 import type { Scope } from './features/modules/module.ts';
 import { Mounting } from './features/modules/mounting.ts';
-import type { PromptEntry } from './features/prompts/entry.ts';
-import { addPrompts } from './features/prompts/methods.ts';
+import { addPrompts, type PromptEntry } from './features/prompts/prompts.ts';
 import { Access } from './features/resources/access.ts';
 import { createMentions } from './features/resources/mentions.ts';
 import { addResources } from './features/resources/methods.ts';
 import { feedFromReplicas } from './features/resources/notifier.ts';
 import { ResourceRegistry } from './features/resources/registry.ts';
-import type { ToolEntry } from './features/tools/entry.ts';
-import { addTools } from './features/tools/methods.ts';
+import { addTools, type ToolEntry } from './features/tools/tools.ts';
 import { ModelTools } from './features/view/tools.ts';
 import { Callers } from './live/callers.ts';
 import { createFollows } from './live/follow.ts';
@@ -73,21 +68,21 @@ export interface Assembly {
 
 /** Makes the parts of one server, from the lowest layer up, and hands each the ones that it needs. */
 export function assemble(options: ServerOptions): Assembly {
-  const { info, limits, timeouts, pageSize, report } = settingsOf(options);
+  const settings = settingsOf(options);
+  const { info, limits, timeouts, backplane, report } = settings;
   const { subscribe, listChanged } = options.capabilities?.resources ?? {};
   const offered = { subscribe: subscribe !== false, listChanged: listChanged !== false };
-  const backplane = options.backplane ?? memoryBackplane();
 
-  // Dispatch
+  // Dispatch, and the other replicas
   const methods = new MethodTable();
   const feed = new ChangeFeed();
   const observers = new Observers(report);
   const dispatcher = new Dispatcher(methods, limits, observers);
-  const tenantOf = options.tenantOf ? tenantFinder(options.tenantOf, report) : noTenants(report);
-
-  // The other replicas
   const bus = new Bus(backplane, report, (state) => observers.emit({ type: 'backplane', state }));
-  feedFromReplicas(bus, feed);
+  const closer = new AbortController();
+  const closing = closer.signal;
+  const services = { ...settings, methods, feed, observers, dispatcher, bus, closing };
+  feedFromReplicas(services);
 
   // What is registered
   const registry = new ResourceRegistry(feed, options.order);
@@ -95,85 +90,53 @@ export function assemble(options: ServerOptions): Assembly {
   const prompts = new NamedCatalog<PromptEntry>('prompts', feed);
   const access = new Access(registry, report);
   const callers = new Callers(bus, report);
-  const delegates = new Delegates({
-    own: ownNames(registry, tools, prompts),
-    feed,
-    callers,
-    report,
-  });
+  const registered = { ...services, registry, tools, prompts, access, callers };
+  const delegates = new Delegates(registered);
   registry.isServedElsewhere = (uri) => delegates.isDeclared('resources', uri);
-  const mentions = createMentions(registry, access, dispatcher, delegates);
 
   // The readers of the feed, in the order in which they must hear of a change
   const watches = new Watches(timeouts, report);
-  const topics = new Topics(registry, feed, watches);
-  const memo = new Memo({ registry, topics, feed, backplane, tenantOf, limits, report });
-  const { onSubscribe, onUnsubscribe } = options;
-  const subscriptions = new Subscriptions({
-    registry,
-    access,
-    topics,
-    delegates,
-    watches,
-    feed,
-    tenantOf,
-    limits,
-    onSubscribe,
-    onUnsubscribe,
-    report,
-  });
-  const listChanges = new ListChanges({ registry, delegates, feed, watches, tenantOf });
-  const live = { subscriptions, listChanges, callers, access, observers, limits, report };
+  const live = { ...registered, delegates, watches, topics: new Topics(registry, feed, watches) };
+  const memo = new Memo(live);
+  const subscriptions = new Subscriptions(live, options);
+  const listChanges = new ListChanges(live);
 
   // The methods
   const { cache, instructions } = options;
+  const mentions = createMentions(live);
   const isGuarded = () => registry.guarded || tools.guarded || prompts.guarded;
-  const secrets = () => [options.stateSecret ?? backplane.secrets].flat();
-  const outages = new Outages(feed, bus);
-  const paging = {
-    pageSize,
-    cache: () => (isGuarded() ? { ttlMs: cache?.ttlMs } : cache),
-    delegated: delegatedLists(delegates, mentions),
-    secrets,
-    outages,
-    timeouts,
-    report,
-  };
-  const closing = new AbortController();
-  const reading = {
-    closing: closing.signal,
-    registry,
-    access,
-    mentions,
+  const features = {
+    ...live,
     memo,
-    report,
-    tenantOf: options.tenantOf && tenantOf,
+    subscriptions,
+    listChanges,
+    mentions,
+    outages: new Outages(services),
+    delegated: delegatedLists(delegates, mentions),
+    cache: () => (isGuarded() ? { ttlMs: cache?.ttlMs } : cache),
+    secrets: () => [options.stateSecret ?? backplane.secrets].flat(),
   };
-  addResources(methods, reading, paging, offered);
+  addResources(features, offered);
   methods.advertise(() => ({ logging: {} }));
-  addTools(methods, { tools, mentions, report }, paging);
-  addPrompts(methods, prompts, mentions, paging);
-  addCompletion(methods, { registry, access, limits }, prompts);
-  addDelegation(methods, { delegates, mentions, registry, access, limits });
-  addLegacyMethods(methods, { info, instructions }, { registry, delegates }, offered.subscribe);
-  addModernMethods(methods, { info, instructions }, paging, live);
+  addTools(tools, features, mentions);
+  addPrompts(prompts, features, mentions);
+  addCompletion(prompts, features);
+  addDelegation(features);
+  addLegacyMethods(methods, { info, instructions }, features, offered.subscribe);
+  addModernMethods(methods, { info, instructions }, features, features);
 
   // The wire
   const codecs = {
     legacy: legacyCodec(methods, limits, timeouts),
-    modern: modernCodec(methods, { info, limits, timeouts, secrets, report }),
+    modern: modernCodec(methods, features),
   };
   const activity = new Activity();
   const wire = {
-    ...live,
+    ...features,
     codecs,
-    methods,
-    dispatcher,
     activity,
     budget: new Budget(limits),
-    bus,
     store: backplane.sessions,
-    timeouts,
   };
   const sessions = new SessionDirectory(wire);
   const closers = new Set<() => unknown>();
@@ -186,29 +149,14 @@ export function assemble(options: ServerOptions): Assembly {
   };
   bus.onNote('disconnect', ({ subject }) => disconnectHere(String(subject)));
 
-  const follows = createFollows(live, delegates);
-  const viewing = { ...reading, dispatcher, follows };
-  const modelTools = new ModelTools(options.resourceTools, viewing);
-  const hasBackplane = options.backplane !== undefined;
-  const extending = { wire: extensionWire(wire, viewing), mentions, bus, hasBackplane };
-  const extensions = new Extensions(methods, { ...extending, limits, report });
+  // What modules get
+  const viewing = { ...features, follows: createFollows(features) };
   const root = new Mounting({
-    registry,
-    dispatcher,
-    modelTools,
-    tenantOf: options.tenantOf,
-    tools,
-    prompts,
-    extensions,
-    delegates,
-    feed,
-    bus,
-    hasTenants: options.tenantOf !== undefined,
-    hasBackplane,
-    hasAuthenticate: options.authenticate !== undefined,
-    report,
+    ...live,
+    modelTools: new ModelTools(options.resourceTools, viewing),
+    extensions: new Extensions({ ...features, wire: extensionWire(wire, viewing) }),
+    given: { tenantOf: options.tenantOf, hasAuthenticate: options.authenticate !== undefined },
   });
-  for (const [name, tool] of modelTools.offered) root.entries.addTool(name, tool);
 
   return {
     scope: root.scope,
@@ -226,12 +174,11 @@ export function assemble(options: ServerOptions): Assembly {
     },
     async close() {
       const halted = activity.close();
-      closing.abort();
+      closer.abort();
       await halted;
       sessions.close();
       await Promise.all([...closers].map((close) => attempt(close, report)));
       memo.clear();
-      outages.close();
       await within(CLEAN_UP_MS, watches.stopped);
       await within(CLEAN_UP_MS, root.close());
       await bus.close();

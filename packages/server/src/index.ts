@@ -41,7 +41,7 @@ export type {
   PromptResult,
   PromptTurn,
 } from './features/prompts/definition.ts';
-export type { Conversion, Converter, SourceDocument } from './features/resources/converter.ts';
+export type { Conversion, Converter, SourceDocument } from './features/resources/convert.ts';
 export type {
   ListContext,
   ListedResource,

@@ -1,6 +1,7 @@
 import type { Icon, Implementation } from '@mcp-resources/protocol';
 import type { Backplane } from './backplane/backplane.ts';
-import type { Auth, Authenticate } from './base/auth.ts';
+import { memoryBackplane } from './backplane/memory-backplane.ts';
+import type { Auth, Authenticate, TenantOf } from './base/auth.ts';
 import { attempt, isPending } from './base/awaitable.ts';
 import { checkCount, checkNames, withDefaults } from './base/check-options.ts';
 import type { Report } from './base/errors.ts';
@@ -15,7 +16,7 @@ import {
   type SubscriptionEvent,
   type Timeouts,
 } from './base/options.ts';
-import { metadata } from './features/catalog/metadata.ts';
+import { metadata } from './features/catalog/check-definition.ts';
 import type { ResourceToolsOptions } from './features/view/tools.ts';
 
 /** The options of a `ResourceServer`. */
@@ -94,25 +95,21 @@ const OPTION_NAMES: readonly (keyof ServerOptions)[] = [
 ];
 
 /** The options once checked, with their defaults. */
-export interface Settings {
-  readonly info: Implementation;
-  readonly limits: Limits;
-  readonly timeouts: Timeouts;
-  readonly pageSize: number;
-  readonly report: Report;
-}
-
-export function settingsOf(options: ServerOptions): Settings {
+export function settingsOf(options: ServerOptions) {
   checkServerOptions(options);
   const { onError = (error: unknown) => console.error(error) } = options;
   const report: Report = (error) => void attempt(() => onError(error), console.error);
   const complain = (problem: string) => report(new TypeError(`Server: ${problem}`));
   return {
-    info: mendMetadata(metadata('Server', options, INFO_FIELDS), complain),
+    info: mendMetadata<Implementation>(metadata('Server', options, INFO_FIELDS), complain),
     limits: withDefaults('limits', DEFAULT_LIMITS, options.limits),
     timeouts: withDefaults('timeouts', DEFAULT_TIMEOUTS, options.timeouts),
     pageSize: options.pageSize ?? 1000,
     report,
+    tenantOf: options.tenantOf ? tenantFinder(options.tenantOf, report) : noTenants(report),
+    hasTenants: options.tenantOf !== undefined,
+    hasBackplane: options.backplane !== undefined,
+    backplane: options.backplane ?? memoryBackplane(),
   };
 }
 
@@ -140,4 +137,31 @@ function checkSecrets(stateSecret: ServerOptions['stateSecret']): void {
   ) {
     throw new TypeError('stateSecret must be one or more strings, none of them empty');
   }
+}
+
+/** Makes the server's `tenantOf` safe to ask. A caller for whom it fails has no tenant. */
+function tenantFinder(tenantOf: (auth: Auth) => unknown, report: Report): TenantOf {
+  return (auth) => {
+    try {
+      const tenant = auth && tenantOf(auth);
+      if (typeof tenant === 'string') return tenant || undefined;
+      if (tenant === undefined || tenant === null) return undefined;
+      if (isPending(tenant)) tenant.then(undefined, report);
+      throw new TypeError('tenantOf must return a string or undefined, and cannot be async');
+    } catch (error) {
+      report(error);
+      return undefined;
+    }
+  };
+}
+
+/** Stands in where the server has no `tenantOf`. It says so once, when a subscriber is passed over. */
+function noTenants(report: Report): TenantOf {
+  let isReported = false;
+  return () => {
+    if (!isReported)
+      report(new Error('A notification for a tenant reached nobody: the server has no tenantOf'));
+    isReported = true;
+    return undefined;
+  };
 }

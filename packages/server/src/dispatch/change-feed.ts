@@ -1,5 +1,6 @@
 import type { Visibility } from '../base/auth.ts';
 import { within } from '../base/awaitable.ts';
+import { stringify } from '../base/json.ts';
 
 /** A backplane that has gone silent keeps this process's subscribers waiting no longer. */
 const LONGEST_WAIT_MS = 500;
@@ -88,4 +89,10 @@ export class ChangeFeed {
     if (this.#held && change.type === 'list') this.#held.push(change);
     else for (const reader of this.#readers) reader(change);
   }
+}
+
+/** Throws unless a tenant is named, so that one that is missing never comes to mean everyone. */
+export function checkTenant(name: string): string {
+  if (typeof name === 'string' && name !== '') return name;
+  throw new TypeError(`forTenant takes a string that is not empty, not ${stringify(name)}`);
 }

@@ -7,8 +7,7 @@ import { isObject, type JsonObject } from '../base/json.ts';
 import { lazyProperty } from '../base/lazy-property.ts';
 import type { Client } from './context.ts';
 import type { Answer, Method } from './methods.ts';
-import { type McpRequest, throwIfAborted } from './request.ts';
-import { type Trace, traceOf } from './trace.ts';
+import { type McpRequest, type Trace, throwIfAborted, traceOf } from './request.ts';
 
 /** A request as middleware sees it, in either era. */
 export interface MiddlewareRequest {

@@ -16,8 +16,10 @@ export class DerivedRequest implements McpRequest {
   readonly nested: boolean;
   readonly maxResponseSize: number | undefined;
   readonly parent: McpRequest;
+  readonly #signal: AbortSignal | undefined;
 
-  constructor(parent: McpRequest, nested = parent.nested) {
+  /** With a `signal` of its own, it outlives its parent. */
+  constructor(parent: McpRequest, nested = parent.nested, signal?: AbortSignal) {
     this.id = parent.id;
     this.revision = parent.revision;
     this.auth = parent.auth;
@@ -25,14 +27,15 @@ export class DerivedRequest implements McpRequest {
     this.nested = nested;
     this.maxResponseSize = parent.maxResponseSize;
     this.parent = parent;
+    this.#signal = signal;
   }
 
   get signal(): AbortSignal {
-    return this.parent.signal;
+    return this.#signal ?? this.parent.signal;
   }
 
   get isAborted(): boolean {
-    return this.parent.isAborted;
+    return this.#signal?.aborted ?? this.parent.isAborted;
   }
 
   get origin(): Origin {

@@ -5,8 +5,7 @@ import type { JsonObject } from '../base/json.ts';
 import type { Outcome } from '../base/outcome.ts';
 import { errorWithoutToken, withoutToken } from '../base/tokens.ts';
 import type { Method } from './methods.ts';
-import type { McpRequest } from './request.ts';
-import { type Trace, traceOf } from './trace.ts';
+import { type McpRequest, type Trace, traceOf } from './request.ts';
 
 /** A request that has ended. One that a handler made, as with `embed`, has the type `nested`. */
 interface RequestEvent<Type extends 'request' | 'nested' = 'request'> {

@@ -7,6 +7,7 @@ import type {
 import type { Revision } from '@mcp-resources/protocol/constants';
 import type { Auth } from '../base/auth.ts';
 import type { Awaitable } from '../base/awaitable.ts';
+import type { JsonObject } from '../base/json.ts';
 import type { Client } from './context.ts';
 
 /** Where a client's messages come from, for what must reach that client after a request has ended. */
@@ -72,4 +73,27 @@ export interface McpRequest {
 /** Keeps a request that was cancelled while it waited from starting anything. */
 export function throwIfAborted(request: McpRequest): void {
   if (request.isAborted) request.signal.throwIfAborted();
+}
+
+/** The W3C trace context in a request's `_meta`, as the client wrote it. */
+export interface Trace {
+  readonly traceparent?: string;
+  readonly tracestate?: string;
+  readonly baggage?: string;
+}
+
+const TRACE_FIELDS = ['traceparent', 'tracestate', 'baggage'];
+
+const traces = new WeakMap<object, Trace>();
+
+/** A request's trace context. It is one object for middleware and observers, which lets them meet. */
+export function traceOf(request: object, params: JsonObject): Trace {
+  let trace = traces.get(request);
+  if (!trace) {
+    const meta = Object(params._meta);
+    const given = TRACE_FIELDS.filter((name) => typeof meta[name] === 'string');
+    trace = Object.fromEntries(given.map((name) => [name, meta[name]]));
+    traces.set(request, trace);
+  }
+  return trace;
 }

@@ -4,11 +4,11 @@ import { toBase64 } from '../base/base64.ts';
 import { type Report, ResourceError } from '../base/errors.ts';
 import { isObject, type JsonObject } from '../base/json.ts';
 import type { Origin, Question } from '../dispatch/request.ts';
+import { Groups } from '../features/catalog/groups.ts';
 import type { DelegateCaller } from '../features/delegation/delegate.ts';
 import type { Asker, Mounted } from '../features/delegation/delegates.ts';
 import { asksThrough } from '../features/delegation/forward.ts';
 import { callerKey } from './caller-key.ts';
-import { Groups } from './groups.ts';
 
 const MOST_MISSED = 10_000;
 

@@ -1,10 +1,8 @@
 import { attempt } from '../base/awaitable.ts';
-import type { Report } from '../base/errors.ts';
 import { outcomeOf } from '../base/outcome.ts';
 import * as is from '../base/params.ts';
 import { overLimit } from '../base/quota.ts';
 import type { Origin } from '../dispatch/request.ts';
-import type { Delegates } from '../features/delegation/delegates.ts';
 import type { Follows } from '../features/view/view.ts';
 import { Subscriber, type SubscriberParts } from './subscriber.ts';
 
@@ -14,11 +12,8 @@ const ignore = () => {};
 const isUnwatched = (error: unknown) => Object(error).data?.reason === 'unwatched';
 
 /** Subscriptions for the caller's view: each is a subscriber whose output is a function. */
-export function createFollows(
-  parts: SubscriberParts & { report: Report },
-  delegates: Delegates,
-): Follows {
-  const { limits, subscriptions } = parts;
+export function createFollows(parts: SubscriberParts): Follows {
+  const { limits, subscriptions, delegates } = parts;
   /** How many each connection or session has. */
   const counts = new Map<Origin['place'], number>();
   const count = (place: Origin['place'], more: number) => {

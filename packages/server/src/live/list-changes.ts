@@ -1,25 +1,13 @@
 import { setLastingAlarm } from '../base/alarm.ts';
-import { both, type TenantOf, type Visibility } from '../base/auth.ts';
+import { both, type Visibility } from '../base/auth.ts';
 import { type Awaitable, andThen, every } from '../base/awaitable.ts';
-import {
-  type Change,
-  type ChangeFeed,
-  LIST_KINDS,
-  type ListKind,
-} from '../dispatch/change-feed.ts';
-import type { Delegates, Mounted } from '../features/delegation/delegates.ts';
+import { type Change, LIST_KINDS, type ListKind } from '../dispatch/change-feed.ts';
+import type { Mounted } from '../features/delegation/delegates.ts';
 import type { ResourceEntry } from '../features/resources/entry.ts';
-import type { RegistryFollower, ResourceRegistry } from '../features/resources/registry.ts';
+import type { RegistryFollower } from '../features/resources/registry.ts';
 import type { Receiver } from './subscription.ts';
-import { Watch, type Watches } from './watch.ts';
-
-interface ListChangeParts {
-  readonly registry: ResourceRegistry;
-  readonly delegates: Delegates;
-  readonly feed: ChangeFeed;
-  readonly watches: Watches;
-  readonly tenantOf: TenantOf;
-}
+import type { LiveServices } from './topics.ts';
+import { Watch } from './watch.ts';
 
 /** Changes this close to the first of them are announced together. */
 const BURST_MS = 10;
@@ -37,27 +25,27 @@ class List {
 
 /** Announces changes to lists, and has each source and delegate watch its list while anyone listens. */
 export class ListChanges implements RegistryFollower {
-  readonly #parts: ListChangeParts;
+  readonly #services: LiveServices;
   readonly #lists = { resources: new List(), tools: new List(), prompts: new List() };
   readonly #watches = new Map<ResourceEntry, Watch>();
   /** Every subscriber. A delegate's lists differ by caller, so each has watches of its own. */
   readonly #subscribers = new Map<Receiver, Map<Mounted, Watch> | undefined>();
 
-  constructor(parts: ListChangeParts) {
-    this.#parts = parts;
-    parts.registry.follow(this);
-    parts.delegates.onChange((mounted) => {
+  constructor(services: LiveServices) {
+    this.#services = services;
+    services.registry.follow(this);
+    services.delegates.onChange((mounted) => {
       for (const [subscriber, watches] of this.#subscribers) {
         watches?.get(mounted)?.stop();
         watches?.delete(mounted);
         if (!mounted.isOver) this.#watchDelegate(subscriber, mounted);
       }
     });
-    parts.feed.read((change) => {
+    services.feed.read((change) => {
       if (change.type === 'list') this.#changed(change);
       if (change.type !== 'gap') return;
       // Only a delegate's tools and prompts can change on another replica.
-      const kinds = parts.delegates.all.size > 0 ? LIST_KINDS : (['resources'] as const);
+      const kinds = services.delegates.all.size > 0 ? LIST_KINDS : (['resources'] as const);
       for (const kind of kinds) this.#changed({ type: 'list', kind });
     });
   }
@@ -68,7 +56,9 @@ export class ListChanges implements RegistryFollower {
     const own = subscriber.lists.includes('resources') ? [...this.#watches.values()] : [];
     const starting = [
       ...own.map((watch) => watch.ensure()),
-      ...[...this.#parts.delegates.all].map((mounted) => this.#watchDelegate(subscriber, mounted)),
+      ...[...this.#services.delegates.all].map((mounted) =>
+        this.#watchDelegate(subscriber, mounted),
+      ),
     ];
     if (starting.some(Boolean)) return Promise.all(starting).then(() => {});
   }
@@ -87,7 +77,7 @@ export class ListChanges implements RegistryFollower {
   added(entry: ResourceEntry): void {
     if (!entry.definition.watchList) return;
     const list = this.#lists.resources;
-    const watch = new Watch(this.#parts.watches, {
+    const watch = new Watch(this.#services.watches, {
       source: entry.key,
       key: entry.key,
       begin(context) {
@@ -96,7 +86,7 @@ export class ListChanges implements RegistryFollower {
       },
       notify: ({ visibleTo, tenant } = {}) => {
         list.hasPrivateChanges ||= visibleTo !== undefined;
-        this.#parts.feed.listChanged('resources', both(entry.visibleTo, visibleTo), tenant);
+        this.#services.feed.listChanged('resources', both(entry.visibleTo, visibleTo), tenant);
       },
     });
     this.#watches.set(entry, watch);
@@ -114,12 +104,12 @@ export class ListChanges implements RegistryFollower {
   }
 
   #watchDelegate(subscriber: Receiver, mounted: Mounted): Promise<void> | undefined {
-    const watch = new Watch(this.#parts.watches, {
+    const watch = new Watch(this.#services.watches, {
       source: `delegate ${mounted.rank}`,
       begin: async ({ signal }) => {
         await subscriber.becomeReachable();
         if (subscriber.lists.length === 0 || !(await mounted.allows(subscriber.auth))) return;
-        const caller = await this.#parts.delegates.callerOf(subscriber, mounted);
+        const caller = await this.#services.delegates.callerOf(subscriber, mounted);
         if (!signal.aborted) await mounted.delegate.watch?.(undefined, { caller, signal });
       },
       notify() {
@@ -152,7 +142,7 @@ export class ListChanges implements RegistryFollower {
     for (const listener of list.listeners) {
       const { auth } = listener;
       const isOutside = ([visibleTo, tenants]: (typeof audiences)[number]) =>
-        !(tenants.has(undefined) || tenants.has(this.#parts.tenantOf(auth))) ||
+        !(tenants.has(undefined) || tenants.has(this.#services.tenantOf(auth))) ||
         andThen(visibleTo?.(auth) ?? true, (isVisible) => !isVisible);
       const seesNone = !isPublic && every(audiences, isOutside);
       andThen(seesNone, (isLeftOut) => isLeftOut || listener.changed(kind));

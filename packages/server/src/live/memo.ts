@@ -1,38 +1,25 @@
 import type { LRUCache } from 'lru-cache';
-import type { Backplane } from '../backplane/backplane.ts';
 import { LONGEST_TIMEOUT_MS } from '../base/alarm.ts';
-import type { Auth, TenantOf } from '../base/auth.ts';
+import type { Auth } from '../base/auth.ts';
 import { type Awaitable, andThen } from '../base/awaitable.ts';
 import { type Contents, sizeOfContents } from '../base/content.ts';
-import { mask, type Report } from '../base/errors.ts';
+import { mask } from '../base/errors.ts';
 import { stringify } from '../base/json.ts';
-import type { Limits } from '../base/options.ts';
-import type { ChangeFeed } from '../dispatch/change-feed.ts';
 import { type McpRequest, throwIfAborted } from '../dispatch/request.ts';
+import { Groups } from '../features/catalog/groups.ts';
 import type { ResourceEntry, Values } from '../features/resources/entry.ts';
 import type { Keeper, Loaded } from '../features/resources/read.ts';
-import type { RegistryFollower, ResourceRegistry, Route } from '../features/resources/registry.ts';
+import type { RegistryFollower, Route } from '../features/resources/registry.ts';
 import { uriKey } from '../features/resources/uri-key.ts';
 import { callerKey } from './caller-key.ts';
-import { Groups } from './groups.ts';
 import { SharedRead } from './shared-read.ts';
-import type { Topic, Topics } from './topics.ts';
+import type { LiveServices, Topic } from './topics.ts';
 
 /** What an entry costs beside its text: its key, its topic and its watch. */
 const OVERHEAD = 2048;
 
 const OPAQUE_CALLER =
   'memo keeps nothing for a caller whose auth is not plain data, since it cannot compare a function, a symbol or an instance of a class';
-
-interface MemoParts {
-  readonly registry: ResourceRegistry;
-  readonly topics: Topics;
-  readonly feed: ChangeFeed;
-  readonly backplane: Pick<Backplane, 'isUp'>;
-  readonly tenantOf: TenantOf;
-  readonly limits: Limits;
-  readonly report: Report;
-}
 
 /** A result that is being read, or is kept. It holds its topic, and so its URI's watch. */
 class Kept {
@@ -54,7 +41,7 @@ type Load = (request: McpRequest) => Awaitable<Loaded>;
 
 /** Keeps the results of reads until their time is up, or their URI changes. */
 export class Memo implements Keeper, RegistryFollower {
-  readonly #parts: MemoParts;
+  readonly #services: LiveServices;
   readonly #running = new Map<string, Kept>();
   /** All that is running or kept, by its URI without the query. */
   readonly #byPath = new Groups<Kept>();
@@ -62,24 +49,26 @@ export class Memo implements Keeper, RegistryFollower {
   #hasReportedCaller = false;
   #isUsed = false;
 
-  constructor(parts: MemoParts) {
-    this.#parts = parts;
-    parts.registry.follow(this);
-    parts.feed.outdateWith((change) => {
+  constructor(services: LiveServices) {
+    this.#services = services;
+    services.registry.follow(this);
+    services.feed.outdateWith((change) => {
       if (!this.#isUsed) return false;
-      const topics = parts.topics.affectedBy(change);
+      const topics = services.topics.affectedBy(change);
       // Another query of the same path shows the same data, such as its first five rows.
       const variants =
-        change.type === 'uri' ? this.#byPath.get(pathOf(parts.registry.spelling(change.uri))) : [];
+        change.type === 'uri'
+          ? this.#byPath.get(pathOf(services.registry.spelling(change.uri)))
+          : [];
       for (const kept of [...keptIn(topics), ...variants]) if (kept.hasBegun) this.#drop(kept);
-      return parts.backplane.isUp !== false && topics.some(({ route }) => route.entry.memo);
+      return services.backplane.isUp !== false && topics.some(({ route }) => route.entry.memo);
     });
   }
 
   read(route: Route, values: Values, request: McpRequest, load: Load): Awaitable<Loaded> {
     const sharer = this.#sharerOf(route, request.auth);
     // While the other replicas are out of reach, their changes go unheard.
-    if (sharer === undefined || this.#parts.backplane.isUp === false) return load(request);
+    if (sharer === undefined || this.#services.backplane.isUp === false) return load(request);
     const key = `${route.uri.length}:${route.uri}${sharer}`;
     return this.#find(key, route, request, load) ?? this.#lead(key, route, values, request, load);
   }
@@ -92,11 +81,11 @@ export class Memo implements Keeper, RegistryFollower {
     if (entry.memo) this.#isUsed = true;
     if (!this.#cache?.size && this.#running.size === 0) return;
     if (entry.visibleTo || entry.isTemplate || entry.isPrefix) this.clear();
-    else this.#dropAll(this.#parts.topics.at(entry.key));
+    else this.#dropAll(this.#services.topics.at(entry.key));
   }
 
   removed(entry: ResourceEntry): void {
-    this.#dropAll(this.#parts.topics.of(entry));
+    this.#dropAll(this.#services.topics.of(entry));
   }
 
   clear(): void {
@@ -106,11 +95,11 @@ export class Memo implements Keeper, RegistryFollower {
 
   #sharerOf({ entry }: Route, auth: Auth | undefined): string | undefined {
     if (entry.memo?.per === 'everyone') return '';
-    if (entry.memo?.per === 'tenant') return this.#parts.tenantOf(auth);
+    if (entry.memo?.per === 'tenant') return this.#services.tenantOf(auth);
     const key = callerKey(auth);
     if (key === undefined && !this.#hasReportedCaller) {
       this.#hasReportedCaller = true;
-      this.#parts.report(new TypeError(OPAQUE_CALLER));
+      this.#services.report(new TypeError(OPAQUE_CALLER));
     }
     return key;
   }
@@ -140,7 +129,7 @@ export class Memo implements Keeper, RegistryFollower {
     request: McpRequest,
     load: Load,
   ): Awaitable<Loaded> {
-    const { topics, registry } = this.#parts;
+    const { topics, registry } = this.#services;
     throwIfAborted(request);
     // The resource may have lost the URI while its rules were being asked.
     if (registry.route(route.uri)?.entry !== route.entry) return load(request);
@@ -172,7 +161,7 @@ export class Memo implements Keeper, RegistryFollower {
   /** Without a watch that started before the read, nothing would say when its result goes stale. */
   async #awaitWatch(kept: Kept): Promise<void> {
     const { watch } = kept.topic;
-    await watch?.start()?.catch((error) => mask(error, this.#parts.report));
+    await watch?.start()?.catch((error) => mask(error, this.#services.report));
     if (watch && !watch.isRunning) this.#drop(kept);
   }
 
@@ -194,7 +183,7 @@ export class Memo implements Keeper, RegistryFollower {
   async #open(): Promise<LRUCache<string, Kept>> {
     const { LRUCache } = await import('lru-cache');
     this.#cache ??= new LRUCache<string, Kept>({
-      maxSize: this.#parts.limits.memoBytes,
+      maxSize: this.#services.limits.memoBytes,
       ttl: 1,
       ttlAutopurge: true,
       // Otherwise its clock runs on a timer, which on workerd may never fire.
@@ -216,7 +205,7 @@ export class Memo implements Keeper, RegistryFollower {
 
   #release(kept: Kept): void {
     this.#byPath.delete(pathOf(kept.topic.route.uri), kept);
-    this.#parts.topics.release(kept.topic, kept);
+    this.#services.topics.release(kept.topic, kept);
   }
 }
 

@@ -16,27 +16,21 @@ export class SharedRead extends DerivedRequest {
   isPersonal = false;
   /** Gives the result to the others, or nothing if it is the first caller's alone. */
   readonly #shared: Promise<Loaded | undefined>;
-  readonly #controller = new AbortController();
+  readonly #controller: AbortController;
   #share!: (loaded: Loaded | undefined) => void;
   #fail!: (error: unknown) => void;
   #waiting = 0;
 
   constructor(first: McpRequest) {
-    super(first);
+    const controller = new AbortController();
+    super(first, first.nested, controller.signal);
+    this.#controller = controller;
     this.#shared = patient(
       new Promise((resolve, reject) => {
         this.#share = resolve;
         this.#fail = reject;
       }),
     );
-  }
-
-  override get signal(): AbortSignal {
-    return this.#controller.signal;
-  }
-
-  override get isAborted(): boolean {
-    return this.signal.aborted;
   }
 
   /** Once the first caller has left, perhaps at its deadline, the run may be stuck, and takes nobody new. */

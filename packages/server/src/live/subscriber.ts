@@ -3,11 +3,8 @@ import { type Awaitable, within } from '../base/awaitable.ts';
 import { shuttingDown } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
 import { notification } from '../base/json-rpc.ts';
-import type { Limits } from '../base/options.ts';
 import { overLimit } from '../base/quota.ts';
 import type { ListKind } from '../dispatch/change-feed.ts';
-import type { Observers } from '../dispatch/observers.ts';
-import type { Access } from '../features/resources/access.ts';
 import { uriKey } from '../features/resources/uri-key.ts';
 import type { Callers } from './callers.ts';
 import type { ListChanges } from './list-changes.ts';
@@ -15,19 +12,18 @@ import type { Output } from './output.ts';
 import { Recipient, type SubscriberOrigin } from './recipient.ts';
 import type { Receiver, Subscription } from './subscription.ts';
 import type { Subscriptions } from './subscriptions.ts';
+import type { LiveServices } from './topics.ts';
 
 /** How long a graceful end waits for the access rules to clear the last changes. */
 const LAST_VERDICTS_MS = 500;
 
 const UPDATED = 'notifications/resources/updated';
 
-export interface SubscriberParts {
+/** The services, with all that a subscriber hears through. */
+export interface SubscriberParts extends LiveServices {
   readonly subscriptions: Subscriptions;
   readonly listChanges: ListChanges;
   readonly callers: Callers;
-  readonly access: Access;
-  readonly observers: Observers;
-  readonly limits: Limits;
 }
 
 /** One receiver of notifications: a listen request, or a legacy session. */

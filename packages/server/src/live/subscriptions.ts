@@ -1,53 +1,40 @@
-import type { Auth, TenantOf } from '../base/auth.ts';
+import type { Auth } from '../base/auth.ts';
 import { andThen, attempt } from '../base/awaitable.ts';
-import { mask, notFound, type Report } from '../base/errors.ts';
-import type { Limits, SubscriptionEvent } from '../base/options.ts';
+import { mask, notFound } from '../base/errors.ts';
+import type { SubscriptionEvent } from '../base/options.ts';
 import { Quota, subscriptionSize } from '../base/quota.ts';
-import type { Change, ChangeFeed } from '../dispatch/change-feed.ts';
-import type { Delegates } from '../features/delegation/delegates.ts';
-import type { Access } from '../features/resources/access.ts';
+import type { Change } from '../dispatch/change-feed.ts';
+import { Groups } from '../features/catalog/groups.ts';
 import type { ResourceEntry, Values } from '../features/resources/entry.ts';
-import type { RegistryFollower, ResourceRegistry, Route } from '../features/resources/registry.ts';
+import type { RegistryFollower, Route } from '../features/resources/registry.ts';
 import { uriKey } from '../features/resources/uri-key.ts';
 import { validate } from '../features/resources/validate.ts';
-import { Groups } from './groups.ts';
 import { type Receiver, Subscription } from './subscription.ts';
-import type { Topic, Topics } from './topics.ts';
-import { Watch, type Watches } from './watch.ts';
-
-interface SubscriptionParts {
-  readonly registry: ResourceRegistry;
-  readonly access: Access;
-  readonly topics: Topics;
-  readonly delegates: Delegates;
-  readonly watches: Watches;
-  readonly feed: ChangeFeed;
-  readonly tenantOf: TenantOf;
-  readonly limits: Limits;
-  readonly onSubscribe: Hook;
-  readonly onUnsubscribe: Hook;
-  readonly report: Report;
-}
+import type { LiveServices, Topic } from './topics.ts';
+import { Watch } from './watch.ts';
 
 type Hook = ((subscription: SubscriptionEvent) => unknown) | undefined;
+type Hooks = { readonly onSubscribe?: Hook; readonly onUnsubscribe?: Hook };
 
 /** This process's subscriptions, each with what serves its URI: an entry, or else a delegate. */
 export class Subscriptions implements RegistryFollower {
   /** How many are active. */
   count = 0;
-  readonly #parts: SubscriptionParts;
+  readonly #services: LiveServices;
+  readonly #hooks: Hooks;
   readonly #bytes: Quota;
   /** Subscriptions that are in no topic, by `uriKey`. */
   readonly #unrouted = new Groups<Subscription>();
   /** Topics whose URIs may have got another owner in this tick. */
   #stale: Set<Topic> | 'all' | undefined;
 
-  constructor(parts: SubscriptionParts) {
-    this.#parts = parts;
-    this.#bytes = new Quota(parts.limits, 'subscriptionBytes');
-    parts.registry.follow(this);
-    parts.feed.read((change) => this.#announce(change));
-    parts.delegates.onChange(() => {
+  constructor(services: LiveServices, hooks: Hooks) {
+    this.#hooks = hooks;
+    this.#services = services;
+    this.#bytes = new Quota(services.limits, 'subscriptionBytes');
+    services.registry.follow(this);
+    services.feed.read((change) => this.#announce(change));
+    services.delegates.onChange(() => {
       for (const subscription of this.#unrouted.all()) {
         const { route, delegated } = subscription;
         if (!route && (!delegated || delegated.isOver)) this.#move(subscription);
@@ -57,15 +44,15 @@ export class Subscriptions implements RegistryFollower {
 
   /** The spelling under which a URI is served. */
   spelling(uri: string): string {
-    return this.#parts.registry.spelling(uri);
+    return this.#services.registry.spelling(uri);
   }
 
   /** The route and values of a URI that the caller may subscribe to. Nothing, where that is for a delegate to say. */
   async authorize(uri: string, auth: Auth | undefined): Promise<[Route, Values] | undefined> {
-    const route = this.#parts.registry.route(uri);
-    if (!route && this.#parts.delegates.mayServe('resources', uri)) return undefined;
+    const route = this.#services.registry.route(uri);
+    if (!route && this.#services.delegates.mayServe('resources', uri)) return undefined;
     if (!route) throw notFound(uri);
-    return [route, await this.#parts.access.authorizeUpdates(route, auth)];
+    return [route, await this.#services.access.authorizeUpdates(route, auth)];
   }
 
   /** Throws unless there is memory for subscriptions to all of `uris`. */
@@ -95,7 +82,7 @@ export class Subscriptions implements RegistryFollower {
     const { uri, subscriber } = subscription;
     const allowed = await this.authorize(uri, subscriber.auth);
     if (subscription.state === 'ended') return;
-    if (this.#parts.registry.route(uri)?.entry !== allowed?.[0].entry)
+    if (this.#services.registry.route(uri)?.entry !== allowed?.[0].entry)
       return this.begin(subscription);
     if (allowed) this.#join(subscription, ...allowed);
     else this.#delegate(subscription);
@@ -121,24 +108,24 @@ export class Subscriptions implements RegistryFollower {
     else free();
     if (!wasActive) return;
     this.count--;
-    this.#callHook(this.#parts.onUnsubscribe, subscription);
+    this.#callHook(this.#hooks.onUnsubscribe, subscription);
   }
 
   willAdd(entry: ResourceEntry): void {
-    const { topics } = this.#parts;
+    const { topics } = this.#services;
     if (topics.isEmpty && this.#unrouted.isEmpty) return;
     this.#reconsider(entry.isTemplate || entry.isPrefix ? 'all' : topics.at(entry.key));
   }
 
   removed(entry: ResourceEntry): void {
-    const topics = this.#parts.topics.of(entry);
+    const topics = this.#services.topics.of(entry);
     for (const { watch } of topics) watch?.stop();
     this.#reconsider(topics);
   }
 
   /** Tells the subscribers whom a change concerns. */
   #announce(change: Change): void {
-    const { topics, tenantOf } = this.#parts;
+    const { topics, tenantOf } = this.#services;
     const { tenant, visibleTo } = change;
     const tell = (holder: object) => {
       if (!(holder instanceof Subscription)) return;
@@ -162,7 +149,7 @@ export class Subscriptions implements RegistryFollower {
   }
 
   #reroute(): void {
-    const { topics, registry } = this.#parts;
+    const { topics, registry } = this.#services;
     const stale = this.#stale === 'all' ? topics.all() : [...(this.#stale ?? [])];
     this.#stale = undefined;
     for (const holder of [
@@ -176,16 +163,16 @@ export class Subscriptions implements RegistryFollower {
 
   /** Gives a subscription its URI's new owner, and tells a subscriber who may see the old or the new. */
   #move(subscription: Subscription): void {
-    const sawFormer = subscription.isAllowed(this.#parts.access);
+    const sawFormer = subscription.isAllowed(this.#services.access);
     this.#leave(subscription);
     this.#settle(subscription)
       .then(async (seesNew) => (seesNew || (await sawFormer)) && subscription.grant())
-      .catch(this.#parts.report);
+      .catch(this.#services.report);
   }
 
   /** Gives a subscription to whatever serves its URI. Tells whether its subscriber may see that. */
   async #settle(subscription: Subscription): Promise<boolean> {
-    const { registry, access, report } = this.#parts;
+    const { registry, access, report } = this.#services;
     const route = registry.route(subscription.uri);
     if (!route) {
       this.#delegate(subscription);
@@ -213,13 +200,13 @@ export class Subscriptions implements RegistryFollower {
 
   #join(subscription: Subscription, route: Route, params: Values): void {
     subscription.route = route;
-    subscription.topic = this.#parts.topics.hold(route, params, subscription);
+    subscription.topic = this.#services.topics.hold(route, params, subscription);
     subscription.watch = subscription.topic.watch;
   }
 
   /** Finding the delegate is part of the watch, so that it has the same deadline and retries. */
   #delegate(subscription: Subscription): void {
-    const { delegates, watches } = this.#parts;
+    const { delegates, watches } = this.#services;
     const { uri, subscriber } = subscription;
     subscription.route = undefined;
     this.#unrouted.add(uriKey(uri), subscription);
@@ -243,7 +230,7 @@ export class Subscriptions implements RegistryFollower {
     const { topic, watch } = subscription;
     subscription.topic = subscription.watch = subscription.delegated = undefined;
     if (topic) {
-      this.#parts.topics.release(topic, subscription);
+      this.#services.topics.release(topic, subscription);
     } else {
       this.#unrouted.delete(uriKey(subscription.uri), subscription);
       watch?.stop();
@@ -254,10 +241,10 @@ export class Subscriptions implements RegistryFollower {
     if (subscription.state === 'ended') return;
     this.count++;
     subscription.activate();
-    this.#callHook(this.#parts.onSubscribe, subscription);
+    this.#callHook(this.#hooks.onSubscribe, subscription);
   }
 
   #callHook(hook: Hook, { uri, subscriber }: Subscription): void {
-    if (hook) attempt(() => hook({ uri, auth: subscriber.auth }), this.#parts.report);
+    if (hook) attempt(() => hook({ uri, auth: subscriber.auth }), this.#services.report);
   }
 }

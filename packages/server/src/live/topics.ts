@@ -1,11 +1,12 @@
 import { canonicalJson, isObject } from '../base/json.ts';
 import type { Change, ChangeFeed } from '../dispatch/change-feed.ts';
+import { Groups } from '../features/catalog/groups.ts';
+import type { DelegateServices } from '../features/delegation/delegates.ts';
 import type { ResourceEntry, Values } from '../features/resources/entry.ts';
+import { termsOf } from '../features/resources/notifier.ts';
 import type { ResourceRegistry, Route } from '../features/resources/registry.ts';
-import { termsOf } from '../features/resources/terms.ts';
 import { uriKey } from '../features/resources/uri-key.ts';
 import { own } from '../features/resources/validate.ts';
-import { Groups } from './groups.ts';
 import { Watch, type Watches } from './watch.ts';
 
 /** One instance of a resource that somebody follows, under whatever spellings. */
@@ -20,6 +21,12 @@ export interface Topic {
   readonly watch: Watch | undefined;
   /** What its template's `byTerm` has it under. */
   terms?: readonly string[];
+}
+
+/** The services, with the topics and their watches. */
+export interface LiveServices extends DelegateServices {
+  readonly topics: Topics;
+  readonly watches: Watches;
 }
 
 interface Index {

@@ -5,10 +5,9 @@ import { attempt, isPending, within } from '../base/awaitable.ts';
 import type { Report } from '../base/errors.ts';
 import type { Timeouts } from '../base/options.ts';
 import { holdRequest } from '../base/workerd.ts';
-import type { Audience } from '../dispatch/change-feed.ts';
-import { checkTenant } from '../dispatch/tenants.ts';
+import { type Audience, checkTenant } from '../dispatch/change-feed.ts';
+import { Groups } from '../features/catalog/groups.ts';
 import type { WatchContext, WatchResult } from '../features/resources/definition.ts';
-import { Groups } from './groups.ts';
 
 /** How long a new listener waits for the watch of a list, before it is served without it. */
 const LIST_START_MS = 1000;

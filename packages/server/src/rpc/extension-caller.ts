@@ -7,7 +7,7 @@ import { abortReason, type Ending } from '../dispatch/deadline.ts';
 import { NestedRequest } from '../dispatch/nested-request.ts';
 import type { McpRequest, Origin } from '../dispatch/request.ts';
 import type { ExtensionCaller, KeptCaller } from '../features/extensions/definition.ts';
-import type { Wire } from '../features/extensions/method.ts';
+import type { Wire } from '../features/extensions/extensions.ts';
 import { createView, type ViewParts } from '../features/view/view.ts';
 import { callerKey } from '../live/caller-key.ts';
 import type { Core, Haltable } from './core.ts';

@@ -1,4 +1,11 @@
 import type { Visibility } from '../../base/auth.ts';
+import { invalidParams } from '../../base/errors.ts';
+import type { JsonObject } from '../../base/json.ts';
+import { withOutcome } from '../../base/outcome.ts';
+import { explain, type Validate } from '../../base/schema.ts';
+import type { ChangeFeed } from '../../dispatch/change-feed.ts';
+import type { Owner } from '../../dispatch/owner.ts';
+import { type McpRequest, throwIfAborted } from '../../dispatch/request.ts';
 
 /** A registered resource, tool or prompt. */
 export interface Registered {
@@ -108,4 +115,74 @@ export class Catalog<Entry extends Registered> {
     }
     return low;
   }
+}
+
+/** What a tool and a prompt have in common. */
+export interface Named extends Registered {
+  readonly owner: Owner | undefined;
+  readonly timeoutMs: number | undefined;
+  readonly validate: Validate;
+}
+
+/** The tools or the prompts: entries that are found by name, and announce their coming and going. */
+export class NamedCatalog<Entry extends Named> extends Catalog<Entry> {
+  readonly #kind: 'tools' | 'prompts';
+  readonly #feed: ChangeFeed;
+  #wasAnnounced = false;
+
+  constructor(kind: 'tools' | 'prompts', feed: ChangeFeed) {
+    super();
+    this.#kind = kind;
+    this.#feed = feed;
+    feed.read((change) => {
+      this.#wasAnnounced ||= change.type === 'list' && change.kind === kind;
+    });
+  }
+
+  /** Once offered, always offered: a client that was told of tools may list them after the last has gone. */
+  readonly isOffered = (): boolean => this.#wasAnnounced;
+
+  override add(entry: Entry): void {
+    super.add(entry);
+    this.#feed.listChanged(this.#kind, entry.visibleTo);
+  }
+
+  override remove(name: string): Entry | undefined {
+    const entry = super.remove(name);
+    if (entry) this.#feed.listChanged(this.#kind, entry.visibleTo);
+    return entry;
+  }
+
+  /**
+   * The entry of that name, whose deadline then holds for the request. One that the caller may not know
+   * of throws like one that is absent.
+   */
+  async authorize(name: string, request: McpRequest): Promise<Entry> {
+    const entry = this.get(name);
+    if (entry && (await entry.visibleTo?.(request.auth)) !== false) {
+      request.limitTime(entry.timeoutMs);
+      return entry;
+    }
+    const unknown = invalidParams(`Unknown ${this.#kind.slice(0, -1)}: ${name}`);
+    throw withOutcome(entry ? 'denied' : 'not-found', unknown);
+  }
+}
+
+/** What a call of a tool or prompt is about, for its `Method`. */
+export function nameAndArguments(params: JsonObject): () => unknown {
+  const json = JSON.stringify([params.name, params.arguments ?? {}]);
+  return () => JSON.parse(json);
+}
+
+/** What the handler of a tool or prompt gets for a client's arguments. Bad ones throw -32602. */
+export async function validArguments(
+  entry: Named,
+  input: object,
+  request: McpRequest,
+): Promise<unknown> {
+  const checked = await entry.validate(input);
+  if (checked.issues)
+    throw invalidParams(`Invalid arguments for ${entry.key}: ${explain(checked.issues)}`);
+  throwIfAborted(request);
+  return checked.value;
 }

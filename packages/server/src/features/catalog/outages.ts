@@ -1,9 +1,8 @@
-import type { Bus } from '../../backplane/bus.ts';
 import { setLastingAlarm } from '../../base/alarm.ts';
 import type { Visibility } from '../../base/auth.ts';
-import type { ChangeFeed } from '../../dispatch/change-feed.ts';
 import { DerivedRequest } from '../../dispatch/nested-request.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
+import type { Services } from '../../dispatch/services.ts';
 import type { ListName } from '../delegation/delegate.ts';
 
 const FIRST_RETRY_MS = 500;
@@ -27,35 +26,14 @@ export interface ListSource {
 
 type Ask = (request: McpRequest) => Promise<unknown>;
 
-/** A request that has been answered, asked again for as long as the server is open. */
-class Retry extends DerivedRequest {
-  readonly #signal: AbortSignal;
-
-  constructor(parent: McpRequest, signal: AbortSignal) {
-    super(parent);
-    this.#signal = signal;
-  }
-
-  override get signal(): AbortSignal {
-    return this.#signal;
-  }
-
-  override get isAborted(): boolean {
-    return this.#signal.aborted;
-  }
-}
-
 /** Asks sources that failed to list again, with back-off, so that clients can be told when one is back. */
 export class Outages {
   /** The failed requests by list and source, and within that by subject, oldest first. */
   readonly #failures = new Map<string, Map<string | undefined, [McpRequest, Ask]>>();
-  readonly #feed: ChangeFeed;
-  readonly #bus: Bus;
-  #closing: AbortController | undefined;
+  readonly #services: Services;
 
-  constructor(feed: ChangeFeed, bus: Bus) {
-    this.#feed = feed;
-    this.#bus = bus;
+  constructor(services: Services) {
+    this.#services = services;
   }
 
   add(list: ListName, source: ListSource, request: McpRequest, ask: Ask): void {
@@ -66,27 +44,24 @@ export class Outages {
     if (failures.size > MOST_CALLERS) failures.delete(failures.keys().next().value);
     if (known) return;
 
-    this.#closing ??= new AbortController();
-    const { signal } = this.#closing;
+    const { feed, bus, closing: signal } = this.#services;
     const giveUpAt = Date.now() + LONGEST_MS;
     const finish = () => {
       this.#failures.delete(key);
       if (signal.aborted || source.isRemoved()) return;
       const kind = list === 'resourceTemplates' ? 'resources' : list;
-      this.#feed.listChanged(kind, source.visibleTo);
+      feed.listChanged(kind, source.visibleTo);
       // The client that listed here may listen on another replica.
-      if (kind === 'resources') void this.#bus.publish('listChanged', {});
+      if (kind === 'resources') void bus.publish('listChanged', {});
     };
     const retryAfter = (ms: number) =>
       setLastingAlarm(ms, () => {
         if (signal.aborted || source.isRemoved() || Date.now() > giveUpAt) return finish();
-        const tries = [...failures.values()].map(([failed, ask]) => ask(new Retry(failed, signal)));
+        const tries = [...failures.values()].map(([failed, ask]) =>
+          ask(new DerivedRequest(failed, failed.nested, signal)),
+        );
         Promise.any(tries).then(finish, () => retryAfter(Math.min(2 * ms, LAST_RETRY_MS)));
       });
     retryAfter(FIRST_RETRY_MS);
-  }
-
-  close(): void {
-    this.#closing?.abort();
   }
 }

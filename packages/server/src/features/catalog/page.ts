@@ -1,13 +1,13 @@
 import type { ListOptions } from '@mcp-resources/model-tools';
 import type { Awaitable } from '../../base/awaitable.ts';
-import type { Report } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
-import type { CacheHint, Timeouts } from '../../base/options.ts';
+import type { CacheHint } from '../../base/options.ts';
 import { outcomeOf } from '../../base/outcome.ts';
 import type { Paged } from '../../base/params.ts';
 import * as is from '../../base/params.ts';
 import type { Answer, Method } from '../../dispatch/methods.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
+import type { Services } from '../../dispatch/services.ts';
 import type { ListName } from '../delegation/delegate.ts';
 import { mendItems } from '../mend.ts';
 import type { Catalog, Place, Registered } from './catalog.ts';
@@ -46,7 +46,7 @@ export interface Refinements<Item, Entry> {
 }
 
 /** The server's settings for all lists. */
-export interface Paging {
+export interface Paging extends Services {
   readonly pageSize: number;
   /** How a list may be cached at present. */
   cache(): CacheHint | undefined;
@@ -58,8 +58,6 @@ export interface Paging {
     fill(page: Page, params: JsonObject, start?: DelegateCursor): Promise<Cursor | undefined>;
   };
   readonly outages: Outages;
-  readonly timeouts: Timeouts;
-  readonly report: Report;
 }
 
 /** One page of a list, while its sources fill it. */

@@ -1,11 +1,26 @@
+import type { TemplateValues } from '@mcp-resources/uri-template';
+import type { Auth } from '../../base/auth.ts';
+import { orNothing } from '../../base/awaitable.ts';
+import { invalidParams } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
+import type { Limits } from '../../base/options.ts';
+import { withOutcome } from '../../base/outcome.ts';
 import type { Check } from '../../base/params.ts';
 import * as is from '../../base/params.ts';
-import type { MethodTable } from '../../dispatch/methods.ts';
-import type { NamedCatalog } from '../catalog/named-catalog.ts';
-import type { PromptEntry } from '../prompts/entry.ts';
-import { completeArgument } from '../prompts/methods.ts';
-import { type CompleteParts, completeVariable } from '../resources/complete.ts';
+import { asOwner } from '../../dispatch/owner.ts';
+import type { McpRequest } from '../../dispatch/request.ts';
+import type { NamedCatalog } from '../catalog/catalog.ts';
+import type { PromptEntry } from '../prompts/prompts.ts';
+import type { Access, ResourceServices } from '../resources/access.ts';
+import type { ResourceEntry, Values } from '../resources/entry.ts';
+import { isUnsafe, own, validate } from '../resources/validate.ts';
+import {
+  type Completers,
+  type Suggestions,
+  suggest,
+  type Typing,
+  toCompletion,
+} from './completer.ts';
 
 interface CompleteParams {
   ref: { type: 'ref/resource'; uri: string } | { type: 'ref/prompt'; name: string };
@@ -22,11 +37,10 @@ const reference: Check = (value, place, limits) => {
 };
 
 export function addCompletion(
-  methods: MethodTable,
-  resources: CompleteParts,
   prompts: NamedCatalog<PromptEntry>,
+  services: ResourceServices,
 ): void {
-  const { registry } = resources;
+  const { methods, registry } = services;
   methods.advertise(() => (registry.completes || prompts.completes) && { completions: {} });
   methods.add('completion/complete', {
     check: is.fields({
@@ -35,17 +49,96 @@ export function addCompletion(
       context: is.optional(is.fields({ arguments: is.optional(is.recordOf(is.string)) })),
     }),
     template: ({ ref }) => registry.get(Object(ref).uri)?.key,
-    run(asked: CompleteParams, request) {
-      const { ref, argument, context } = asked;
+    async run(params: CompleteParams, request) {
+      const { ref, argument, context } = params;
       const typing = {
         name: argument.name,
         value: argument.value,
         params: context?.arguments ?? {},
-        asked,
       };
-      return ref.type === 'ref/prompt'
-        ? completeArgument(ref.name, typing, request, prompts)
-        : completeVariable(ref.uri, typing, request, resources);
+      const target = { method: 'completion/complete', params };
+      if (ref.type === 'ref/prompt') {
+        const entry = await prompts.authorize(ref.name, request);
+        const completers = entry.definition.complete as Completers | undefined;
+        const complete = async () => toCompletion(await suggest(completers, typing, request));
+        return asOwner(entry, target, request, complete);
+      }
+
+      const entry = registry.get(ref.uri);
+      if (!entry || (await entry.visibleTo?.(request.auth)) === false) {
+        const unknown = invalidParams(`Unknown resource template: ${ref.uri}`);
+        throw withOutcome(entry ? 'denied' : 'not-found', unknown);
+      }
+      request.limitTime(entry.timeoutMs);
+      const inTemplate = { ...typing, params: ownValues(entry, typing, services.limits) };
+      const complete = async () =>
+        toCompletion(await suggestValues(entry, inTemplate, request, services));
+      return asOwner(entry, { ...target, template: entry.key }, request, complete);
     },
   });
+}
+
+/** The suggestions for a template's variable that lead only to what the caller may see. */
+async function suggestValues(
+  entry: ResourceEntry,
+  typing: Typing,
+  request: McpRequest,
+  { registry, access }: ResourceServices,
+): Promise<Suggestions> {
+  // A final "." may yet become ".env", so only the segments before the last are judged.
+  const entered = [...Object.values(typing.params), `${typing.value}…`];
+  if (!entry.definition.allowDotSegments && entered.some(isUnsafe)) return { values: [] };
+
+  const allows = (values: Values) =>
+    leadsToVisible(entry, { ...typing.params, ...values }, request.auth, access);
+  const found = await suggest(
+    entry.completers,
+    typing,
+    request,
+    registry.guarded ? allows : undefined,
+  );
+  if (!registry.guarded) return found;
+  const visible: string[] = [];
+  for (const value of found.values) if (await allows({ [typing.name]: value })) visible.push(value);
+  return { values: visible, hasMore: found.hasMore };
+}
+
+/** The filled-in values of the template's own variables. They are parts of a URI, and no longer than one. */
+function ownValues(
+  { template }: ResourceEntry,
+  { value, params }: Typing,
+  limits: Limits,
+): Typing['params'] {
+  const names = template.variables
+    .map(({ name }) => name)
+    .filter((name) => Object.hasOwn(params, name));
+  is.uri([value, ...names.map((name) => params[name])].join(''), 'uri', limits);
+  return Object.fromEntries(names.map((name) => [name, params[name] as string]));
+}
+
+async function leadsToVisible(
+  entry: ResourceEntry,
+  typed: Values,
+  auth: Auth | undefined,
+  access: Access,
+): Promise<boolean> {
+  const { variables } = entry.template;
+  const matched: Values = {};
+  for (const { name, explode } of variables) {
+    const value = own(typed, name);
+    // Clients send the fields of a form that are still blank as empty strings.
+    if (value) matched[name] = explode ? [value] : value;
+  }
+
+  const unfilled = variables
+    .filter(({ name, required }) => required && !Object.hasOwn(matched, name))
+    .map(({ name }) => name);
+  const uri = await orNothing(() => entry.uriFor(matched));
+  if (unfilled.length === 0 && uri !== undefined) return access.allowsMention(entry, uri, auth);
+  if (!entry.allowInstance) return true;
+
+  const route = { entry, uri: entry.template.expand(matched as TemplateValues), matched };
+  const schemas = entry.schemas.filter(([name]) => Object.hasOwn(matched, name));
+  const params = await orNothing(() => validate(route, schemas));
+  return params !== undefined && access.allowsPartly(route, params, unfilled, auth);
 }

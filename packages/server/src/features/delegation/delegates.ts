@@ -1,12 +1,15 @@
 import type { Auth } from '../../base/auth.ts';
 import type { Awaitable } from '../../base/awaitable.ts';
-import type { Report } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
-import { type ChangeFeed, LIST_KINDS } from '../../dispatch/change-feed.ts';
+import { LIST_KINDS } from '../../dispatch/change-feed.ts';
 import type { Owner } from '../../dispatch/owner.ts';
 import type { Origin } from '../../dispatch/request.ts';
+import type { Services } from '../../dispatch/services.ts';
+import type { Catalog, Registered } from '../catalog/catalog.ts';
+import type { ResourceServices } from '../resources/access.ts';
+import type { ResourceRegistry } from '../resources/registry.ts';
+import { asParsed, decodeEscapes } from '../resources/uri-key.ts';
 import type { Delegate, DelegateCaller, ListName } from './delegate.ts';
-import type { OwnNames } from './own-names.ts';
 
 /** A delegate while its module is mounted. */
 export interface Mounted {
@@ -33,14 +36,20 @@ export interface Allowed {
   readonly caller: DelegateCaller;
 }
 
-interface DelegateParts {
-  readonly own: OwnNames;
-  readonly feed: ChangeFeed;
+/** The services, with the server's own entries and the callers that delegates get. */
+interface Surroundings extends Services {
+  readonly registry: ResourceRegistry;
+  readonly tools: Catalog<Registered>;
+  readonly prompts: Catalog<Registered>;
   readonly callers: {
     isUsed: boolean;
     of(asker: Asker, mounted: Mounted): Promise<DelegateCaller>;
   };
-  readonly report: Report;
+}
+
+/** The services, with all that can serve a URI. */
+export interface DelegateServices extends ResourceServices {
+  readonly delegates: Delegates;
 }
 
 const NOUNS = {
@@ -58,12 +67,12 @@ const declares = ({ delegate }: Mounted, list: ListName, name: string) =>
 /** The mounted delegates, in the order in which they are asked. */
 export class Delegates {
   readonly all = new Set<Mounted>();
-  readonly #parts: DelegateParts;
+  readonly #services: Surroundings;
   readonly #listeners: ((mounted: Mounted) => void)[] = [];
   #added = 0;
 
-  constructor(parts: DelegateParts) {
-    this.#parts = parts;
+  constructor(services: Surroundings) {
+    this.#services = services;
   }
 
   /** Tells `listener` of each delegate that has come or gone. */
@@ -81,7 +90,7 @@ export class Delegates {
     for (const [list, name] of names) this.#refuseIfTaken(list, name);
     const allows = owner?.visibleTo ?? (() => true);
     const mounted = { delegate, owner, rank: ++this.#added, allows, isOver: false };
-    this.#parts.callers.isUsed = true;
+    this.#services.callers.isUsed = true;
     this.all.add(mounted);
     for (const [list, name] of names) this.#reportIfHidden(list, name, mounted);
     this.#announce(mounted);
@@ -99,12 +108,12 @@ export class Delegates {
     if (!this.isDeclared(list, name)) return;
     const clash = new TypeError(`${NOUNS[list]} ${name}: a mounted server has this name too`);
     if (owner) throw clash;
-    this.#parts.report(clash);
+    this.#services.report(clash);
   }
 
   /** Whether a name is for the delegates to serve. */
   mayServe(list: ListName, name: string): boolean {
-    return this.all.size > 0 && !this.#parts.own.covers(list, name);
+    return this.all.size > 0 && !this.#isOwn(list, name);
   }
 
   /** The delegates that a caller may use, from a rank on. */
@@ -118,7 +127,7 @@ export class Delegates {
   }
 
   callerOf(asker: Asker, mounted: Mounted): Promise<DelegateCaller> {
-    return this.#parts.callers.of(asker, mounted);
+    return this.#services.callers.of(asker, mounted);
   }
 
   /** The first delegate that has an item for a caller, unless the name is an entry's. */
@@ -148,9 +157,22 @@ export class Delegates {
     return [...this.all].some((mounted) => mounted !== except && declares(mounted, list, name));
   }
 
+  /** Whether an entry is registered under this very name. */
+  #isRegistered(list: ListName, name: string): boolean {
+    const catalog = list === 'tools' || list === 'prompts' ? list : 'registry';
+    return this.#services[catalog].get(name) !== undefined;
+  }
+
+  /** Whether an entry answers for a name, as a template does for its URIs, whoever is asking. */
+  #isOwn(list: ListName, name: string): boolean {
+    const { registry } = this.#services;
+    if (list !== 'resources') return this.#isRegistered(list, name);
+    return registry.route(name) !== undefined || mayMeanProtected(name, registry);
+  }
+
   #refuseIfTaken(list: ListName, name: string): void {
     const isNamed = list === 'tools' || list === 'prompts';
-    if (this.#parts.own.has(list, name) || (isNamed && this.isDeclared(list, name))) {
+    if (this.#isRegistered(list, name) || (isNamed && this.isDeclared(list, name))) {
       const advice = isNamed ? 'Rename one, or mount it with a prefix.' : 'Remove one of the two.';
       throw new TypeError(`${describe(list, name)}: this name is taken. ${advice}`);
     }
@@ -158,14 +180,40 @@ export class Delegates {
 
   /** Only reported, since no prefix can move a URI. */
   #reportIfHidden(list: ListName, name: string, mounted: Mounted): void {
-    const { own, report } = this.#parts;
-    if (own.covers(list, name) || this.isDeclared(list, name, mounted)) {
+    const { report } = this.#services;
+    if (this.#isOwn(list, name) || this.isDeclared(list, name, mounted)) {
       report(new Error(`${describe(list, name)} is hidden by one that was added earlier`));
     }
   }
 
   #announce(mounted: Mounted): void {
-    for (const kind of LIST_KINDS) this.#parts.feed.listChanged(kind, mounted.owner?.visibleTo);
+    for (const kind of LIST_KINDS) this.#services.feed.listChanged(kind, mounted.owner?.visibleTo);
     for (const listener of this.#listeners) listener(mounted);
   }
+}
+
+/** Other servers tidy a URI up, or ignore its query, and so could take it for one that is protected here. */
+function mayMeanProtected(uri: string, registry: ResourceRegistry): boolean {
+  if (!registry.guarded && !registry.redacts) return false;
+  const tidied = asParsed(uri);
+  const paths = [uri, tidied].map((spelling) => spelling.replace(/[?#].*/s, ''));
+  const spellings = new Set([tidied, ...paths, ...paths.flatMap(asFilePaths)]);
+  return [...spellings].some((path) =>
+    [...registry.atPath(path)].some((entry) => entry.isProtected),
+  );
+}
+
+/** A path as a handler that decodes it and hands it to a file system would read it. */
+function asFilePaths(uri: string): string[] {
+  const scheme = uri.slice(0, uri.indexOf(':') + 1);
+  const rest = uri.slice(scheme.length).replace(/%2f|%5c|\\/gi, '/');
+  const segments: string[] = [];
+  for (const segment of rest.split('/')) {
+    const name = decodeEscapes(segment);
+    if (name === '..') segments.pop();
+    else if (name !== '' && name !== '.') segments.push(segment);
+  }
+  // A third slash may be an empty host, or one too many.
+  const starts = rest.startsWith('///') ? ['///', '//'] : [rest.startsWith('//') ? '//' : ''];
+  return starts.map((start) => scheme + start + segments.join('/'));
 }

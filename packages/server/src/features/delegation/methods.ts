@@ -4,20 +4,16 @@ import { notFound } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { withOutcome } from '../../base/outcome.ts';
 import type { Mentions } from '../../dispatch/handler-context.ts';
-import type { Answer, Method, MethodTable } from '../../dispatch/methods.ts';
+import type { Answer, Method } from '../../dispatch/methods.ts';
 import { asOwner } from '../../dispatch/owner.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
-import type { CompleteParts } from '../resources/complete.ts';
 import { mirroredParams, valueAt } from '../tools/mirrored-params.ts';
 import type { ListName } from './delegate.ts';
-import type { Allowed, Delegates } from './delegates.ts';
+import type { Allowed, DelegateServices } from './delegates.ts';
 import { forward } from './forward.ts';
 import { withoutDenied } from './suggestions.ts';
 
-interface DelegationParts extends CompleteParts {
-  readonly delegates: Delegates;
-  readonly mentions: Mentions;
-}
+type Forwarding = DelegateServices & { readonly mentions: Mentions };
 
 /** What each method is about. */
 const TARGETS: Record<string, (params: JsonObject) => [ListName, unknown]> = {
@@ -33,8 +29,8 @@ const TARGETS: Record<string, (params: JsonObject) => [ListName, unknown]> = {
 const NO_SUGGESTIONS = { completion: { values: [] } };
 
 /** Has the methods turn to the delegates, from when the first is mounted. Until then they are untouched. */
-export function addDelegation(methods: MethodTable, parts: DelegationParts): void {
-  const { delegates } = parts;
+export function addDelegation(services: Forwarding): void {
+  const { methods, delegates } = services;
   // What one caller lacks another may have, and all are told the same capabilities.
   methods.advertise(
     () =>
@@ -44,17 +40,18 @@ export function addDelegation(methods: MethodTable, parts: DelegationParts): voi
         completions: {},
       },
   );
-  delegates.onChange(({ rank, isOver }) => rank === 1 && !isOver && wrapMethods(methods, parts));
+  delegates.onChange(({ rank, isOver }) => rank === 1 && !isOver && wrapMethods(services));
 }
 
-function wrapMethods(methods: MethodTable, parts: DelegationParts): void {
+function wrapMethods(services: Forwarding): void {
+  const { methods, delegates } = services;
   for (const [method, targetOf] of Object.entries(TARGETS)) {
     const usual = methods.get(method) as Method<JsonObject, McpRequest>;
     const run: typeof usual.run = (params, request) => {
       const [list, name] = targetOf(params) as [ListName, string];
       const own = () => usual.run(params, request);
-      if (!parts.delegates.mayServe(list, name)) return own();
-      return serve({ method, params, list, name }, request, own, parts);
+      if (!delegates.mayServe(list, name)) return own();
+      return serve({ method, params, list, name }, request, own, services);
     };
     methods.add(method, { ...usual, run });
   }
@@ -72,22 +69,22 @@ async function serve(
   target: Target,
   request: McpRequest,
   own: () => Awaitable<Answer>,
-  parts: DelegationParts,
+  services: Forwarding,
 ): Promise<Answer> {
-  const { delegates } = parts;
+  const { delegates } = services;
   const { method, params, list, name } = target;
   if (list === 'resources') {
     // A read is its own look-up, since another server's templates cannot be matched here.
     for await (const allowed of delegates.allowedTo(request)) {
-      const answer = await offer(allowed, target, request, parts);
+      const answer = await offer(allowed, target, request, services);
       if (answer) return answer;
     }
   } else {
     const found = await delegates.find(list, name, request);
     if (found && method === 'tools/call') checkMirroredParams(found.item, params, request);
-    const answer = found && (await offer(found, target, request, parts));
+    const answer = found && (await offer(found, target, request, services));
     if (answer && list === 'resourceTemplates')
-      return withoutDenied(answer, params, request.auth, parts);
+      return withoutDenied(answer, params, request.auth, services);
     if (answer) return answer;
     if (found && method === 'completion/complete') return { result: NO_SUGGESTIONS };
   }
@@ -105,23 +102,19 @@ async function offer(
   allowed: Allowed,
   { method, params, name }: Target,
   request: McpRequest,
-  { mentions }: DelegationParts,
+  { mentions }: Forwarding,
 ): Promise<Answer | undefined> {
-  let miss: Error | undefined;
+  const asked = { method, params, nested: request.nested };
+  let unserved: Error | undefined;
   try {
     return await asOwner(allowed.mounted, { method, params }, request, async () => {
-      const answer = await forward(
-        allowed,
-        { method, params, nested: request.nested },
-        request,
-        mentions,
-      );
+      const answer = await forward(allowed, asked, request, mentions);
       if (answer) return answer;
-      miss = notFound(name);
-      throw miss;
+      unserved = notFound(name);
+      throw unserved;
     });
   } catch (error) {
-    if (miss && error === miss) return undefined;
+    if (unserved && error === unserved) return undefined;
     throw error;
   }
 }

@@ -5,17 +5,16 @@ import type { JsonObject } from '../../base/json.ts';
 import * as is from '../../base/params.ts';
 import type { Answer } from '../../dispatch/methods.ts';
 import { toCompletion } from '../completion/completer.ts';
-import type { CompleteParts } from '../resources/complete.ts';
 import type { ResourceRegistry } from '../resources/registry.ts';
 import { decodeEscapes } from '../resources/uri-key.ts';
-import type { Delegates } from './delegates.ts';
+import type { DelegateServices } from './delegates.ts';
 
 /** A delegate's suggestions for a template, less those that lead to what an entry denies. */
 export async function withoutDenied(
   answer: Answer,
   { ref, argument, context }: JsonObject,
   auth: Auth | undefined,
-  { delegates, registry, access, limits }: CompleteParts & { delegates: Delegates },
+  { delegates, registry, access, limits }: DelegateServices,
 ): Promise<Answer> {
   if (!registry.guarded) return answer;
   const template = await orNothing(() => new UriTemplate<string>(Object(ref).uri));

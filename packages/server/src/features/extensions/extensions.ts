@@ -1,12 +1,26 @@
 import { MODERN_REVISION } from '@mcp-resources/protocol/constants';
-import type { Bus } from '../../backplane/bus.ts';
+import { both, type Visibility, visibility } from '../../base/auth.ts';
 import { attempt } from '../../base/awaitable.ts';
 import { checkNames } from '../../base/check-options.ts';
+import { HandlerError, invalidParams, methodNotFound } from '../../base/errors.ts';
 import { isObject, type JsonObject, stringify } from '../../base/json.ts';
-import type { MethodTable } from '../../dispatch/methods.ts';
-import type { Owner } from '../../dispatch/owner.ts';
-import type { ExtensionDefinition } from './definition.ts';
-import { type ExtensionParts, extensionMethod } from './method.ts';
+import { checkCacheHint, publicBesideRule } from '../../base/options.ts';
+import { withOutcome } from '../../base/outcome.ts';
+import * as is from '../../base/params.ts';
+import { explain, type Validate, validator } from '../../base/schema.ts';
+import { HandlerContext, type Mentions } from '../../dispatch/handler-context.ts';
+import type { Answer, Method } from '../../dispatch/methods.ts';
+import { asOwner, type Owner } from '../../dispatch/owner.ts';
+import { type McpRequest, throwIfAborted } from '../../dispatch/request.ts';
+import type { Services } from '../../dispatch/services.ts';
+import { checkDefinition, type Fields } from '../catalog/check-definition.ts';
+import type {
+  ExtensionCaller,
+  ExtensionContext,
+  ExtensionDefinition,
+  ExtensionMethod,
+  KeptCaller,
+} from './definition.ts';
 
 const LABEL = '[a-z](?:[a-z\\d-]*[a-z\\d])?';
 const EXTENSION_ID = new RegExp(`^${LABEL}(?:\\.${LABEL})*/[a-z\\d](?:[\\w.-]*[a-z\\d])?$`, 'i');
@@ -14,11 +28,6 @@ const EXTENSION_ID = new RegExp(`^${LABEL}(?:\\.${LABEL})*/[a-z\\d](?:[\\w.-]*[a
 /** The protocol's names that a server never serves, and JSON-RPC's own. */
 const RESERVED =
   /^(?:notifications\/|rpc\.|(?:roots\/list|sampling\/createMessage|elicitation\/create)$)/;
-
-interface Parts extends ExtensionParts {
-  readonly bus: Bus;
-  readonly hasBackplane: boolean;
-}
 
 interface Registered extends Pick<ExtensionDefinition, 'since' | 'onBroadcast'> {
   readonly settings: JsonObject;
@@ -28,17 +37,15 @@ interface Registered extends Pick<ExtensionDefinition, 'since' | 'onBroadcast'> 
 /** The extensions that are registered. Their methods stand in the table beside the protocol's. */
 export class Extensions {
   readonly #byId = new Map<string, Registered>();
-  readonly #methods: MethodTable;
-  readonly #parts: Parts;
+  readonly #services: ExtensionServices;
 
-  constructor(methods: MethodTable, parts: Parts) {
-    this.#methods = methods;
-    this.#parts = parts;
-    parts.bus.onNote('extension', ({ id, message }) => {
+  constructor(services: ExtensionServices) {
+    this.#services = services;
+    services.bus.onNote('extension', ({ id, message }) => {
       const hear = this.#byId.get(String(id))?.onBroadcast;
-      if (hear && isObject(message)) attempt(() => hear(message), parts.report);
+      if (hear && isObject(message)) attempt(() => hear(message), services.report);
     });
-    methods.advertise((era) => {
+    services.methods.advertise((era) => {
       const settings = [...this.#byId]
         .filter(([, { since }]) => !since || era === 'modern')
         .map(([id, { settings }]) => [id, settings]);
@@ -61,16 +68,16 @@ export class Extensions {
     if (onBroadcast !== undefined && typeof onBroadcast !== 'function')
       throw refuse('onBroadcast must be a function');
 
-    const { bus, hasBackplane } = this.#parts;
+    const { bus, hasBackplane } = this.#services;
     const broadcast = async (message: JsonObject) => {
       if (hasBackplane) await bus.publishNote('extension', { id, message });
       return hasBackplane;
     };
     const extension = { owner, isModernOnly: since !== undefined, broadcast };
     const prepared = Object.entries(methods).map(([name, method]) => {
-      if (this.#methods.get(name) || RESERVED.test(name))
+      if (this.#services.methods.get(name) || RESERVED.test(name))
         throw refuse(`the method ${name} is taken`);
-      return [name, extensionMethod(name, method, extension, this.#parts)] as const;
+      return [name, extensionMethod(name, method, extension, this.#services)] as const;
     });
     this.#byId.set(id, {
       settings: JSON.parse(stringify(settings)),
@@ -78,11 +85,106 @@ export class Extensions {
       since,
       onBroadcast,
     });
-    for (const [name, method] of prepared) this.#methods.add(name, method);
+    for (const [name, method] of prepared) this.#services.methods.add(name, method);
   }
 
   remove(id: string): void {
-    for (const name of this.#byId.get(id)?.methods ?? []) this.#methods.remove(name);
+    for (const name of this.#byId.get(id)?.methods ?? []) this.#services.methods.remove(name);
     this.#byId.delete(id);
   }
+}
+
+/** What only a higher layer can do with a request. `visibleTo` is the method's own rule. */
+export interface Wire<Request extends McpRequest = McpRequest> {
+  callerOf(request: Request, visibleTo: Visibility | undefined): ExtensionCaller;
+  keep(request: Request, visibleTo: Visibility | undefined): KeptCaller;
+  notify(request: Request, method: string, params: JsonObject): Promise<void>;
+}
+
+/** What the methods of one extension share. */
+interface Extension {
+  readonly owner: Owner | undefined;
+  readonly isModernOnly: boolean;
+  readonly broadcast: ExtensionContext['broadcast'];
+}
+
+interface ExtensionServices extends Services {
+  readonly wire: Wire;
+  readonly mentions: Mentions;
+}
+
+const FIELDS: Fields = {
+  call: 'function',
+  allow: 'function',
+  params: 'any',
+  cache: 'object',
+  timeoutMs: 'duration',
+  streams: 'boolean',
+};
+
+/** An extension's method, with validation, rules and a context like any of the protocol's. */
+function extensionMethod(
+  name: string,
+  definition: ExtensionMethod,
+  { owner, isModernOnly, broadcast }: Extension,
+  { wire, mentions, limits, report }: ExtensionServices,
+): Method<JsonObject, McpRequest> {
+  const label = `Method ${name}`;
+  checkDefinition(label, definition, FIELDS);
+  const { params: schema, cache, timeoutMs, streams } = definition;
+  checkCacheHint(cache);
+  const visibleTo = both(owner?.visibleTo, visibility(definition, report));
+  if (visibleTo && cache?.scope === 'public') throw publicBesideRule(label);
+  const validateParams: Validate = schema
+    ? validator(schema, label, report)
+    : (value) => ({ value });
+
+  const contextOf = (request: McpRequest) => {
+    // A stream's is made at once, since that counts it against the limits.
+    let caller = streams ? wire.callerOf(request, visibleTo) : undefined;
+    const context = Object.assign(new HandlerContext(request, mentions), {
+      id: request.id,
+      keep: () => wire.keep(request, visibleTo),
+      notify: (method: string, params: JsonObject) => wire.notify(request, method, params),
+      broadcast,
+    });
+    const get = () => (caller ??= wire.callerOf(request, visibleTo));
+    Object.defineProperty(context, 'caller', { enumerable: true, get });
+    return { context: context as HandlerContext & ExtensionContext, hasLooked: () => !!caller };
+  };
+
+  const call = async (
+    params: JsonObject,
+    request: McpRequest,
+    { context, hasLooked }: ReturnType<typeof contextOf>,
+  ): Promise<Answer> => {
+    const { _meta, ...own } = params;
+    const checked = await validateParams(own);
+    if (checked.issues) throw invalidParams(`Invalid params: ${explain(checked.issues)}`);
+    throwIfAborted(request);
+    const result = (await definition.call(checked.value as JsonObject, context)) ?? {};
+    if (!isObject(result)) throw new HandlerError(`${label} must return an object`);
+    const isPersonal = HandlerContext.isPersonal(context) || hasLooked();
+    return { result, cache: isPersonal ? { ttlMs: cache?.ttlMs } : cache };
+  };
+
+  return {
+    // What is denied must look absent whatever its parameters, so they are checked after the rule.
+    check: is.object,
+    cacheable: cache !== undefined,
+    isStream: streams === true,
+    async run(params, request) {
+      if (isModernOnly && request.revision !== MODERN_REVISION)
+        throw methodNotFound(name, request.revision);
+      const made = contextOf(request);
+      if ((await visibleTo?.(request.auth)) === false) {
+        throw withOutcome('denied', methodNotFound(name, request.revision));
+      }
+      is.document(params, 'params', limits);
+      request.limitTime(timeoutMs);
+      return asOwner({ owner }, { method: name, params }, request, () =>
+        call(params, request, made),
+      );
+    },
+  };
 }

@@ -24,14 +24,14 @@ export interface MountOptions {
   readonly redact?: Redact;
 }
 
-/** A module's share of the server. It works for as long as the module is mounted. */
-export interface Scope extends Notifiers {
+/** What the server and each module can do alike. A module removes only its own, and the server any. */
+export interface Registrar extends Notifiers {
   /** Adds a resource at a URI, or a family of them at an RFC 6570 template. A clash throws. */
   resource<
     const Template extends string,
     Schemas extends ParamSchemas<Template> = Record<never, never>,
   >(template: Template, definition: ResourceDefinition<NoInfer<Template>, Schemas>): this;
-  /** Removes a resource of its own. Gives `false` if there was none. */
+  /** Removes a resource, tells its subscribers and stops its watches. Gives `false` if there was none. */
   removeResource(template: string): boolean;
   /** Adds a tool. A name that is taken throws. */
   tool<
@@ -39,25 +39,36 @@ export interface Scope extends Notifiers {
     Output extends Schema | undefined = undefined,
     const Returned extends ToolReturn<Output> = ToolReturn<Output>,
   >(name: string, definition: ToolDefinition<Input, Output, Returned>): this;
-  /** Removes a tool of its own. Gives `false` if there was none. */
+  /** Removes a tool. Gives `false` if there was none. */
   removeTool(name: string): boolean;
   /** Adds a prompt. A name that is taken throws. */
   prompt<const Arguments extends PromptArguments | undefined = undefined>(
     name: string,
     definition: PromptDefinition<Arguments>,
   ): this;
-  /** Removes a prompt of its own. Gives `false` if there was none. */
+  /** Removes a prompt. Gives `false` if there was none. */
   removePrompt(name: string): boolean;
-  /** Advertises an extension of the protocol, and serves its methods. */
+  /** Advertises an extension of the protocol, and serves its methods. An id or a method that is taken throws. */
   extension<ParamSchemas>(id: string, definition?: ExtensionDefinition<ParamSchemas>): this;
+  /**
+   * Adds middleware. The first added is outermost. The server's wraps every method, before the access
+   * rules, so it cannot answer in place of `next()`: cache with a resource's `memo`. A module's wraps
+   * the requests that reach its own entries, after routing and the rules.
+   */
+  use(middleware: Middleware): this;
+  /**
+   * Runs a module, which registers its parts on a scope of its own. One that throws leaves nothing
+   * behind. The rule and middleware of a module hold for those inside it too.
+   */
+  mount(module: Module, options?: MountOptions): this;
+  /** Removes all that a module added, and waits for its clean-up. Gives `false` if it was not mounted here. */
+  unmount(module: Module): Promise<boolean>;
+}
+
+/** A module's share of the server. It works for as long as the module is mounted. */
+export interface Scope extends Registrar {
   /** Hands what no entry serves to a catalogue that differs by caller, such as another server's. */
   delegate(delegate: Delegate): this;
-  /** Wraps the requests that reach the module's own entries, after routing and the access rules. */
-  use(middleware: Middleware): this;
-  /** Mounts a module inside this one, whose rule and middleware then hold for it too. */
-  mount(module: Module, options?: MountOptions): this;
-  /** Unmounts a module that this scope mounted. Gives `false` if there was none. */
-  unmount(module: Module): Promise<boolean>;
   /** Whether it is under a `redact`. A module whose data that cannot cover should throw. */
   readonly isRedacted: boolean;
   /** Whether the server has `authenticate`. */

@@ -2,6 +2,7 @@ import { type Auth, permits } from '../../base/auth.ts';
 import { type Awaitable, andThen, attempt, every, orNothing } from '../../base/awaitable.ts';
 import { mask, type Report, ResourceError } from '../../base/errors.ts';
 import { withOutcome } from '../../base/outcome.ts';
+import type { Services } from '../../dispatch/services.ts';
 import type { LooseDefinition, ResourceEntry, Values } from './entry.ts';
 import { absence } from './miss.ts';
 import type { ResourceRegistry, Route } from './registry.ts';
@@ -9,6 +10,12 @@ import { respellings } from './respellings.ts';
 import { validate } from './validate.ts';
 
 type Instance = Parameters<NonNullable<LooseDefinition['allowInstance']>>[0];
+
+/** The services, with the registered resources and their rules. */
+export interface ResourceServices extends Services {
+  readonly registry: ResourceRegistry;
+  readonly access: Access;
+}
 
 /** Applies the access rules of resources, in one way for every method that can reveal one. */
 export class Access {

@@ -14,7 +14,7 @@ import type { CacheHint } from '../../base/options.ts';
 import type { ReadContext } from '../../dispatch/context.ts';
 import type { Redact } from '../../dispatch/redact.ts';
 import type { Completer } from '../completion/completer.ts';
-import type { Converter } from './converter.ts';
+import type { Converter } from './convert.ts';
 import type { SourceHooks } from './source-hooks.ts';
 
 /** A Standard Schema for any of a template's variables. */

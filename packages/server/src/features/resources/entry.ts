@@ -10,18 +10,8 @@ import { isStandardSchema, type Validate, validator } from '../../base/schema.ts
 import type { Owner } from '../../dispatch/owner.ts';
 import { bothRedact, type Redact } from '../../dispatch/redact.ts';
 import type { Registered } from '../catalog/catalog.ts';
-import {
-  ANY,
-  BOOLEAN,
-  checkDefinition,
-  DURATION,
-  FUNCTION,
-  type Kind,
-  OBJECT,
-} from '../catalog/check-definition.ts';
-import { metadata } from '../catalog/metadata.ts';
-import type { Completers } from '../completion/completer.ts';
-import { withEnums } from '../completion/enums.ts';
+import { checkDefinition, type Fields, metadata } from '../catalog/check-definition.ts';
+import { type Completers, withEnums } from '../completion/completer.ts';
 import type { MemoOptions, ResourceDefinition } from './definition.ts';
 import { refusesText } from './text-schema.ts';
 
@@ -49,31 +39,31 @@ const ENDS_IN_ONLY_EXPRESSION = /^([^{]*)\{[^{}]*\}$/;
 const NEEDS_COERCION =
   'since a variable is text. Use a schema that converts it, such as z.coerce.number().';
 
-const FIELDS: Record<string, Kind> = {
-  read: FUNCTION,
-  list: FUNCTION,
-  watch: FUNCTION,
-  watchList: FUNCTION,
-  search: FUNCTION,
-  readRange: FUNCTION,
-  allow: FUNCTION,
-  allowInstance: FUNCTION,
-  allowSubscription: FUNCTION,
-  realParams: FUNCTION,
-  redact: FUNCTION,
-  checkTemplate: FUNCTION,
+const FIELDS: Fields = {
+  read: 'function',
+  list: 'function',
+  watch: 'function',
+  watchList: 'function',
+  search: 'function',
+  readRange: 'function',
+  allow: 'function',
+  allowInstance: 'function',
+  allowSubscription: 'function',
+  realParams: 'function',
+  redact: 'function',
+  checkTemplate: 'function',
   convert: [
     (given) => typeof Object(given).accepts === 'function',
     'a Converter, as in documents()',
   ],
-  params: OBJECT,
-  complete: OBJECT,
-  cache: OBJECT,
-  memo: OBJECT,
-  tool: ANY,
-  timeoutMs: DURATION,
-  allowDotSegments: BOOLEAN,
-  searchPatterns: BOOLEAN,
+  params: 'object',
+  complete: 'object',
+  cache: 'object',
+  memo: 'object',
+  tool: 'any',
+  timeoutMs: 'duration',
+  allowDotSegments: 'boolean',
+  searchPatterns: 'boolean',
   localRoots: [Array.isArray, 'an array of paths'],
   match: [(match) => match === 'template' || match === 'prefix', "'template' or 'prefix'"],
 };

@@ -4,13 +4,12 @@ import { HandlerError } from '../../base/errors.ts';
 import { isObject } from '../../base/json.ts';
 import { NestedRequest } from '../../dispatch/nested-request.ts';
 import { type McpRequest, throwIfAborted } from '../../dispatch/request.ts';
+import { metadata } from '../catalog/check-definition.ts';
 import type { Offset, Served } from '../catalog/cursor.ts';
-import { metadata } from '../catalog/metadata.ts';
 import type { Refinements, Share } from '../catalog/page.ts';
-import type { Access } from './access.ts';
+import type { ResourceServices } from './access.ts';
 import type { ListContext, ResourceMetadata } from './definition.ts';
 import { RESOURCE_FIELDS, type ResourceEntry } from './entry.ts';
-import type { ResourceRegistry } from './registry.ts';
 
 // A source that gives little at a time, or little that the caller may see, makes a short page.
 const MOST_FETCHES_A_PAGE = 100;
@@ -18,11 +17,6 @@ const MOST_FILLING_MS = 2000;
 
 // Even if JSON escaped each one, these would stay under the 10 MiB that clients take on stdio.
 const MOST_CHARACTERS_A_PAGE = 1_500_000;
-
-interface ListParts {
-  readonly registry: ResourceRegistry;
-  readonly access: Access;
-}
 
 /** What a page wants of one source. */
 interface Asked extends Pick<ListContext, 'startsWith'> {
@@ -33,10 +27,10 @@ interface Asked extends Pick<ListContext, 'startsWith'> {
 /** What `resources/list` shows in place of the entries themselves. */
 export function listResources(
   request: McpRequest,
-  parts: ListParts,
+  services: ResourceServices,
   wanted: ListOptions = {},
 ): Refinements<object, ResourceEntry> {
-  const { registry, access } = parts;
+  const { registry, access } = services;
   return {
     // A fixed URI may be served, and denied, by a template.
     shows: (entry) =>
@@ -51,7 +45,7 @@ export function listResources(
       const asked = { room: page.room, startsWith: wanted.startsWith?.(id) ?? {}, timeoutMs };
       return page
         .from({ id, name: definition.name, visibleTo, isRemoved }, (request) =>
-          instances(entry, asked, offset, request, parts),
+          instances(entry, asked, offset, request, services),
         )
         .then((share) => share ?? { items: [] });
     },
@@ -63,7 +57,7 @@ async function instances(
   { room, startsWith, timeoutMs }: Asked,
   { cursor, served, isSecret }: Offset = { cursor: undefined },
   request: McpRequest,
-  { registry, access }: ListParts,
+  { registry, access }: ResourceServices,
 ): Promise<Share<Resource>> {
   const { auth } = request;
   let isLastShown = !isSecret;

@@ -1,21 +1,18 @@
 import type { ReadResourceResult, ResourceLink } from '@mcp-resources/protocol';
 import { type TemplateValues, UriTemplate } from '@mcp-resources/uri-template';
-import type { Dispatcher } from '../../dispatch/dispatcher.ts';
 import type { Mentions } from '../../dispatch/handler-context.ts';
-import { metadata } from '../catalog/metadata.ts';
-import type { Delegates } from '../delegation/delegates.ts';
-import type { Access } from './access.ts';
+import { metadata } from '../catalog/check-definition.ts';
+import type { DelegateServices } from '../delegation/delegates.ts';
 import { RESOURCE_FIELDS, type Values } from './entry.ts';
 import { miss } from './miss.ts';
-import type { ResourceRegistry } from './registry.ts';
 
 /** Links and embeds, which give a handler only what its caller may see. */
-export function createMentions(
-  registry: ResourceRegistry,
-  access: Access,
-  dispatcher: Dispatcher,
-  delegates: Delegates,
-): Mentions {
+export function createMentions({
+  registry,
+  access,
+  dispatcher,
+  delegates,
+}: DelegateServices): Mentions {
   const uriOf = (template: string, values: Values | undefined): string => {
     if (!values) return template;
     return (
@@ -42,15 +39,10 @@ export function createMentions(
     },
 
     async embed(template, values, request) {
-      const result = await dispatcher.nest(
-        'resources/read',
-        { uri: uriOf(template, values) },
-        request,
-      );
-      return (result as ReadResourceResult).contents.map((resource) => ({
-        type: 'resource',
-        resource,
-      }));
+      const params = { uri: uriOf(template, values) };
+      const result = await dispatcher.nest('resources/read', params, request);
+      const { contents } = result as ReadResourceResult;
+      return contents.map((resource) => ({ type: 'resource', resource }));
     },
   };
 }

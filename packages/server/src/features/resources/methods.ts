@@ -1,29 +1,23 @@
+import type { ListOptions } from '@mcp-resources/model-tools';
 import * as is from '../../base/params.ts';
-import type { Method, MethodTable } from '../../dispatch/methods.ts';
+import type { Method } from '../../dispatch/methods.ts';
+import type { McpRequest } from '../../dispatch/request.ts';
 import { listMethod, type Paging } from '../catalog/page.ts';
 import { mending } from '../mend.ts';
 import { listResources } from './list.ts';
-import { type ReadParts, readResource } from './read.ts';
+import { type ReadServices, readResource } from './read.ts';
 import type { ResourceRegistry } from './registry.ts';
 
-/** Which of the resources' capabilities are on. */
-interface ResourceCapabilities {
-  readonly subscribe: boolean;
-  readonly listChanged: boolean;
-}
-
 export function addResources(
-  methods: MethodTable,
-  parts: ReadParts,
-  paging: Paging,
-  resources: ResourceCapabilities,
+  services: ReadServices & Paging,
+  resources: { readonly subscribe: boolean; readonly listChanged: boolean },
 ): void {
-  const { registry } = parts;
+  const { methods, registry, report } = services;
   methods.advertise(() => ({ resources: { ...resources } }));
   methods.add('resources/read', {
     ...addressed(registry),
-    run: mending('contents', paging.report, (params: { uri: string }, request) =>
-      readResource(params, request, parts),
+    run: mending('contents', report, (params: { uri: string }, request) =>
+      readResource(params, request, services),
     ),
     cacheable: true,
     subject:
@@ -31,16 +25,11 @@ export function addResources(
       () =>
         uri,
   });
-  methods.add(
-    'resources/list',
-    listMethod('resources', registry.listed, paging, (request, wanted) =>
-      listResources(request, parts, wanted),
-    ),
-  );
-  methods.add(
-    'resources/templates/list',
-    listMethod('resourceTemplates', registry.templates, paging),
-  );
+  const refine = (request: McpRequest, wanted?: ListOptions) =>
+    listResources(request, services, wanted);
+  methods.add('resources/list', listMethod('resources', registry.listed, services, refine));
+  const templates = listMethod('resourceTemplates', registry.templates, services);
+  methods.add('resources/templates/list', templates);
 }
 
 /** What the methods share whose parameters have a `uri`. */

@@ -1,11 +1,9 @@
 import { UriTemplate, type VariableName } from '@mcp-resources/uri-template';
-import type { Bus } from '../../backplane/bus.ts';
-import type { Report } from '../../base/errors.ts';
-import type { ChangeFeed } from '../../dispatch/change-feed.ts';
-import { checkTenant } from '../../dispatch/tenants.ts';
+import { canonicalJson } from '../../base/json.ts';
+import { checkTenant } from '../../dispatch/change-feed.ts';
+import type { Services } from '../../dispatch/services.ts';
+import type { ResourceServices } from './access.ts';
 import type { Values } from './entry.ts';
-import type { ResourceRegistry } from './registry.ts';
-import { termsOf } from './terms.ts';
 
 /** The ways to tell subscribers, on every replica, of a change. */
 export interface Notifier {
@@ -36,38 +34,28 @@ export interface Notifiers extends Notifier {
   forAll(): Notifier;
 }
 
-export interface NotifierParts {
-  readonly registry: ResourceRegistry;
-  readonly feed: ChangeFeed;
-  readonly bus: Bus;
-  readonly hasTenants: boolean;
-  /** Whether there may be other replicas, which can have templates and tenants that this one lacks. */
-  readonly hasBackplane: boolean;
-  readonly report: Report;
-}
-
 const NEEDS_AUDIENCE =
   'On a server with tenantOf, say who is told: notify through forTenant(name), or through forAll() for a change that every tenant may know of';
 
 const NEEDS_TENANTS = 'forTenant needs the server option tenantOf, or nobody would be told';
 
-export function createNotifiers(parts: NotifierParts): Notifiers {
-  const { hasTenants, hasBackplane } = parts;
+export function createNotifiers(services: ResourceServices): Notifiers {
+  const { hasTenants, hasBackplane } = services;
   return {
-    ...createNotifier(parts, undefined, hasTenants && NEEDS_AUDIENCE),
+    ...createNotifier(services, undefined, hasTenants && NEEDS_AUDIENCE),
     forTenant: (name) =>
-      createNotifier(parts, checkTenant(name), !hasTenants && !hasBackplane && NEEDS_TENANTS),
-    forAll: () => createNotifier(parts, undefined, false),
+      createNotifier(services, checkTenant(name), !hasTenants && !hasBackplane && NEEDS_TENANTS),
+    forAll: () => createNotifier(services, undefined, false),
   };
 }
 
 /** Puts changes into this process's feed, and sends them to the other replicas. */
 function createNotifier(
-  parts: NotifierParts,
+  services: ResourceServices,
   tenant: string | undefined,
   refusal: string | false,
 ): Notifier {
-  const { registry, feed, bus, report } = parts;
+  const { registry, feed, bus, report } = services;
 
   // Few programs await a notification, so a mistake is also reported, and cannot end the process.
   const checked =
@@ -80,7 +68,7 @@ function createNotifier(
 
   const byValues = (orUnset: boolean) =>
     checked(async (template: string, values: Values = {}) => {
-      checkTemplate(template, values, parts);
+      checkTemplate(template, values, services);
       const terms = termsOf(values);
       const sent = orUnset ? { terms: [], affected: terms } : { terms };
       await feed.share({ type: 'values', template, terms, orUnset, tenant }, () =>
@@ -107,8 +95,8 @@ function createNotifier(
   };
 }
 
-function checkTemplate(template: string, values: Values, parts: NotifierParts): void {
-  const { registry, hasBackplane, report } = parts;
+function checkTemplate(template: string, values: Values, services: ResourceServices): void {
+  const { registry, hasBackplane, report } = services;
   const entry = registry.get(template);
   if (!entry) {
     const longer = registry.match(template)?.entry.key;
@@ -126,11 +114,29 @@ function checkTemplate(template: string, values: Values, parts: NotifierParts): 
 }
 
 /** Puts what the other replicas' notifiers send into this process's feed. */
-export function feedFromReplicas(bus: Bus, feed: ChangeFeed): void {
+export function feedFromReplicas({ bus, feed }: Services): void {
   bus.on('updated', ({ uri, tenant }) => feed.emit({ type: 'uri', uri, tenant }));
   bus.on('matching', ({ template, terms, affected, tenant }) =>
     feed.emit({ type: 'values', template, terms: affected ?? terms, orUnset: !!affected, tenant }),
   );
   bus.on('listChanged', ({ tenant }) => feed.emit({ type: 'list', kind: 'resources', tenant }));
   bus.onGap(() => feed.emit({ type: 'gap' }));
+}
+
+/** Values as text that is the same on every replica. `42`, `42n` and `'42'` give the same term. */
+export function termsOf(values: Values): string[] {
+  return Object.entries(values)
+    .filter(([, value]) => value !== undefined)
+    .map(([name, value]) => `${name}=${canonicalJson(asText(value))}`);
+}
+
+function asText(value: unknown, depth = 0): unknown {
+  if (typeof value !== 'object' || value === null) return String(value);
+  if ('toJSON' in value && typeof value.toJSON === 'function') return String(value.toJSON());
+  // A schema may turn an id into a whole record, cycles included.
+  if (depth > 2) return '';
+  const inner = (item: unknown) => asText(item, depth + 1);
+  if (Array.isArray(value) || value instanceof Set) return Array.from(value, inner);
+  const entries = value instanceof Map ? [...value] : Object.entries(value);
+  return Object.fromEntries(entries.map(([name, item]) => [name, inner(item)]));
 }

@@ -1,4 +1,3 @@
-import type { TenantOf } from '../../base/auth.ts';
 import { type Awaitable, andThen, attempt } from '../../base/awaitable.ts';
 import { type Contents, toContents } from '../../base/content.ts';
 import { HandlerError, notFound, ResourceError } from '../../base/errors.ts';
@@ -11,11 +10,11 @@ import type { Answer } from '../../dispatch/methods.ts';
 import { asOwner } from '../../dispatch/owner.ts';
 import { redactContents } from '../../dispatch/redact.ts';
 import { type McpRequest, throwIfAborted } from '../../dispatch/request.ts';
-import type { Access } from './access.ts';
+import type { ResourceServices } from './access.ts';
 import { convertContents } from './convert.ts';
 import type { ResourceEntry, Values } from './entry.ts';
 import { absence, miss } from './miss.ts';
-import type { ResourceRegistry, Route } from './registry.ts';
+import type { Route } from './registry.ts';
 
 /** What a read handler gave. */
 export interface Loaded {
@@ -47,29 +46,24 @@ export interface Keeper {
   ): Awaitable<Loaded>;
 }
 
-export interface ReadParts {
-  readonly registry: ResourceRegistry;
-  readonly access: Access;
+/** The services, with all that a read takes. */
+export interface ReadServices extends ResourceServices {
   readonly mentions: Mentions;
   readonly memo: Keeper;
-  /** Aborts when the server closes. */
-  readonly closing: AbortSignal;
-  /** Absent on a server that has no tenants. */
-  readonly tenantOf: TenantOf | undefined;
 }
 
 /** `resources/read`: routes the URI, asks the rules, and gives what `give` makes of the resource. */
 export function readResource(
   params: { uri: string },
   request: McpRequest,
-  parts: ReadParts,
+  services: ReadServices,
   give: (read: AllowedRead) => Awaitable<Loaded> = whole,
 ): Awaitable<Answer> {
-  const { registry } = parts;
+  const { registry } = services;
   const route = registry.route(params.uri);
   if (!route) return miss(params.uri, request.auth, registry);
   const { uri, written } = route;
-  if (written === undefined) return readRoute(route, params, request, parts, give);
+  if (written === undefined) return readRoute(route, params, request, services, give);
 
   // Clients pick a read's parts out by the URI that they asked for.
   const rename = ({ result, cache }: Answer): Answer => {
@@ -83,7 +77,7 @@ export function readResource(
       throw error;
     throw withOutcome(outcomeOf(error), await absence(written, request.auth, registry));
   };
-  const read = () => andThen(readRoute(route, { ...params, uri }, request, parts, give), rename);
+  const read = () => andThen(readRoute(route, { ...params, uri }, request, services, give), rename);
   return attempt<Awaitable<Answer>>(read, hide) as Awaitable<Answer>;
 }
 
@@ -91,30 +85,32 @@ function readRoute(
   route: Route,
   params: { uri: string },
   request: McpRequest,
-  parts: ReadParts,
+  services: ReadServices,
   give: (read: AllowedRead) => Awaitable<Loaded>,
 ): Awaitable<Answer> {
   const { entry } = route;
-  return andThen(parts.access.authorize(route, request.auth), (values) => {
+  return andThen(services.access.authorize(route, request.auth), (values) => {
     // Only now, or a slow rule would show a denied caller the resource's own deadline.
     request.limitTime(entry.timeoutMs);
     const read: AllowedRead = {
       route,
       values,
       request,
-      closing: parts.closing,
-      context: () => new ResourceContext(request, route, parts),
-      tenant: () => parts.tenantOf?.(request.auth),
+      closing: services.closing,
+      context: () => new ResourceContext(request, route, services),
+      tenant: () => (services.hasTenants ? services.tenantOf(request.auth) : undefined),
       load: () =>
         entry.memo
-          ? parts.memo.read(route, values, request, (shared) => load(route, values, shared, parts))
-          : load(route, values, request, parts),
+          ? services.memo.read(route, values, request, (shared) =>
+              load(route, values, shared, services),
+            )
+          : load(route, values, request, services),
     };
     const target = { method: 'resources/read', params, template: entry.key, isRedacted: true };
     return asOwner(entry, target, request, () =>
       andThen(give(read), ({ contents, isPersonal }) => ({
         result: { contents },
-        cache: cacheOf(route, values, isPersonal, parts),
+        cache: cacheOf(route, values, isPersonal, services),
       })),
     );
   });
@@ -139,7 +135,7 @@ class ResourceContext extends HandlerContext implements ReadContext {
   constructor(
     request: McpRequest,
     { uri, requested = uri, entry }: Route,
-    { registry, access, mentions }: ReadParts,
+    { registry, access, mentions }: ReadServices,
   ) {
     super(request, mentions);
     this.uri = requested;
@@ -156,10 +152,10 @@ function load(
   route: Route,
   values: Values,
   request: McpRequest,
-  parts: ReadParts,
+  services: ReadServices,
 ): Awaitable<Loaded> {
   throwIfAborted(request);
-  const context = new ResourceContext(request, route, parts);
+  const context = new ResourceContext(request, route, services);
   return andThen(route.entry.definition.read(values as never, context), (result) => ({
     contents: toParts(result, route),
     isPersonal: HandlerContext.isPersonal(context),
@@ -171,7 +167,7 @@ function cacheOf(
   route: Route,
   values: Values,
   isPersonal: boolean,
-  { registry, access }: ReadParts,
+  { registry, access }: ReadServices,
 ): CacheHint | undefined {
   const { cache } = route.entry.definition;
   if (cache?.scope !== 'public') return cache;

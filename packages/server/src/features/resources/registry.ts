@@ -1,8 +1,9 @@
 import { Router, UriTemplate } from '@mcp-resources/uri-template';
-import { attempt } from '../../base/awaitable.ts';
+import { orNothing } from '../../base/awaitable.ts';
 import { validUri } from '../../base/valid-uri.ts';
 import type { ChangeFeed } from '../../dispatch/change-feed.ts';
 import { Catalog } from '../catalog/catalog.ts';
+import { Groups } from '../catalog/groups.ts';
 import type { ResourceEntry, Values } from './entry.ts';
 import { equivalents, Hosts } from './equivalents.ts';
 import { asParsed } from './uri-key.ts';
@@ -44,7 +45,7 @@ export class ResourceRegistry {
   /** Templates such as `x?q={a}`, which match nothing without a query, by the part before it. */
   readonly #needingQuery = new Map<ResourceEntry, UriTemplate>();
   /** The resources, by the literal text of their templates. */
-  readonly #byLiterals = new Map<string, ResourceEntry[]>();
+  readonly #byLiterals = new Groups<ResourceEntry>();
   /** Templates such as `x/{a*}`, which are often meant as `x/{+a}`, with that form. */
   readonly #exploded = new Map<ResourceEntry, UriTemplate>();
   readonly #hosts = new Hosts();
@@ -91,11 +92,9 @@ export class ResourceRegistry {
 
   /** Another template that matches just what `entry` does, so that one of them is never reached. */
   twinOf(entry: ResourceEntry): ResourceEntry | undefined {
-    return this.#byLiterals
-      .get(entry.literals)
-      ?.find(
-        (other) => other.outline === entry.outline && other.key !== entry.key && other.isTemplate,
-      );
+    return [...this.#byLiterals.get(entry.literals)].find(
+      (other) => other.outline === entry.outline && other.key !== entry.key && other.isTemplate,
+    );
   }
 
   add(entry: ResourceEntry): void {
@@ -112,7 +111,7 @@ export class ResourceRegistry {
     if (wider !== entry.key) this.#exploded.set(entry, new UriTemplate(wider));
     if (entry.redact) this.#redacting++;
     this.#hosts.count(entry.key, 1);
-    this.#changeAlike(entry, (alike) => [...alike, entry]);
+    this.#byLiterals.add(entry.literals, entry);
     this.#feed.listChanged('resources', entry.visibleTo);
     for (const follower of this.#followers) follower.added?.(entry);
   }
@@ -126,7 +125,7 @@ export class ResourceRegistry {
     this.#exploded.delete(entry);
     if (entry.redact) this.#redacting--;
     this.#hosts.count(entry.key, -1);
-    this.#changeAlike(entry, (alike) => alike.filter((other) => other !== entry));
+    this.#byLiterals.delete(entry.literals, entry);
     this.#feed.listChanged('resources', entry.visibleTo);
     for (const follower of this.#followers) follower.removed(entry);
   }
@@ -168,7 +167,7 @@ export class ResourceRegistry {
     const narrowest = this.#bySpecificity && this.match(uri, this.#bySpecificity);
     if (narrowest && narrowest.entry !== entry) yield narrowest;
     const spans = ({ key, isPrefix }: ResourceEntry) => isPrefix || /\{\+|\{\/[^}]*\*/.test(key);
-    for (const other of this.#byLiterals.get(entry.literals) ?? []) {
+    for (const other of this.#byLiterals.get(entry.literals)) {
       const matched =
         other !== entry && (spans(entry) || !spans(other)) && other.template.match(uri);
       if (matched) yield { uri, entry: other, matched };
@@ -186,13 +185,7 @@ export class ResourceRegistry {
   *ifSlashesMatched(uri: string): Generator<[ResourceEntry, UriTemplate]> {
     for (const [entry, wider] of this.#exploded) {
       // The wider form of a template that repeats the variable cannot be matched, and throws.
-      if (
-        attempt(
-          () => wider.match(uri),
-          () => null,
-        )
-      )
-        yield [entry, wider];
+      if (orNothing(() => wider.match(uri))) yield [entry, wider];
     }
   }
 
@@ -213,15 +206,6 @@ export class ResourceRegistry {
       return yields ? undefined : route;
     }
     return undefined;
-  }
-
-  #changeAlike(
-    { literals }: ResourceEntry,
-    change: (alike: ResourceEntry[]) => ResourceEntry[],
-  ): void {
-    const alike = change(this.#byLiterals.get(literals) ?? []);
-    if (alike.length > 0) this.#byLiterals.set(literals, alike);
-    else this.#byLiterals.delete(literals);
   }
 }
 

@@ -1,4 +1,4 @@
-import type { SearchQuery } from '@mcp-resources/model-tools';
+import type { SearchQuery, Source } from '@mcp-resources/model-tools';
 import type { Auth } from '../../base/auth.ts';
 import type { Awaitable } from '../../base/awaitable.ts';
 import { isPlainObject } from '../../base/json.ts';
@@ -114,6 +114,19 @@ export function hookOf<Definition extends Hooked, Name extends HookName>(
   return hook && READ in hook && hook[READ] !== definition.read ? undefined : hook;
 }
 
-export function takesPatterns({ search, searchPatterns }: Hooked): boolean {
-  return searchPatterns ?? Object(search)[PATTERNS] === true;
+export function isSearched(definition: Hooked & { convert?: unknown; list?: unknown }): boolean {
+  return Boolean(hookOf(definition, 'search') || (definition.convert && definition.list));
+}
+
+/** Under `redact` a source sees no query, since its answer would tell what the hidden text holds. */
+export function queriesTakenBy({
+  definition,
+  redact,
+}: {
+  definition: Hooked;
+  redact: unknown;
+}): Source['takes'] {
+  if (redact || !hookOf(definition, 'search')) return 'none';
+  const { search, searchPatterns = Object(search)[PATTERNS] === true } = definition;
+  return searchPatterns ? 'patterns' : 'text';
 }

@@ -1,5 +1,10 @@
-import type { LineStart, Opened, Part, Place } from '@mcp-resources/model-tools';
-import type { Awaitable } from '../../base/awaitable.ts';
+import {
+  type Opened,
+  type Part,
+  type Place,
+  SECTION_BYTES,
+  Sections,
+} from '@mcp-resources/model-tools';
 import { blob, type Content, type Contents, text } from '../../base/content.ts';
 import { encodingOf, isText, SAMPLE_BYTES } from '../../base/decode.ts';
 import { notFound } from '../../base/errors.ts';
@@ -8,7 +13,6 @@ import { throwIfAborted } from '../../dispatch/request.ts';
 import { asMarkdown, convertContents, UnconvertibleError } from '../resources/convert.ts';
 import { type AllowedRead, toParts } from '../resources/read.ts';
 import { hookOf } from '../resources/source-hooks.ts';
-import { SECTION_BYTES, Sections } from './sections.ts';
 
 /** `redact` gets a text of up to this size whole, since what it hides may span lines. */
 const WHOLE_FOR_REDACT = 16 * 1024 * 1024;
@@ -121,20 +125,8 @@ async function inRanges(
     return partOf(text(all, mimeType), hasMisfit(all));
   }
   await request.reserve(SECTION_BYTES);
-  const sections = new Sections(bytesOf, size, encoding);
-  const start = await locate(sections, place);
-  const lines = await sections.text(start.index);
-  const isLast = start.index >= sections.count - 1;
-  const section = { ...start, isLast, lineEnds: lines.split('\n').length - 1 };
+  const { section, text: lines } = await new Sections(bytesOf, size, encoding).at(place);
   return { ...partOf(text(lines, mimeType), hasMisfit(lines)), section };
-}
-
-function locate(sections: Sections, place: Place): Awaitable<LineStart> {
-  if ('index' in place) return { index: place.index, skip: 0 };
-  if (place.line === 1) return { index: 0, linesBefore: 0, skip: 0 };
-  return place.line > 0
-    ? sections.findLine(place.line, place.from)
-    : sections.findLineFromEnd(-place.line);
 }
 
 function hasMisfit(text: string): boolean {

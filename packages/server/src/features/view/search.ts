@@ -4,36 +4,22 @@ import type {
   Hit,
   SearchOptions,
   SearchQuery,
-  Source,
 } from '@mcp-resources/model-tools';
 import { ErrorCode } from '@mcp-resources/protocol/constants';
 import { type Awaitable, orNothing } from '../../base/awaitable.ts';
-import { HandlerError, mask, type Report } from '../../base/errors.ts';
+import { HandlerError, mask } from '../../base/errors.ts';
 import { isObject } from '../../base/json.ts';
 import { validUri } from '../../base/valid-uri.ts';
-import type { Dispatcher } from '../../dispatch/dispatcher.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
+import type { ResourceServices } from '../resources/access.ts';
 import type { ResourceEntry, Values } from '../resources/entry.ts';
-import type { ReadParts } from '../resources/read.ts';
-import { hookOf, type SearchHit, takesPatterns } from '../resources/source-hooks.ts';
-
-export type ViewParts = ReadParts & { readonly dispatcher: Dispatcher; readonly report: Report };
+import { hookOf, isSearched, queriesTakenBy, type SearchHit } from '../resources/source-hooks.ts';
 
 type Run = Found & { hits: Hit[]; isBare: boolean };
 
 /** What a source that has no list is asked, in place of a query that it may not see. */
 const ANYTHING: SearchQuery = { text: '', regex: false, ignoreCase: true, matches: () => true };
 const MOST_HITS_A_READ = 200;
-
-export function isSearched({ definition }: ResourceEntry): boolean {
-  return Boolean(hookOf(definition, 'search') || (definition.convert && definition.list));
-}
-
-/** Under `redact` a source sees no query, since its answer would tell what the hidden text holds. */
-export function queriesTakenBy({ definition, redact }: ResourceEntry): Source['takes'] {
-  if (redact || !hookOf(definition, 'search')) return 'none';
-  return takesPatterns(definition) ? 'patterns' : 'text';
-}
 
 /** What a definition's own `search` finds, as far as the caller could read it. */
 export async function* search(
@@ -42,10 +28,10 @@ export async function* search(
   options: SearchOptions,
   view: CallerView,
   { auth }: McpRequest,
-  { registry, access, dispatcher, report }: ViewParts,
+  { registry, access, dispatcher, report }: ResourceServices,
 ): AsyncGenerator<Found> {
   const entry = registry.get(template);
-  if (!entry || !isSearched(entry) || (await entry.visibleTo?.(auth)) === false) return;
+  if (!entry || !isSearched(entry.definition) || (await entry.visibleTo?.(auth)) === false) return;
   const { list, convert, mimeType } = entry.definition;
   const hook = hookOf(entry.definition, 'search');
   const takes = queriesTakenBy(entry);

@@ -8,8 +8,8 @@ import { outcomeOf, withOutcome } from '../../base/outcome.ts';
 import { describe } from '../../base/schema.ts';
 import { HandlerContext } from '../../dispatch/handler-context.ts';
 import type { ResourceEntry } from '../resources/entry.ts';
-import type { OwnTool } from '../tools/entry.ts';
-import { createView, type ViewParts } from './view.ts';
+import type { OwnTool } from '../tools/tools.ts';
+import { createView, loadOpening, type ViewParts } from './view.ts';
 
 /** How the tools for a model answer. */
 export interface ResourceToolsOptions {
@@ -61,7 +61,9 @@ export class ModelTools {
   #tool(make: (tools: Package) => ModelTool): OwnTool {
     let loaded: Promise<[ModelTool, Package]> | undefined;
     const load = () => {
-      loaded ??= import('@mcp-resources/model-tools').then((tools) => [make(tools), tools]);
+      loaded ??= Promise.all([import('@mcp-resources/model-tools'), loadOpening()]).then(
+        ([tools]) => [make(tools), tools],
+      );
       return loaded;
     };
     const maxChars = this.#maxChars;

@@ -14,9 +14,8 @@ import { MiddlewareError } from '../../dispatch/middleware.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
 import { FAILED_SOURCES } from '../catalog/page.ts';
 import type { ResourceEntry } from '../resources/entry.ts';
-import { readResource } from '../resources/read.ts';
-import { asText, open } from './open.ts';
-import { isSearched, queriesTakenBy, type ViewParts as SearchParts, search } from './search.ts';
+import { type ReadServices, readResource } from '../resources/read.ts';
+import { isSearched, queriesTakenBy } from '../resources/source-hooks.ts';
 
 /** The view's subscriptions, which a higher layer keeps. */
 export interface Follows {
@@ -24,9 +23,17 @@ export interface Follows {
   mayFollow(uri: string, request: McpRequest): Promise<boolean>;
 }
 
-export type ViewParts = SearchParts & { readonly follows: Follows };
+export type ViewParts = ReadServices & { readonly follows: Follows };
 
 const LIST_METHODS = { resourceTemplates: 'resources/templates/list', resources: 'resources/list' };
+
+let opening: Promise<typeof import('./open.ts')> | undefined;
+
+/** Loads the reading of parts on first use, so that a server which only reads and lists never does. */
+export function loadOpening(): NonNullable<typeof opening> {
+  opening ??= import('./open.ts');
+  return opening;
+}
 
 /** The server as the caller of `request` sees it. All that it gives comes from nested requests. */
 export function createView(request: McpRequest, parts: ViewParts): CallerView {
@@ -37,6 +44,7 @@ export function createView(request: McpRequest, parts: ViewParts): CallerView {
     use: (opened: Opened) => Promise<Result>,
     standsIn: boolean,
   ): Promise<Result> => {
+    const { open, asText } = await loadOpening();
     let result: Result | undefined;
     const show = async (opened: Opened) => {
       result = await use(opened);
@@ -114,7 +122,11 @@ export function createView(request: McpRequest, parts: ViewParts): CallerView {
       }
     },
 
-    search: (template, query, options) => search(template, query, options, view, request, parts),
+    async *search(template, query, options) {
+      const { search } = await import('./search.ts');
+      yield* search(template, query, options, view, request, parts);
+    },
+
     follow: (uri, onChange) => follows.follow(uri, onChange, request),
     mayFollow: (uri) => follows.mayFollow(uri, request),
   };
@@ -127,7 +139,7 @@ function sourceOf(entry: ResourceEntry): Source {
     template: entry.key,
     isTemplate: entry.isTemplate,
     lists: definition.list !== undefined,
-    searches: isSearched(entry),
+    searches: isSearched(definition),
     converts: definition.convert !== undefined,
     takes: queriesTakenBy(entry),
     localRoots: definition.localRoots ?? [],

@@ -1,7 +1,8 @@
-import type { LineStart, Mark } from '@mcp-resources/model-tools';
+import type { LineStart, Mark, Place, Section } from '../view.ts';
 
 type ReadRange = (start: number, end: number) => Promise<Uint8Array>;
 
+/** The size of a section, before its edges move to fall between lines. */
 export const SECTION_BYTES = 256 * 1024;
 /** How far back a section's edge moves to fall between lines. */
 const REACH = 64 * 1024;
@@ -12,7 +13,7 @@ const LINE_FEED = 10;
  * content, so no client can have a secret cut in two on its way through `redact`.
  */
 export class Sections {
-  readonly count: number;
+  readonly #count: number;
   readonly #read: ReadRange;
   readonly #size: number;
   readonly #encoding: string;
@@ -20,25 +21,41 @@ export class Sections {
   readonly #width: number;
 
   constructor(read: ReadRange, size: number, encoding: string) {
-    this.count = Math.ceil(size / SECTION_BYTES);
+    this.#count = Math.ceil(size / SECTION_BYTES);
     this.#read = read;
     this.#size = size;
     this.#encoding = encoding;
     this.#width = encoding.startsWith('utf-16') ? 2 : 1;
   }
 
+  /** The section that holds a place, and its text. */
+  async at(place: Place): Promise<{ section: Section; text: string }> {
+    const start = await this.#locate(place);
+    const text = await this.#text(start.index);
+    const isLast = start.index >= this.#count - 1;
+    return { section: { ...start, isLast, lineEnds: text.split('\n').length - 1 }, text };
+  }
+
+  async #locate(place: Place): Promise<LineStart> {
+    if ('index' in place) return { index: place.index, skip: 0 };
+    if (place.line === 1) return { index: 0, linesBefore: 0, skip: 0 };
+    return place.line > 0
+      ? this.#findLine(place.line, place.from)
+      : this.#findLineFromEnd(-place.line);
+  }
+
   /** A stray byte must not put the rest of a log out of reach, so it becomes U+FFFD. */
-  async text(index: number): Promise<string> {
+  async #text(index: number): Promise<string> {
     const decoder = new TextDecoder(this.#encoding, { ignoreBOM: index > 0 });
     return decoder.decode(await this.#bytes(index), { stream: true });
   }
 
   /** Counts on from a section that is not past the line. */
-  async findLine(line: number, from: Mark = { index: 0 }): Promise<LineStart> {
+  async #findLine(line: number, from: Mark = { index: 0 }): Promise<LineStart> {
     for (let { index, linesBefore = 0 } = from; ; index++) {
       const { lineEnds, isEnded } = await this.#lines(index);
       const skip = line - 1 - linesBefore;
-      if (skip < lineEnds + (isEnded ? 0 : 1) || index >= this.count - 1) {
+      if (skip < lineEnds + (isEnded ? 0 : 1) || index >= this.#count - 1) {
         return { index, linesBefore, skip };
       }
       linesBefore += lineEnds;
@@ -46,11 +63,11 @@ export class Sections {
   }
 
   /** Counts back from the end, where the last line is the first. */
-  async findLineFromEnd(lines: number): Promise<LineStart> {
+  async #findLineFromEnd(lines: number): Promise<LineStart> {
     let wanted = lines;
-    for (let index = this.count - 1; ; index--) {
+    for (let index = this.#count - 1; ; index--) {
       const { lineEnds, isEnded } = await this.#lines(index);
-      if (index === this.count - 1 && isEnded) wanted++;
+      if (index === this.#count - 1 && isEnded) wanted++;
       const skip = Math.max(lineEnds - wanted + 1, 0);
       if (index === 0) return { index, linesBefore: 0, skip };
       if (skip > 0) return { index, skip };
@@ -60,7 +77,7 @@ export class Sections {
 
   async #lines(index: number): Promise<{ lineEnds: number; isEnded: boolean }> {
     if (this.#width > 1) {
-      const text = await this.text(index);
+      const text = await this.#text(index);
       return { lineEnds: text.split('\n').length - 1, isEnded: text.endsWith('\n') };
     }
     const bytes = await this.#bytes(index);
@@ -77,7 +94,7 @@ export class Sections {
     const bytes = await this.#read(from, Math.max(Math.min(end + 2, this.#size), from));
     return bytes.subarray(
       index === 0 ? 0 : this.#edge(bytes, start - from),
-      index >= this.count - 1 ? bytes.length : this.#edge(bytes, end - from),
+      index >= this.#count - 1 ? bytes.length : this.#edge(bytes, end - from),
     );
   }
 
