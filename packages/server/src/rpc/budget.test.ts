@@ -444,3 +444,34 @@ test.each([
     expect(replied).toEqual([-31001, refusal]);
   },
 );
+
+describe('while unsent answers are at their ceiling', () => {
+  async function atCeiling(extras = {}) {
+    const { server } = serveSizes({ limits: { unsentBytes: 300 * KB } });
+    const reader = client(server, undefined, extras);
+    reader.stall();
+    await settled(reader.read('plain://200/a'));
+    const errorOf = async (uri) => {
+      await settled(reader.read(uri));
+      return reader.received.at(-1).error;
+    };
+    return { server, errorOf };
+  }
+
+  test('a large error is dropped like any other answer', async () => {
+    const { server, errorOf } = await atCeiling();
+    const error = new ResourceError('Upstream failed', { data: 'x'.repeat(200 * KB) });
+    server.resource('fails://a', { name: 'A', read: () => Promise.reject(error) });
+    expect((await errorOf('fails://a')).code).toBe(-31001);
+  });
+
+  test('an answer that its channel could never take is not put off for later', async () => {
+    const { errorOf } = await atCeiling({ maxResponseSize: 250 * KB });
+    expect((await errorOf('plain://400/a')).message).toMatch('too large for this client');
+  });
+
+  test('an answer whose contents were reserved to the byte is sent', async () => {
+    const { errorOf } = await atCeiling();
+    expect(await errorOf('sized://200/a')).toBeUndefined();
+  });
+});

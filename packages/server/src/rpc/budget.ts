@@ -91,7 +91,8 @@ export class Budget {
 
   /** Whether an answer that exists may wait to be sent. */
   admits(claim: Claim, bytes: number): boolean {
-    const isReserved = claim.state === 'large' && bytes <= this.#counted(claim);
+    // A handler reserves for its contents, and cannot know the size of the message around them.
+    const isReserved = claim.state === 'large' && bytes <= this.#counted(claim) + TINY_ANSWER;
     if (bytes <= SMALL_ANSWER || isReserved || this.#unsent === 0) return true;
     // The last quarter is kept for clients with nothing unsent, so that one cannot take it all.
     const hasUnsent = Boolean(this.#accounts.get(claim.client)?.unsent);

@@ -14,7 +14,7 @@ export type CloseReason =
 
 /** The way to one client, which a transport provides. Its methods must not throw. */
 export interface Channel {
-  /** The most bytes that this transport's usual clients take in one message. Sources may heed it. */
+  /** The most bytes that the client takes in one message. A larger answer becomes an error. */
   readonly maxResponseSize?: number;
   /**
    * Takes one message: JSON text with no line break in it. Return `false` when your buffer is full,

@@ -262,8 +262,8 @@ export class OpenRequest implements WireRequest, Pending {
     const error = mask(thrown, this.#core.report);
     if (this.#running > 0) this.#abort(error);
     const json = this.#codec.encodeError(error, this.id);
-    const tooLarge = this.output.sizeError(json);
-    const sent = tooLarge ? this.#codec.encodeError(tooLarge, this.id) : json;
+    const refusal = this.#refusalOf(json);
+    const sent = refusal ? this.#codec.encodeError(refusal, this.id) : json;
     this.#end(sent, outcomeOf(thrown), thrown, true);
   }
 
@@ -282,8 +282,9 @@ export class OpenRequest implements WireRequest, Pending {
 
   #refusalOf(json: string): ResourceError | undefined {
     const { budget, limits } = this.#core;
-    if (json.length <= TINY_ANSWER || budget.admits(this.#openClaim(), json.length))
-      return this.output.sizeError(json);
+    const tooLarge = this.output.sizeError(json);
+    if (tooLarge || json.length <= TINY_ANSWER || budget.admits(this.#openClaim(), json.length))
+      return tooLarge;
     const why = `answer was dropped, as too many large ones wait to be sent: limits.unsentBytes is ${limits.unsentBytes}`;
     if (this.incoming.method !== 'tools/call') return limitReached(`The ${why}`);
     // No refusal, since on HTTP's 429 a client or a proxy may run the tool again.

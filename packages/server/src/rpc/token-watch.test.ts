@@ -51,3 +51,15 @@ test('with reauthenticateMs: false, a token is checked only once', async () => {
   await vi.advanceTimersByTimeAsync(60 * MINUTE);
   expect(close).not.toHaveBeenCalled();
 });
+
+test("a transport's own check that throws at once counts as an outage", async () => {
+  const { server, errors } = serve();
+  const close = vi.fn();
+  const reauthenticate = () => {
+    throw new Error('Away');
+  };
+  server.endpoint.connect({ send: () => true, close }, { auth: ada, reauthenticate });
+  await vi.advanceTimersByTimeAsync(7 * MINUTE);
+  expect(close).toHaveBeenCalledWith('expired');
+  expect(errors).toHaveLength(1);
+});

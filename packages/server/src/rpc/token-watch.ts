@@ -2,7 +2,6 @@ import { setAlarm } from '../base/alarm.ts';
 import { type Auth, timeLeft } from '../base/auth.ts';
 import { within } from '../base/awaitable.ts';
 import { InsufficientScopeError, tokenEnded } from '../base/errors.ts';
-import type { Caller } from './channel.ts';
 import type { Core, Haltable } from './core.ts';
 
 /** How long `authenticate` may take to confirm a token. */
@@ -11,13 +10,15 @@ const CONFIRM_MS = 30_000;
 /** How long a token is trusted while it cannot be checked, so that a provider's outage does not drop everyone. */
 const OUTAGE_MS = 5 * 60_000;
 
+type Check = () => Promise<Auth | undefined>;
+
 /**
  * Ends an outlet when its token expires, or is no longer accepted when it is checked again.
  * Gives the function that stops this.
  */
 export function watchToken(
   outlet: Haltable,
-  reauthenticate: Caller['reauthenticate'],
+  reauthenticate: Check | undefined,
   { timeouts: { reauthenticateMs }, report }: Core,
 ): () => void {
   let cancel: (() => void) | undefined;
@@ -34,8 +35,9 @@ export function watchToken(
     if (left !== Number.POSITIVE_INFINITY)
       cancel = setAlarm(left, () => outlet.halt('expired', tokenEnded('token-expired')));
   };
-  const holderNow = async (checking: Promise<Auth | undefined>) => {
+  const holderNow = async (check: Check) => {
     try {
+      const checking = check();
       if (!(await within(CONFIRM_MS, checking)))
         throw new Error(`authenticate did not answer within ${CONFIRM_MS} ms`);
       const auth = await checking;
@@ -48,9 +50,9 @@ export function watchToken(
       return Date.now() - failingSince < OUTAGE_MS ? outlet.auth : undefined;
     }
   };
-  const recheck = async (check: () => Promise<Auth | undefined>) => {
+  const recheck = async (check: Check) => {
     awaitExpiry();
-    const auth = await holderNow(check());
+    const auth = await holderNow(check);
     if (isStopped) return;
     cancel?.();
     if (!auth || auth.subject !== outlet.auth?.subject)
