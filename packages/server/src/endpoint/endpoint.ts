@@ -1,4 +1,4 @@
-import { type Authenticate, timeLeft } from '../base/auth.ts';
+import type { Authenticate } from '../base/auth.ts';
 import { attempt } from '../base/awaitable.ts';
 import type { Limits, Timeouts } from '../base/options.ts';
 import { Quota } from '../base/quota.ts';
@@ -16,8 +16,6 @@ import { Conversation } from '../rpc/conversation.ts';
 import type { Core } from '../rpc/core.ts';
 import { ReplyOutlet } from '../rpc/outlet.ts';
 import { ConnectionOutlet } from './connection-outlet.ts';
-
-const CLOSED_LINK: Link = { resume() {}, end() {}, abort() {} };
 
 /** All that a transport needs of a server. */
 export interface Endpoint {
@@ -57,14 +55,13 @@ export function createEndpoint(
     limits,
     timeouts,
     authenticate,
-    sessions: forValidTokens(sessions),
+    sessions,
     report,
     emit: (event) => observers.emit(event),
     connect: (channel, caller) => new ConnectionOutlet(core, channel, caller ?? {}),
     exchange(message, channel, options = {}) {
-      if (hasExpired(options)) return turnAway(channel);
       const outlet = new ReplyOutlet(core, channel, options);
-      new Conversation(core, stateless).receive(message, outlet);
+      if (!outlet.closed) new Conversation(core, stateless).receive(message, outlet);
       return outlet;
     },
     onClose(listener) {
@@ -74,27 +71,4 @@ export function createEndpoint(
       return () => closers.delete(listener);
     },
   };
-}
-
-function forValidTokens(sessions: Sessions): Sessions {
-  return {
-    open: (message, channel, caller, onSession) =>
-      hasExpired(caller) ? turnAway(channel) : sessions.open(message, channel, caller, onSession),
-    exchange: (id, message, channel, caller) =>
-      hasExpired(caller) ? turnAway(channel) : sessions.exchange(id, message, channel, caller),
-    stream: (id, channel, caller) =>
-      hasExpired(caller) ? turnAway(channel) : sessions.stream(id, channel, caller),
-    end: (id, channel, caller) =>
-      hasExpired(caller) ? turnAway(channel) : sessions.end(id, channel, caller),
-  };
-}
-
-/** A token that was good when the transport checked it may run out while the message arrives. */
-function hasExpired({ auth }: Caller): boolean {
-  return timeLeft(auth) <= 0;
-}
-
-function turnAway(channel: Channel): Link {
-  channel.close('expired');
-  return CLOSED_LINK;
 }

@@ -80,9 +80,6 @@ export function createGate(endpoint: Endpoint, options: GateOptions = {}): Gate 
   const described = options.protectedResource ?? authenticate?.protectedResource ?? {};
   checkProtectedResource(described);
 
-  /** The last host that was admitted, which is nearly always the next one too. */
-  let lastHost: string | undefined;
-
   const refuseToken = (host: string, path: string) =>
     deny(401, 'The token is invalid or expired', challenge(described, host, path, 'invalid_token'));
 
@@ -111,13 +108,12 @@ export function createGate(endpoint: Endpoint, options: GateOptions = {}): Gate 
 
   return {
     checkSource(host = '', origin) {
-      if (host !== lastHost && !hosts.test(host)) {
+      if (!hosts.test(host)) {
         return deny(
           403,
           `The host "${host}" is not allowed. Add it to allowedHosts (in the command, --allowed-host).`,
         );
       }
-      lastHost = host;
       if (origin !== undefined && !admitsPage(origin, host)) {
         return deny(
           403,

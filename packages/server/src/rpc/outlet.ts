@@ -1,4 +1,4 @@
-import type { Auth } from '../base/auth.ts';
+import { type Auth, timeLeft } from '../base/auth.ts';
 import type { Awaitable } from '../base/awaitable.ts';
 import { detailOf, ResourceError, refusalOf } from '../base/errors.ts';
 import { withOutcome } from '../base/outcome.ts';
@@ -231,13 +231,15 @@ export abstract class Outlet implements Link, Output, Responder, Haltable {
   }
 }
 
-/** An outlet for one message, which its answer closes. */
+/** An outlet for one message, which its answer closes. For a token that has expired, it starts closed. */
 export class ReplyOutlet extends Outlet {
   readonly #channel: ReplyChannel;
 
   constructor(core: Core, channel: ReplyChannel, options: ExchangeOptions) {
     super(core, channel, options);
     this.#channel = channel;
+    // A token that was good when the transport checked it may run out while the message arrives.
+    if (timeLeft(this.auth) <= 0) this.close('expired');
   }
 
   reply({ json, error, onSent }: Reply): void {

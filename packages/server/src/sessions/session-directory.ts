@@ -1,6 +1,7 @@
 import { ErrorCode } from '@mcp-resources/protocol/constants';
 import type { StoredSession } from '../backplane/backplane.ts';
 import { MemorySessionStore } from '../backplane/memory-session-store.ts';
+import type { Awaitable } from '../base/awaitable.ts';
 import { RefusedError, shuttingDown } from '../base/errors.ts';
 import { overLimit, Quota } from '../base/quota.ts';
 import type { McpRequest } from '../dispatch/request.ts';
@@ -15,6 +16,8 @@ import { HostedSession } from './hosted-session.ts';
 import { isStreaming, Lease, policyOf } from './lease.ts';
 
 const SESSION_ID = /^[\da-f-]{36}$/;
+
+type Action = (session: HostedSession, lease: Lease) => Awaitable<void>;
 
 /** Finds the session of each legacy message, wherever the session began. */
 export class SessionDirectory implements Sessions {
@@ -54,21 +57,17 @@ export class SessionDirectory implements Sessions {
     const outlet = new ReplyOutlet(this.#core, channel, caller);
     const beginSession = async (state: SessionState, request: McpRequest) =>
       onSession(await this.#create(state, request));
-    new Conversation(this.#core, {
-      inFlight: this.#opening,
-      isStateless: true,
-      beginSession,
-    }).receive(message, outlet);
+    const kind = { inFlight: this.#opening, isStateless: true, beginSession };
+    if (!outlet.closed) new Conversation(this.#core, kind).receive(message, outlet);
     return outlet;
   }
 
   exchange(id: string, message: unknown, channel: ReplyChannel, caller: Caller): Link {
     const outlet = new ReplyOutlet(this.#core, channel, caller);
-    if (this.#exchangeAtOnce(id, message, outlet)) return outlet;
-    return this.#serve(id, outlet, 'request', message, (session, _lease, onReady) => {
-      session.conversation.receive(message, outlet);
-      onReady();
-    });
+    if (outlet.closed || this.#exchangeAtOnce(id, message, outlet)) return outlet;
+    return this.#serve(id, outlet, message, (session) =>
+      session.conversation.receive(message, outlet),
+    );
   }
 
   stream(id: string, channel: StreamChannel, caller: Caller): Link {
@@ -78,23 +77,13 @@ export class SessionDirectory implements Sessions {
       if (!isOpen) channel.open();
       isOpen = true;
     };
-    return this.#serve(
-      id,
-      outlet,
-      'stream',
-      undefined,
-      (session, lease, onReady) =>
-        session.stream(outlet, lease, () => {
-          open();
-          onReady();
-        }),
-      open,
-    );
+    const start: Action = (session, lease) => session.stream(outlet, lease, open);
+    return this.#serve(id, outlet, undefined, start, open);
   }
 
   end(id: string, channel: ReplyChannel, caller: Caller): Link {
     const outlet = new ReplyOutlet(this.#core, channel, caller);
-    return this.#serve(id, outlet, 'request', undefined, async (session) => {
+    return this.#serve(id, outlet, undefined, async (session) => {
       await session.end(outlet);
       outlet.close('finished');
     });
@@ -124,23 +113,26 @@ export class SessionDirectory implements Sessions {
     return true;
   }
 
+  /** Only a stream has `onHeld`, as only a stream waits for a store that is away. */
   #serve(
     id: string,
     outlet: ReplyOutlet,
-    purpose: 'request' | 'stream',
     message: unknown,
-    action: (session: HostedSession, lease: Lease, onReady: () => void) => unknown,
+    action: Action,
     onHeld?: () => void,
   ): Link {
+    if (outlet.closed) return outlet;
     // While the message waits for its session, it has no request that would hold the outlet open.
     const onReady = outlet.owe();
     let lease: Lease | undefined;
     const findAndAct = async () => {
       if (this.#core.activity.closed) throw shuttingDown();
       if (!SESSION_ID.test(id)) throw unknownSession();
-      lease ??= new Lease(this.#core.store, id, outlet, purpose);
+      lease ??= new Lease(this.#core.store, id, outlet, onHeld ? 'stream' : 'request');
       const session = await this.#find(id, outlet, lease);
-      if (session) await action(session, lease, onReady);
+      if (!session) return;
+      await action(session, lease);
+      onReady();
     };
     outlet.keep();
     findAndAct().catch((error) => {
