@@ -14,6 +14,7 @@ export function overhear(backplane: Backplane) {
   heard.stop = backplane.listen({
     message: (message) => heard.messages.push(message),
     gap: () => heard.gaps++,
+    down() {},
     error: (error) => heard.errors.push(error),
   });
   return heard;
