@@ -3,7 +3,7 @@ export { ErrorCode } from '@mcp-resources/protocol/constants';
 export type { ServerStatus } from './assemble.ts';
 export type { AccessRule, Auth, Authenticate } from './base/auth.ts';
 export type { Awaitable } from './base/awaitable.ts';
-export type { Block, Blocks } from './base/blocks.ts';
+export type { Block, Blocks } from './base/content.ts';
 export { type Bytes, blob, type Content, json, text } from './base/content.ts';
 export { InsufficientScopeError, RateLimitError, ResourceError } from './base/errors.ts';
 export type {

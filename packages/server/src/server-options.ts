@@ -3,18 +3,20 @@ import type { Backplane } from './backplane/backplane.ts';
 import { memoryBackplane } from './backplane/memory-backplane.ts';
 import type { Auth, Authenticate, TenantOf } from './base/auth.ts';
 import { attempt, isPending } from './base/awaitable.ts';
-import { checkCount, checkNames, withDefaults } from './base/check-options.ts';
 import type { Report } from './base/errors.ts';
 import type { Frozen } from './base/json.ts';
 import { mendMetadata } from './base/mend-metadata.ts';
 import {
   type CacheHint,
   checkCacheHint,
+  checkCount,
+  checkNames,
   DEFAULT_LIMITS,
   DEFAULT_TIMEOUTS,
   type Limits,
   type SubscriptionEvent,
   type Timeouts,
+  withDefaults,
 } from './base/options.ts';
 import { metadata } from './features/catalog/check-definition.ts';
 import type { ResourceToolsOptions } from './features/view/tools.ts';

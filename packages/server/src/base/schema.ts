@@ -1,8 +1,7 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
 import type { Report } from './errors.ts';
 import { isObject, type JsonObject, stringify } from './json.ts';
-import { jsonSchemaValidator } from './json-schema.ts';
-import { mendPatterns } from './schema-patterns.ts';
+import { jsonSchemaValidator, mendPatterns } from './json-schema.ts';
 
 /** A Standard Schema that can also describe itself as JSON Schema, or plain JSON Schema. */
 export type Schema = StandardSchemaV1 | { readonly [keyword: string]: unknown };

@@ -1,8 +1,8 @@
 import type { ListOptions } from '@mcp-resources/model-tools';
 import type { Awaitable } from '../base/awaitable.ts';
+import { untilAborted } from '../base/awaitable.ts';
 import { notFound } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
-import { untilAborted } from '../base/on-abort.ts';
 import type { Limits } from '../base/options.ts';
 import { outcomeOf } from '../base/outcome.ts';
 import { outcomeOfAbort } from './deadline.ts';

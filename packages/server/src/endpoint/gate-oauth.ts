@@ -1,5 +1,5 @@
-import { checkNames } from '../base/check-options.ts';
 import { checkScopes } from '../base/errors.ts';
+import { checkNames } from '../base/options.ts';
 import { LOOPBACK_HOST } from './gate-sources.ts';
 
 const WELL_KNOWN = '/.well-known/oauth-protected-resource';

@@ -1,7 +1,6 @@
 import { ErrorCode } from '@mcp-resources/protocol/constants';
-import { type Auth, type Authenticate, timeLeft } from '../base/auth.ts';
+import { type Auth, type Authenticate, rememberToken, timeLeft } from '../base/auth.ts';
 import { InsufficientScopeError } from '../base/errors.ts';
-import { rememberToken } from '../base/tokens.ts';
 import type { ServerEvent } from '../dispatch/observers.ts';
 import type { Caller } from '../rpc/channel.ts';
 import type { Endpoint } from './endpoint.ts';

@@ -1,6 +1,5 @@
-import { patient } from '../base/awaitable.ts';
+import { patient, untilAborted } from '../base/awaitable.ts';
 import { refusalOf } from '../base/errors.ts';
-import { untilAborted } from '../base/on-abort.ts';
 import { outcomeOf } from '../base/outcome.ts';
 import { holdRequest } from '../base/workerd.ts';
 import { DerivedRequest } from '../dispatch/nested-request.ts';

@@ -1,10 +1,9 @@
 import { MODERN_REVISION } from '@mcp-resources/protocol/constants';
 import { both, type Visibility, visibility } from '../../base/auth.ts';
 import { attempt } from '../../base/awaitable.ts';
-import { checkNames } from '../../base/check-options.ts';
 import { HandlerError, invalidParams, methodNotFound } from '../../base/errors.ts';
 import { isObject, type JsonObject, stringify } from '../../base/json.ts';
-import { checkCacheHint, publicBesideRule } from '../../base/options.ts';
+import { checkCacheHint, checkNames, publicBesideRule } from '../../base/options.ts';
 import { withOutcome } from '../../base/outcome.ts';
 import * as is from '../../base/params.ts';
 import { explain, type Validate, validator } from '../../base/schema.ts';

@@ -1,6 +1,6 @@
 import { visibility } from '../../base/auth.ts';
 import { isPending } from '../../base/awaitable.ts';
-import { checkNames } from '../../base/check-options.ts';
+import { checkNames } from '../../base/options.ts';
 import type { Middleware } from '../../dispatch/middleware.ts';
 import { Owner } from '../../dispatch/owner.ts';
 import type { NamedCatalog } from '../catalog/catalog.ts';

@@ -1,7 +1,7 @@
 import type { Icon, PromptArgument, Role } from '@mcp-resources/protocol';
 import type { AccessRule } from '../../base/auth.ts';
 import type { Awaitable } from '../../base/awaitable.ts';
-import type { Blocks } from '../../base/blocks.ts';
+import type { Blocks } from '../../base/content.ts';
 import type { Frozen } from '../../base/json.ts';
 import type { Schema, Validated } from '../../base/schema.ts';
 import type { Context } from '../../dispatch/context.ts';

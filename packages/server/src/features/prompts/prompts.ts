@@ -5,7 +5,7 @@ import type {
   PromptMessage,
 } from '@mcp-resources/protocol';
 import { both, visibility } from '../../base/auth.ts';
-import { toBlocks } from '../../base/blocks.ts';
+import { toBlocks } from '../../base/content.ts';
 import { HandlerError, type Report } from '../../base/errors.ts';
 import { isObject, type JsonObject } from '../../base/json.ts';
 import * as is from '../../base/params.ts';

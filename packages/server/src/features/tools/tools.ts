@@ -1,6 +1,6 @@
 import type { CallToolResult, Tool } from '@mcp-resources/protocol';
 import { both, visibility } from '../../base/auth.ts';
-import { toBlocks } from '../../base/blocks.ts';
+import { toBlocks } from '../../base/content.ts';
 import { HandlerError, mask, type Report, refusalOf } from '../../base/errors.ts';
 import { isObject, type JsonObject, stringify } from '../../base/json.ts';
 import * as is from '../../base/params.ts';

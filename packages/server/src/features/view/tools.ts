@@ -1,9 +1,9 @@
 import type { ModelTool, Template } from '@mcp-resources/model-tools';
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { attempt, orNothing } from '../../base/awaitable.ts';
-import { checkCount, checkNames } from '../../base/check-options.ts';
 import { ResourceError, refusalOf } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
+import { checkCount, checkNames } from '../../base/options.ts';
 import { outcomeOf, withOutcome } from '../../base/outcome.ts';
 import { describe } from '../../base/schema.ts';
 import { HandlerContext } from '../../dispatch/handler-context.ts';
