@@ -475,3 +475,13 @@ describe('while unsent answers are at their ceiling', () => {
     expect(await errorOf('sized://200/a')).toBeUndefined();
   });
 });
+
+test("an extension's notification over the channel's limit fails its request", async () => {
+  const { server } = serve();
+  const call = (_, { notify }) => notify('notifications/a', { text: 'x'.repeat(200 * KB) });
+  server.extension('com.example/a', { methods: { 'a/tell': { call } } });
+  const reader = client(server, undefined, { maxResponseSize: 100 * KB });
+  reader.send(reader.message('a/tell', {}));
+  await settled();
+  expect(reader.received).toMatchObject([{ error: { data: { maxResponseSize: 100 * KB } } }]);
+});

@@ -61,7 +61,11 @@ export function extensionWire(core: Core, parts: ViewParts): Wire<OpenRequest> {
     async notify(request, method, params) {
       const { output, signal } = request;
       if (request.done) return;
-      output.send(notification(method, params));
+      const json = notification(method, params);
+      const tooLarge = output.sizeError(json);
+      // Its request fails, since a client hangs up on such a message and must not miss it unawares.
+      if (tooLarge) return request.reject(tooLarge);
+      output.send(json);
       if (!output.full || output.isEnding) return;
       const waiter = { flush: ignore };
       const drained = new Promise<void>((flush) =>
