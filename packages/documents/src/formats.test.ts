@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import { writeXlsx } from 'hucre';
 import { describe, expect, it } from 'vitest';
 import { docx, epub, openDocument, pdf, pptx, SCAN, xlsx, zip } from './documents.fixture.ts';
 import { documents } from './index.ts';
@@ -79,6 +80,12 @@ describe('a workbook', () => {
     );
   });
 
+  it('gives its text boxes', async () => {
+    const textBoxes = [{ text: 'Unaudited', anchor: { from: { row: 2, col: 0 } } }];
+    const bytes = await writeXlsx({ sheets: [{ name: 'One', rows: [['x']], textBoxes }] });
+    expect(await textOf('a.xlsx', bytes)).toMatch(/\| x \|.*\n\nUnaudited$/s);
+  });
+
   it('may have a chart on a sheet of its own', async () => {
     const text = await textOf('a.xlsx', xlsx({ One: [['x']], Plot: 'chart', Two: [['y']] }));
     expect(text).toMatch(/<!-- sheet One -->\n.*\| x \|.*<!-- sheet Two -->\n.*\| y \|/s);
@@ -123,6 +130,16 @@ it.each([
   ],
   ['old.html', Buffer.from('<meta charset="windows-1252"><p>Caf\xe9 \x805', 'latin1'), /^Café €5$/],
   ['hyphen.html', '<p>SF&#8209;1008', /^SF-1008$/],
+  [
+    'spaces.html',
+    '<p><span>a</span><span class="x"> </span>b<font><span>\n</span></font>c<span> <b>d</b></span>',
+    /^a b c d$/,
+  ],
+  [
+    'hidden.html',
+    '<div style="DISPLAY: none"><p>a<b>b</b></div><p style="position:absolute">c',
+    /^c$/,
+  ],
   ['resaved.html', '<meta charset="windows-1252"><p>Café', /^Café$/],
   ['wide.html', Buffer.from('\ufeff<p>Café', 'utf16le'), /^Café$/],
   ['empty.docx', '', /^$/],

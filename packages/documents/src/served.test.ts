@@ -133,7 +133,9 @@ describe.each([
       { allowInstance: ({ params }) => params.path !== 'hidden.pdf' },
     );
     const found = await search('absent');
-    expect(found).toContain('3 documents could not be looked into');
+    expect(found).toContain(
+      '3 documents could not be looked into (file:///locked.pdf, file:///old.zip, file:///scan.pdf).',
+    );
     expect(found).toContain('Scanned pages of 1 document');
     expect(found).not.toContain('hidden');
     expect(await part('scan.pdf')).toMatch(
@@ -209,12 +211,55 @@ describe.each([
     await vi.waitUntil(() => stuck.mock.calls.length === 12, 10_000);
     await vi.advanceTimersByTimeAsync(25_000);
     await searching;
-    await vi.waitUntil(() => stuck.mock.calls.length === 24, 10_000);
+    // The first is asked for again by what goes on after the search.
+    const isFirst = ([{ uri }]) => uri === 'file:///10.pdf';
+    await vi.waitUntil(() => stuck.mock.calls.filter(isFirst).length === 2, 10_000);
     await server.close();
     await late;
     await vi.advanceTimersByTimeAsync(25_000);
-    expect(stuck).toHaveBeenCalledTimes(24);
+    expect(stuck.mock.calls.length).toBeLessThan(30);
   });
+
+  it.each(['lines', 'files', 'ranked'])(
+    'passes over a slow document for %s, unless no other has a hit',
+    async (mode) => {
+      let release: (conversion: unknown) => void;
+      const late = new Promise((resolve) => (release = resolve));
+      const slow = vi.fn(async ({ uri }) => (uri.endsWith('a.pdf') ? late : { text: 'Tea' }));
+      const { search } = serveFiles(
+        { 'a.pdf': CLAIM, 'b.pdf': CLAIM },
+        { convert: { ...convert, convert: slow } },
+      );
+      const asked = (name) => slow.mock.calls.filter(([{ uri }]) => uri.endsWith(name)).length;
+      const passTime = async (until) => {
+        await vi.waitUntil(until, 10_000);
+        await vi.advanceTimersByTimeAsync(5000);
+      };
+      vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'], shouldAdvanceTime: true });
+
+      const [found] = await Promise.all([search('tea', { mode }), passTime(() => asked('a.pdf'))]);
+      expect(found).toMatch(/^file:\/\/\/b\.pdf:/);
+      expect(found).toContain(
+        'Ask again soon for 1 document still being converted (file:///a.pdf).',
+      );
+
+      const searching = search('coffee', { mode });
+      await passTime(() => asked('a.pdf') === 2);
+      await vi.waitUntil(() => asked('a.pdf') === 3, 10_000);
+      release({ text: 'Coffee' });
+      expect(await searching).toMatch(/^file:\/\/\/a\.pdf:/);
+      expect(await searching).not.toContain('Ask again');
+    },
+  );
+});
+
+it('counts a document in a format that is not converted, and says so', async () => {
+  const mail = Buffer.from('d0cf11e0a1b11ae10001', 'hex');
+  const { search, part } = serveFolder({ 'mail.msg': mail, 'robot.msg': 'int32 speed' });
+  expect(await search('speed')).toBe(
+    'file:///robot.msg:1: int32 speed\n1 document could not be looked into (file:///mail.msg).',
+  );
+  expect(await part('mail.msg')).toContain('is a document in a format that is not read.');
 });
 
 it('names the package where a folder has no convert', async () => {

@@ -13,7 +13,7 @@ export async function convert(bytes: Uint8Array): Promise<Conversion> {
   if (!('error' in workbook)) {
     const is1904 = workbook.dateSystem === '1904';
     const sheets = workbook.sheets.map((sheet) =>
-      marked(`sheet ${sheet.name}`, tableOf(sheet, is1904)),
+      marked(`sheet ${sheet.name}`, textOf(sheet, is1904)),
     );
     return { text: sheets.join('\n\n') };
   }
@@ -30,6 +30,11 @@ async function workbookOf(bytes: Uint8Array): Promise<Workbook> {
   const values = await read(bytes);
   const cells = values.sheets.flatMap(({ rows }) => rows).reduce((sum, row) => sum + row.length, 0);
   return cells <= MOST_STYLED.cells ? read(bytes, { readStyles: true }) : values;
+}
+
+function textOf(sheet: Sheet, is1904: boolean): string {
+  const boxes = (sheet.textBoxes ?? []).map(({ text }) => text);
+  return [tableOf(sheet, is1904), ...boxes].filter(Boolean).join('\n\n');
 }
 
 function tableOf({ rows: values, cells }: Sheet, is1904: boolean): string {

@@ -4,7 +4,9 @@ import { markedEncoding } from '../encodings.ts';
 import { type OpenFile, readBytes } from '../open-file.ts';
 
 /** Files whose text only a converter can get at. */
-const DOCUMENTS = 'pdf doc docx ppt pptx xls xlsx odt ods odp epub'.split(' ');
+const DOCUMENTS =
+  `pdf doc docx docm ppt pptx pptm xls xlsx xlsm xlsb odt ods odp odg epub msg mpp numbers
+  pages vsd vsdx xps`.split(/\s+/);
 /** Others that are never text, and often large. Ripgrep need not open them. */
 const MEDIA =
   `7z avi avif bin bmp bz2 class dll dmg dylib exe flac gguf gif gz heic ico img iso jar jpeg

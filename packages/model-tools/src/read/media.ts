@@ -1,4 +1,5 @@
 import type { BlobResourceContents, ContentBlock } from '@mcp-resources/protocol';
+import { CONVERTED_TYPE, OTHER_DOCUMENT_TYPE } from '../document-types.ts';
 import { clip } from '../text.ts';
 import type { Contents } from '../view.ts';
 
@@ -11,9 +12,6 @@ const IMAGE_SIGNATURES = [
   ['image/gif', /^GIF8[79]a/],
   ['image/webp', /^RIFF.{4}WEBP/s],
 ] as const;
-
-const DOCUMENT_TYPE =
-  /^application\/(?:pdf|epub|msword|vnd\.(?:ms-|openxmlformats-|oasis\.opendocument))/;
 
 /**
  * A blob as an image or audio that providers accept, or else as words that say what it is. With a
@@ -38,9 +36,10 @@ export function forModel(resource: BlobResourceContents, size = sizeOf(resource.
   if (type.startsWith('image/')) {
     return words('cannot be shown: its bytes are not PNG, JPEG, GIF or WebP.');
   }
-  if (DOCUMENT_TYPE.test(type)) {
+  if (CONVERTED_TYPE.test(type)) {
     return words('is a document. To give its text, the server needs @mcp-resources/documents.');
   }
+  if (OTHER_DOCUMENT_TYPE.test(type)) return words('is a document in a format that is not read.');
   return words(
     start.startsWith('PK\x03\x04')
       ? 'is a zip archive, and is not opened.'

@@ -3,6 +3,7 @@ import type { Source } from '../view.ts';
 
 const MOST_NAMED = 3;
 const LONGEST_NOTE = 240;
+const LONGEST_NAMES = 160;
 
 /** What a search could not look into, so that its result can say so. It holds only what the caller may see. */
 export class Omissions {
@@ -10,6 +11,8 @@ export class Omissions {
   readonly troubled = new Set<Source>();
   /** Those of them that ran out of time. */
   readonly unfinished = new Set<Source>();
+  /** The documents that were passed over for being slow. */
+  readonly slow = new Set<string>();
   readonly #notes = new Set<string>();
   readonly #late = new Set<string>();
   readonly #documents = {
@@ -43,7 +46,7 @@ export class Omissions {
 
   /** Whether some source may have hits that were not found. */
   get isPartial(): boolean {
-    return this.#notes.size + this.#late.size > 0;
+    return this.#notes.size + this.#late.size + this.slow.size > 0;
   }
 
   get isLate(): boolean {
@@ -54,10 +57,11 @@ export class Omissions {
   describe(): string {
     const { unconverted, unread, partly } = this.#documents;
     const late = [...this.#late].slice(0, MOST_NAMED).join(' and ');
-    const such = (uris: Set<string>) => `${uris.size > 1 ? 'such as ' : ''}${[...uris].sort()[0]}`;
     return [
       ...[...this.#notes].slice(0, MOST_NAMED),
       late && `The search of ${late} ran out of time. A prefix or glob makes it quicker.`,
+      this.slow.size > 0 &&
+        `Ask again soon for ${documents(this.slow)} still being converted (${such(this.slow)}).`,
       unconverted.size > 0 &&
         `${documents(unconverted)} could not be looked into: the server needs @mcp-resources/documents.`,
       unread.size > 0 && `${documents(unread)} could not be looked into (${such(unread)}).`,
@@ -67,6 +71,13 @@ export class Omissions {
       .flatMap((note) => (note ? clip(note, LONGEST_NOTE) : []))
       .join(' ');
   }
+}
+
+/** A few of them, as far as they fit in a note. */
+function such(uris: Set<string>): string {
+  const named = [...uris].sort().slice(0, MOST_NAMED);
+  while (named.length > 1 && named.join(', ').length > LONGEST_NAMES) named.pop();
+  return `${named.length < uris.size ? 'such as ' : ''}${named.join(', ')}`;
 }
 
 function documents({ size }: Set<string>): string {

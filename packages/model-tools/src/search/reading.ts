@@ -1,3 +1,4 @@
+import { CONVERTED_TYPE, OTHER_DOCUMENT_TYPE } from '../document-types.ts';
 import { textOf } from '../text.ts';
 import { isNotFound } from '../tool.ts';
 import type { Hit, Mark, Opened, Part } from '../view.ts';
@@ -21,7 +22,6 @@ export interface PlacedHit extends Hit {
 
 const PLACE =
   /^<!-- ((?:page|slide|cell) \d+(?:, \w+ and not read)?|sheet (.*)|pages \w+ and not read: .*) -->$/;
-const DOCUMENT_TYPE = /pdf|msword|ms-excel|ms-powerpoint|officedocument|opendocument|epub/;
 /** A long line is matched in slices that overlap, so that other requests get a turn between them. */
 const SLICE = 16_000;
 const OVERLAP = 1000;
@@ -138,7 +138,8 @@ function noteOmission(uri: string, part: Part, { omissions }: Search): void {
   const [first] = part.contents;
   const bytesType = first && 'blob' in first ? (first.mimeType ?? '') : part.refusedType;
   if (bytesType !== undefined) {
-    if (DOCUMENT_TYPE.test(bytesType)) omissions.document('unconverted', uri);
+    if (CONVERTED_TYPE.test(bytesType)) omissions.document('unconverted', uri);
+    else if (OTHER_DOCUMENT_TYPE.test(bytesType)) omissions.document('unread', uri);
   } else if (part.unreadable !== undefined) omissions.document('unread', uri);
   else if (part.isPartial) omissions.document('partly', uri);
 }

@@ -4,10 +4,14 @@ import type { Search, Stage } from './search.ts';
 export const DEADLINE_MS = 20_000;
 /** How long a source may stay silent while another has something to show. */
 const PATIENCE_MS = 10_000;
+/** How long one document may hold up the hits of those after it. */
+const SLOW_MS = 5000;
 /** How many resources are read at once, so that slow reads overlap. Converters need more to stay busy. */
 const READ_AHEAD = 4;
 const CONVERT_AHEAD = 12;
 const LONGEST_TURN_MS = 20;
+
+type Resolve<Part> = (found: Found) => AsyncIterable<Part> | Iterable<Part>;
 
 /** One stage's part of a search. */
 export class Run<Result> {
@@ -17,9 +21,12 @@ export class Run<Result> {
   isDone = false;
   isSilent = true;
   readonly #controller = new AbortController();
+  readonly #search: Search | undefined;
 
-  constructor(stage: Stage) {
+  /** Without a search that waits for it, no document is passed over. */
+  constructor(stage: Stage, search?: Search) {
     this.stage = stage;
+    this.#search = search;
   }
 
   get signal(): AbortSignal {
@@ -35,32 +42,77 @@ export class Run<Result> {
     this.#controller.abort();
   }
 
-  /** Keeps what `resolve` makes of each find, in order, though several are resolved at once. */
+  /**
+   * Keeps what `resolve` makes of each find, in order, though several are resolved at once. A slow
+   * document is passed over, and waited for at the end only if there is nothing else to show.
+   */
   async gather<Part>(
     finds: AsyncIterable<Found>,
-    resolve: (found: Found) => AsyncIterable<Part> | Iterable<Part>,
+    resolve: Resolve<Part>,
     keep: (part: Part, found: Found) => void,
+  ): Promise<void> {
+    const search = this.#search;
+    if (!search || !this.stage.source?.converts) return this.#inOrder(finds, resolve, keep);
+    const slow: Found[] = [];
+    await this.#inOrder(finds, resolve, keep, async (found) => {
+      const { uri } = found;
+      slow.push(found);
+      // Middleware has not yet said that the caller may know of it.
+      const shown = [{ uri, text: '' }];
+      if (await search.view.tryOpen(uri, async () => ({ shown }))) search.omissions.slow.add(uri);
+    });
+    if (this.results.length > 0) return;
+    await this.#inOrder(slow, resolve, (part, found) => {
+      search.omissions.slow.delete(found.uri);
+      keep(part, found);
+    });
+  }
+
+  async #inOrder<Part>(
+    finds: AsyncIterable<Found> | Iterable<Found>,
+    resolve: Resolve<Part>,
+    keep: (part: Part, found: Found) => void,
+    passOver?: (found: Found) => Promise<void>,
   ): Promise<void> {
     const ahead = this.stage.source?.converts ? CONVERT_AHEAD : READ_AHEAD;
     const pending: Promise<void>[] = [];
     const take = async (found: Found, turn: Promise<void> | undefined) => {
-      for await (const part of resolve(found)) {
-        await turn;
-        this.signal.throwIfAborted();
-        keep(part, found);
-      }
+      let [hasBegun, isPassedOver] = [false, false];
+      const keepAll = async () => {
+        for await (const part of resolve(found)) {
+          if (isPassedOver) return;
+          hasBegun = true;
+          await turn;
+          this.signal.throwIfAborted();
+          keep(part, found);
+        }
+      };
+      const kept = keepAll();
+      // It may fail before it is awaited.
+      kept.catch(() => {});
+      // Until its turn, it may only have been waiting for a converter.
       await turn;
+      if (!passOver || hasBegun || (await endsWithin(SLOW_MS, kept)) || hasBegun) return kept;
+      this.signal.throwIfAborted();
+      isPassedOver = true;
+      await passOver(found);
     };
     for await (const found of finds) {
       this.isSilent = false;
       this.signal.throwIfAborted();
       const taken = take(found, pending.at(-1));
-      // It may fail before it is awaited.
       taken.catch(() => {});
       if (pending.push(taken) === ahead) await pending.shift();
     }
     await pending.at(-1);
   }
+}
+
+function endsWithin(ms: number, work: Promise<void>): Promise<boolean> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => resolve(false), ms);
+    work.then(() => resolve(true), reject).finally(() => clearTimeout(timer));
+  });
 }
 
 /**
@@ -69,12 +121,13 @@ export class Run<Result> {
  */
 export async function runStages<Result>(
   stages: readonly Stage[],
-  { view, omissions }: Search,
+  search: Search,
   limitMs: number,
   work: (run: Run<Result>) => Promise<void>,
   enough?: (results: readonly Result[]) => boolean,
 ): Promise<Run<Result>[]> {
-  const runs = stages.map((stage) => new Run<Result>(stage));
+  const { view, omissions } = search;
+  const runs = stages.map((stage) => new Run<Result>(stage, search));
   const stopAll = () => {
     for (const run of runs) run.stop();
   };
