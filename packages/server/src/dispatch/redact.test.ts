@@ -54,3 +54,21 @@ test.each([
   server.resource('x://a', { ...hidden, read });
   expect(await reader(server)('x://a')).toBe(shown);
 });
+
+test('nor is a wider template that hides something else', async () => {
+  const { server } = serve();
+  server.resource('docs:///{+path}', { ...plain, redact: (text) => text.replace('é', 'e') });
+  server.resource('docs:///hr/{+path}', hidden);
+  expect(await reader(server)('docs:////hr/a')).toMatch(/^Resource not found/);
+  expect(await reader(server)('docs:////it/a')).toBe('Jose');
+});
+
+test('a number is redacted in structured content as in its text', async () => {
+  const { server } = serve();
+  const call = () => ({ structuredContent: { phone: 5550100, calls: 3 } });
+  server.mount((scope) => scope.tool('who', { call }), {
+    redact: (text) => text.replace(/\d{7}/, '[phone]'),
+  });
+  const { structuredContent } = await modern(server)('tools/call', { name: 'who' });
+  expect(structuredContent).toEqual({ phone: '[phone]', calls: 3 });
+});

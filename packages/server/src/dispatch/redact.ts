@@ -71,6 +71,11 @@ export async function redactResult(
   const inValue = async (value: unknown): Promise<unknown> => {
     if (typeof value === 'string')
       return redact(value, { auth, uri: undefined, mimeType: undefined });
+    // A number is text in the JSON that stands beside it, so it must not show what that hides.
+    if (typeof value === 'number' || typeof value === 'bigint') {
+      const redacted = await inValue(String(value));
+      return redacted === String(value) ? value : redacted;
+    }
     if (Array.isArray(value)) return Promise.all(value.map(inValue));
     if (!isObject(value)) return value;
     if (typeof value.toJSON === 'function') return inValue(value.toJSON());

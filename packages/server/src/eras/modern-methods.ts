@@ -68,7 +68,7 @@ function listenMethod(
     mapUris(params, replace) {
       const filter = params.notifications as SubscriptionFilter;
       const uris = filter.resourceSubscriptions?.map((uri) =>
-        replace(uri, parts.subscriptions.spelling(uri)),
+        replace(uri, parts.registry.forMiddleware(uri)),
       );
       return uris
         ? { ...params, notifications: { ...filter, resourceSubscriptions: uris } }

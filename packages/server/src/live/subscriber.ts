@@ -192,14 +192,14 @@ export class Subscriber implements Receiver {
   }
 
   #servedKey(uri: string): string {
-    return uriKey(this.#parts.subscriptions.spelling(uri));
+    return uriKey(this.#parts.registry.spelling(uri));
   }
 
   #add(uri: string): Subscription {
     if (this.#closed) throw shuttingDown();
     const subscription = this.#parts.subscriptions.create(this, uri);
     this.subscriptions.set(uriKey(uri), subscription);
-    const served = this.#parts.subscriptions.spelling(uri);
+    const served = this.#parts.registry.spelling(uri);
     if (served !== uri) {
       subscription.servedKey = uriKey(served);
       this.#respelt = (this.#respelt ?? new Map()).set(subscription.servedKey, subscription);

@@ -42,11 +42,6 @@ export class Subscriptions implements RegistryFollower {
     });
   }
 
-  /** The spelling under which a URI is served. */
-  spelling(uri: string): string {
-    return this.#services.registry.spelling(uri);
-  }
-
   /** The route and values of a URI that the caller may subscribe to. Nothing, where that is for a delegate to say. */
   async authorize(uri: string, auth: Auth | undefined): Promise<[Route, Values] | undefined> {
     const route = this.#services.registry.route(uri);

@@ -190,12 +190,13 @@ class Run {
     const cleanUp = () =>
       attempt(() => typeof this.#cleanUp === 'function' && this.#cleanUp.call(undefined), report);
     const stopped = this.starting ? this.starting.then(cleanUp, () => {}) : cleanUp();
-    this.#release?.();
-    if (!isPending(stopped)) return;
+    // On workerd, a watch that is still starting needs its request until it has been cleaned up.
+    if (!isPending(stopped)) return void this.#release?.();
 
     const release = holdRequest(() => stopping.delete(this.#key));
     const forgotten = Promise.resolve(stopped).then(() => {
       release?.();
+      this.#release?.();
       if (stopping.get(this.#key) === forgotten) stopping.delete(this.#key);
     });
     stopping.set(this.#key, forgotten);

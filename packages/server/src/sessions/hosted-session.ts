@@ -272,8 +272,8 @@ export class HostedSession implements Session {
 
   /** The stored URIs that are served as this one is, for when there is no holder to ask. */
   async #storedSpellings(uri: string): Promise<string[]> {
-    const { bus, subscriptions } = this.#core;
-    const servedKey = (spelling: string) => uriKey(subscriptions.spelling(spelling));
+    const { bus, registry } = this.#core;
+    const servedKey = (spelling: string) => uriKey(registry.spelling(spelling));
     const key = servedKey(uri);
     const stored = await bus.reach(this.#core.store.subscriptions(this.id));
     return [uri, ...stored.filter((other) => other !== uri && servedKey(other) === key)];

@@ -194,7 +194,7 @@ export class Delegates {
 
 /** Other servers tidy a URI up, or ignore its query, and so could take it for one that is protected here. */
 function mayMeanProtected(uri: string, registry: ResourceRegistry): boolean {
-  if (!registry.guarded && !registry.redacts) return false;
+  if (!registry.guarded && registry.redacting === 0) return false;
   const tidied = asParsed(uri);
   const paths = [uri, tidied].map((spelling) => spelling.replace(/[?#].*/s, ''));
   const spellings = new Set([tidied, ...paths, ...paths.flatMap(asFilePaths)]);

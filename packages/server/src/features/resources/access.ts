@@ -131,8 +131,8 @@ export class Access {
 
   /** Whether a rule, or another's `redact`, can bear on a route. A removed resource's rules still do. */
   #concerns({ entry }: Route): boolean {
-    const { guarded, redacts } = this.#registry;
-    return entry.visibleTo !== undefined || guarded || (redacts && !entry.redact);
+    const { guarded, redacting } = this.#registry;
+    return entry.visibleTo !== undefined || guarded || redacting > (entry.redact ? 1 : 0);
   }
 
   async #deny({ uri, written = uri }: Route, auth: Auth | undefined): Promise<never> {
@@ -213,7 +213,9 @@ export class Access {
   }
 }
 
-/** Whether a route would show in the clear what another, for the same thing, redacts. */
-function evadesRedact(route: Route, other: Route | undefined): boolean {
-  return other?.entry.redact !== undefined && !route.entry.redact;
+/** Whether a route would show what another, for the same thing, redacts. */
+function evadesRedact({ entry }: Route, other: Route | undefined): boolean {
+  if (!other?.entry.redact || other.entry.redact === entry.redact) return false;
+  // Of two templates that differ only in their optional variables, each may redact in its own way.
+  return !entry.redact || other.entry.literals !== entry.literals;
 }

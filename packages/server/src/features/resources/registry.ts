@@ -37,6 +37,8 @@ export class ResourceRegistry {
   /** What `resources/list` walks: fixed URIs, and templates that list their instances. */
   readonly listed = new Catalog<ResourceEntry>();
   readonly templates = new Catalog<ResourceEntry>();
+  /** How many resources have a `redact`. */
+  redacting = 0;
   /** Whether something other than a resource serves a URI just as it is written. */
   isServedElsewhere = (_uri: string) => false;
   readonly #router: Router<ResourceEntry>;
@@ -51,7 +53,6 @@ export class ResourceRegistry {
   readonly #hosts = new Hosts();
   readonly #followers: RegistryFollower[] = [];
   readonly #feed: ChangeFeed;
-  #redacting = 0;
 
   constructor(feed: ChangeFeed, order: 'specificity' | 'registration' = 'specificity') {
     if (order !== 'specificity' && order !== 'registration') {
@@ -74,11 +75,6 @@ export class ResourceRegistry {
   /** Whether any resource has an access rule. */
   get guarded(): boolean {
     return this.listed.guarded || this.templates.guarded;
-  }
-
-  /** Whether any resource has a `redact`. */
-  get redacts(): boolean {
-    return this.#redacting > 0;
   }
 
   /** Every resource: those that are listed, and then the other templates. */
@@ -109,7 +105,7 @@ export class ResourceRegistry {
     }
     const wider = entry.key.replace(EXPLODED, '{+$1}');
     if (wider !== entry.key) this.#exploded.set(entry, new UriTemplate(wider));
-    if (entry.redact) this.#redacting++;
+    if (entry.redact) this.redacting++;
     this.#hosts.count(entry.key, 1);
     this.#byLiterals.add(entry.literals, entry);
     this.#feed.listChanged('resources', entry.visibleTo);
@@ -123,7 +119,7 @@ export class ResourceRegistry {
     this.listed.remove(entry.key);
     this.#needingQuery.delete(entry);
     this.#exploded.delete(entry);
-    if (entry.redact) this.#redacting--;
+    if (entry.redact) this.redacting--;
     this.#hosts.count(entry.key, -1);
     this.#byLiterals.delete(entry.literals, entry);
     this.#feed.listChanged('resources', entry.visibleTo);
