@@ -197,6 +197,13 @@ describe('a stream', () => {
     });
   });
 
+  test.each([100, 7500])('is refused where subscriptions may hold %i bytes', async (bytes) => {
+    const server = serverWith(NEVER, { limits: { subscriptionBytes: bytes } });
+    addNotes(server);
+    const { error } = (await rawClient(server).stream(A)).first;
+    expect(error).toMatchObject({ code: -32025, data: { limit: 'subscriptions' } });
+  });
+
   test('takes a failed read for no change, says so once, and tries again', async () => {
     const server = serverWith(OFTEN);
     const store = addNotes(server, {}, new Map([['a', 'one']]));

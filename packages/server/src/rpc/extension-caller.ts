@@ -1,6 +1,6 @@
 import { type Auth, timeLeft, type Visibility } from '../base/auth.ts';
 import { onAbort, untilAborted } from '../base/awaitable.ts';
-import { HandlerError, type ResourceError, shuttingDown } from '../base/errors.ts';
+import { HandlerError, ResourceError, shuttingDown } from '../base/errors.ts';
 import { memoryOf } from '../base/json.ts';
 import { notification } from '../base/json-rpc.ts';
 import { abortReason, type Ending } from '../dispatch/deadline.ts';
@@ -18,6 +18,7 @@ import { watchToken } from './token-watch.ts';
 const READ_MS = 60_000;
 /** What a stream or a kept caller counts for in `limits.subscriptionBytes`, beside its request. */
 const CALLER_BYTES = 6144;
+const RESOURCE_EXHAUSTED = { code: -32025, data: { limit: 'subscriptions' } };
 const OVER: Ending = { message: 'The request is over' };
 
 const ignore = () => {};
@@ -33,7 +34,11 @@ export function extensionWire(core: Core, parts: ViewParts): Wire<OpenRequest> {
       const end = (why = OVER) => controller.abort(abortReason(why));
       request.defer(() => (request.isAborted ? controller.abort(request.signal.reason) : end()));
       if (request.isStream) {
-        request.defer(takeMemory(request));
+        try {
+          request.defer(takeMemory(request));
+        } catch (error) {
+          throw new ResourceError((error as Error).message, RESOURCE_EXHAUSTED);
+        }
         request.onEnding(end);
       }
       const standIn = standInFor(request, request.output, request.origin, controller.signal);
