@@ -49,3 +49,8 @@ export function isAhead(given: string, cursor: string): boolean {
   const [, ownSalt, ownCounter] = cursor.split('.');
   return salt === ownSalt && Number(counter) > Number(ownCounter);
 }
+
+/** The same position, for a client whose view is unknown. It matches no state, so an event always follows it. */
+export function inDoubt(cursor: string): string {
+  return cursor.replace(/[^.]+$/, '-'.repeat(22));
+}

@@ -1,5 +1,5 @@
 import { ErrorCode, type ExtensionCaller, ResourceError } from '@mcp-resources/server';
-import { asExhausted, eventsError, hasCode, NotFollowableError, revocationOf } from './errors.ts';
+import { eventsError, hasCode, NotFollowableError, revocationOf } from './errors.ts';
 import { askRules, look } from './look.ts';
 import type { Looks } from './looks.ts';
 
@@ -53,7 +53,7 @@ export class Follower {
     const following = await view.follow(uri, changed).catch(async (error) => {
       if (hasCode(error, ErrorCode.ResourceNotFound)) throw new NotFollowableError(uri);
       await askRules(view, uri);
-      throw asExhausted(error);
+      throw error;
     });
     const stop = () => {
       following.stop();

@@ -1,6 +1,6 @@
 import type { ExtensionContext } from '@mcp-resources/server';
 import { eventAfter, resume } from './cursor.ts';
-import { revocationOf, toWire } from './errors.ts';
+import { asExhausted, revocationOf, toWire } from './errors.ts';
 import { Follower, type Shared } from './follower.ts';
 import { firstLook } from './poll.ts';
 import { type Resuming, uriOf } from './protocol.ts';
@@ -27,7 +27,7 @@ export async function stream(
     follower = await Follower.start(caller, uri, shared);
     state = await firstLook(follower.look(), params);
   } catch (error) {
-    if (!signal.aborted) throw error;
+    if (!signal.aborted) throw asExhausted(error);
     const why = revocationOf(signal) ?? signal.reason.cause;
     if (why) throw why;
     return { _meta: metaOf(id) };

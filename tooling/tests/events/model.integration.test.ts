@@ -13,7 +13,8 @@ const replica = fc.constantFrom(0, 1);
 const text = fc.constantFrom('one', 'two', 'three', undefined);
 const step = fc.oneof(
   fc.record({ do: fc.constant('change'), team: fc.constantFrom('own', 'other'), text, replica }),
-  fc.record({ do: fc.constantFrom('restart', 'move'), replica }),
+  fc.record({ do: fc.constant('restart'), replica }),
+  fc.record({ do: fc.constant('move'), replica, meanwhile: fc.array(text, { maxLength: 3 }) }),
   fc.record({ do: fc.constant('check') }),
 );
 
@@ -34,91 +35,107 @@ class World {
   }
 }
 
-/** Each connects with a cursor, and gives a function that takes the events that have come since. */
+/** A client that reads the note at each new event. Like the official one, it keeps the cursor that came last. */
+class Agent {
+  cursor = null;
+  seen = new Set();
+
+  constructor(world) {
+    this.world = world;
+    this.text = world.texts.own;
+  }
+
+  hear({ eventId, cursor }) {
+    this.cursor = cursor;
+    if (eventId === undefined || this.seen.has(eventId)) return;
+    this.seen.add(eventId);
+    this.text = this.world.texts.own;
+  }
+}
+
+/** Each connects with the agent's cursor, and gives a function that hands it what has come since. */
 const MODES = {
-  async poll(client, cursor) {
-    const first = await client.poll(URI, cursor);
-    cursor ??= first.cursor;
-    const take = async () => {
-      const result = await client.poll(URI, cursor);
-      cursor = result.cursor;
-      return result.events.map((event) => ({ ...event, cursor }));
+  async poll(client, agent) {
+    const listen = async () => {
+      const { events, cursor } = await client.poll(URI, agent.cursor);
+      agent.hear({ ...events[0], cursor });
     };
-    return { cursor, take };
+    await listen();
+    return listen;
   },
-  async push(client, cursor) {
-    const stream = await client.stream(URI, { cursor });
-    const take = () => stream.all().flatMap(({ params }) => (params?.eventId ? params : []));
-    return { cursor: stream.first.params.cursor, take };
+  async push(client, agent) {
+    const stream = await client.stream(URI, { cursor: agent.cursor });
+    let heard = 0;
+    const listen = () => {
+      for (const { params } of stream.all().slice(heard)) if (params) agent.hear(params);
+      heard = stream.all().length;
+    };
+    listen();
+    return listen;
   },
-  async webhook(client, cursor, receiver) {
-    const delivery = { mode: 'webhook', url: receiver.url, secret };
-    const granted = await client.request('events/subscribe', { ...named(URI), cursor, delivery });
-    return { cursor: granted.cursor, take: () => receiver.bodies };
+  async webhook(client, agent, { url }) {
+    const params = { ...named(URI), cursor: agent.cursor, delivery: { url, secret } };
+    agent.hear(await client.request('events/subscribe', params));
+    return () => {};
   },
 };
 
 async function play(mode, steps) {
   const world = new World();
+  const agent = new Agent(world);
   const receiver = await startReceiver();
+  let duringChallenge: (() => Promise<void>) | undefined;
+  receiver.handle = async (request) => {
+    const body = await request.json();
+    if (body.challenge) await duringChallenge?.();
+    else agent.hear(body);
+    return Response.json(body);
+  };
   let at = 0;
   let client = world.client(at);
-  let link = await MODES[mode](client, null, receiver);
-  let { cursor } = link;
-  const seen = new Set();
-  let visibleChanges = 0;
-  let hasMoved = false;
-  let refreshedWith = cursor;
+  let listen = await MODES[mode](client, agent, receiver);
+  let mostEvents = 0;
 
-  // Like the official client, it skips an id that it has seen.
-  const listen = async () => {
-    for (const event of await link.take()) {
-      if (!seen.has(event.eventId)) cursor = event.cursor;
-      seen.add(event.eventId);
-    }
-    expect(seen.size, 'told of a change that it may not see').toBeLessThanOrEqual(visibleChanges);
+  const change = (team, text, replica) => {
+    if (team === 'own' && text !== world.texts.own) mostEvents++;
+    world.texts[team] = text;
+    return world.servers[replica].notifyUpdated(URI);
   };
   const reconnect = async () => {
     await client.close();
-    await listen();
     client = world.client(at);
-    link = await MODES[mode](client, cursor, receiver);
-    [hasMoved, refreshedWith] = [true, cursor];
+    listen = await MODES[mode](client, agent, receiver);
   };
-  const refresh = async () => {
-    refreshedWith = cursor;
-    ({ cursor } = await MODES.webhook(client, cursor, receiver));
-  };
-  // Its cursor moves only with an event, so it is up to date only if it was told of the last change.
+  // It never refreshes a webhook, so only what the servers send by themselves can pass it.
   const check = async () => {
     await eventually(async () => {
       await listen();
-      // The replica that it left may deliver late. The next refresh tells the new one of that cursor.
-      if (mode === 'webhook' && hasMoved && cursor !== refreshedWith) await refresh();
-      expect((await world.client(1 - at).poll(URI, cursor)).events).toEqual([]);
+      expect(agent.text, 'not told of the last change').toBe(world.texts.own);
     });
+    expect(agent.seen.size, 'told of a change that it may not see').toBeLessThanOrEqual(mostEvents);
   };
 
-  for (const { do: action, team, text, replica } of steps) {
-    if (action === 'change') {
-      if (team === 'own' && text !== world.texts.own) visibleChanges++;
-      world.texts[team] = text;
-      await world.servers[replica].notifyUpdated(URI);
-    } else if (action === 'restart') {
+  for (const { do: action, team, text, replica, meanwhile } of steps) {
+    if (action === 'change') await change(team, text, replica);
+    else if (action === 'restart') {
       await listen();
       await world.servers[replica].close();
       world.servers[replica] = world.start();
-      if (replica === at) {
-        if (mode === 'poll') link = { take: () => [] };
-        // A change while no server has the subscription.
-        world.texts.own = `away ${++visibleChanges}`;
-        await world.servers[1 - at].notifyUpdated(URI);
-        await reconnect();
-      }
-    } else if (action === 'move') {
-      at = replica;
-      if (mode === 'poll') link = { take: () => [] };
+      if (replica !== at) continue;
+      // A change while no server has the subscription.
+      await change('own', `away ${mostEvents}`, 1 - at);
       await reconnect();
+    } else if (action === 'move') {
+      // The old replica delivers changes that the refresh's cursor leaves out.
+      duringChallenge = async () => {
+        for (const text of meanwhile) await change('own', text, replica).then(check);
+      };
+      const isHandedOver = mode === 'webhook' && at !== replica;
+      at = replica;
+      await reconnect();
+      duringChallenge = undefined;
+      // The new replica makes up for those with one event.
+      if (isHandedOver && mostEvents > 0) mostEvents++;
     } else await check();
   }
   await check();

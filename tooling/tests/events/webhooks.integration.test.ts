@@ -4,7 +4,7 @@ import {
   verifyWebhookRequest,
 } from '@modelcontextprotocol/client/ext/events';
 import { describe, expect, test } from 'vitest';
-import { eventually } from '../behaviour/waiting.fixture.ts';
+import { eventually, gate } from '../behaviour/waiting.fixture.ts';
 import {
   addNotes,
   connect,
@@ -83,6 +83,22 @@ test('a client that has left is told, with signed deliveries, until it unsubscri
   expect([server.status().subscriptions, receiver.posts.length, server.errors]).toEqual([0, 3, []]);
 });
 
+test('a change that is undone while an event is on its way gives one more', async () => {
+  const { store, receiver, subscribe, delivered } = await setUp();
+  await subscribe();
+  const answer = gate();
+  receiver.handle = () => answer.opened.then(status(204));
+  store.set('a', 'one');
+  const first = await delivered(1);
+  for (const text of ['two', 'one']) {
+    const { reads } = store;
+    store.set('a', text);
+    await eventually(() => expect(store.reads).toBeGreaterThan(reads));
+  }
+  answer.open();
+  expect((await delivered(2)).body.eventId).not.toBe(first.body.eventId);
+});
+
 test.each([
   [{ caller: {} }, -32024],
   [{ uri: 'other://a' }, -32024],
@@ -90,6 +106,7 @@ test.each([
   [{ url: 'https://user:password@hooks.test/' }, -32602],
   [{ url: 'hooks' }, -32602],
   [{ secret: SECRET.slice(6) }, -32602],
+  [{ secret: `whsec_${'A'.repeat(32)}AB==` }, -32602],
   [{ secret: `whsec_${Buffer.alloc(23).toString('base64')}` }, -32602],
   [{ secret: `whsec_${Buffer.alloc(65).toString('base64')}` }, -32602],
 ])('%j is refused with %i, before any connection', async (given, code) => {
@@ -175,13 +192,45 @@ describe('a delivery that fails', () => {
     await delivered(5);
     await eventually(async () => {
       const deliveryStatus = { active: false, lastError: 'http_5xx' };
-      expect(await subscribe({ cursor })).toMatchObject({ cursor, deliveryStatus });
+      expect(await subscribe({ cursor })).toMatchObject({ deliveryStatus });
     });
     receiver.handle = status(204);
-    await eventually(async () => expect((await subscribe({ cursor })).cursor).not.toBe(cursor));
+    const taken = receiver.bodies[0].cursor;
+    await eventually(async () => expect((await subscribe({ cursor })).cursor).toBe(taken));
     expect(new Set(receiver.posts.slice(1).map(({ headers }) => headers['webhook-id'])).size).toBe(
       1,
     );
+  });
+
+  test('is tried again at the next change', async () => {
+    const { store, subscribe, receiver, delivered } = await setUp();
+    await subscribe();
+    receiver.handle = status(503);
+    store.set('a', 'one');
+    const { body } = await delivered(5);
+    receiver.handle = status(204);
+    let changes = 0;
+    await eventually(() => {
+      store.set('a', `change ${++changes}`);
+      expect(receiver.bodies.at(-1).eventId).not.toBe(body.eventId);
+    });
+  });
+
+  test('is made up for after a restart, even if the change is undone by then', async () => {
+    const before = await setUp();
+    const { receiver } = before;
+    const { handle } = receiver;
+    await before.subscribe();
+    // The client has the event, but the server does not know it.
+    receiver.handle = status(503);
+    before.store.set('a', 'one');
+    await before.delivered(5);
+    const { cursor } = await before.subscribe();
+    await before.server.close();
+    receiver.handle = handle;
+    await (await setUp({ receiver })).subscribe({ cursor });
+    const ids = () => new Set(receiver.bodies.map(({ eventId }) => eventId));
+    await eventually(() => expect(ids().size).toBe(2));
   });
 
   test.each([410, 413])('with %i is not tried again', async (code) => {
@@ -219,6 +268,13 @@ describe('a subscription', () => {
     await subscribe({ caller: as('bo') });
   });
 
+  test('may try its refresh again when the memory is full', async () => {
+    const { subscribe } = await setUp({ options: { limits: { subscriptionBytes: 12_000 } } });
+    await subscribe();
+    await expect(subscribe({ uri: 'note://b' })).rejects.toMatchObject({ code: -32025 });
+    await expect(subscribe()).rejects.toMatchObject({ code: -31001 });
+  });
+
   test('is terminated when a rule denies', async () => {
     let isAllowed = true;
     const definition = { allowInstance: () => isAllowed };
@@ -241,6 +297,26 @@ describe('a subscription', () => {
     const next = await follow(extension, A, 'webhook');
     isValid = false;
     await expect(next()).rejects.toMatchObject({ kind: 'forbidden' });
+  });
+
+  test('loses no change to the events that were sent while it moved', async () => {
+    const options = { backplane: memoryBackplane() };
+    const shared = { options, notes: new Map(), receiver: await startReceiver() };
+    const [first, second] = [await setUp(shared), await setUp(shared)];
+    const { handle } = shared.receiver;
+    const { cursor } = await first.subscribe();
+    shared.receiver.handle = async (request) => {
+      shared.receiver.handle = handle;
+      first.store.set('a', 'one');
+      await first.delivered(1);
+      first.store.set('a', undefined);
+      await first.delivered(2);
+      return handle(request);
+    };
+    await second.subscribe({ cursor });
+    second.store.set('a', 'one');
+    const ids = () => new Set(shared.receiver.bodies.map(({ eventId }) => eventId));
+    await eventually(() => expect(ids().size).toBeGreaterThan(2));
   });
 
   test('moves to the replica that took its refresh, and any replica can end it', async () => {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { KeptCaller, ResourceError } from '@mcp-resources/server';
-import { eventAfter, isAhead } from '../cursor.ts';
+import type { ExtensionContext, KeptCaller, ResourceError } from '@mcp-resources/server';
+import { eventAfter, inDoubt, isAhead } from '../cursor.ts';
 import { toWire } from '../errors.ts';
 import type { Follower } from '../follower.ts';
 import type { WebhookSettings } from '../options.ts';
@@ -26,6 +26,7 @@ export interface Grant {
   readonly follower: Follower;
   readonly secret: string;
   readonly ttlMs: number;
+  readonly broadcast: ExtensionContext['broadcast'];
   /** Orders the grants of different replicas. */
   readonly stamp: string;
 }
@@ -33,31 +34,43 @@ export interface Grant {
 /** One webhook subscription. It delivers one event at a time, so its cursor passes only what was taken. */
 export class Subscription {
   readonly identity: Identity;
-  /** The position up to which the endpoint has answered. */
-  cursor: string;
   /** Once true, only its termination is still to be delivered. */
   isEnding = false;
   readonly #settings: WebhookSettings;
   readonly #closing = new AbortController();
+  /** The position up to which the endpoint has answered. */
+  #cursor: string;
   #grant: Grant | undefined;
   #formerSecret: { secret: string; until: number } | undefined;
   #expiry: NodeJS.Timeout | undefined;
   #state: string | undefined;
-  /** The event that is on its way, or that waits for a refresh after its retries. */
+  /** The event that is on its way, or that waits for a change or a refresh after its retries. */
   #pending: { message: Message; cursor: string } | undefined;
+  /** Whether the state changed while that event was on its way. The client may have read either. */
+  #isOvertaken = false;
   #isSending = false;
   #lastDeliveryAt: string | undefined;
   #failing: { lastError: Failure; failedSince: string } | undefined;
 
   constructor(identity: Identity, cursor: string, settings: WebhookSettings, onClosed: () => void) {
     this.identity = identity;
-    this.cursor = cursor;
+    this.#cursor = cursor;
     this.#settings = settings;
     this.#closing.signal.addEventListener('abort', onClosed);
   }
 
-  get stamp(): string {
-    return this.#grant?.stamp ?? '';
+  get grant(): Grant | undefined {
+    return this.#grant;
+  }
+
+  /** For a subscribe's answer. An event that is on its way may reach the client before or after that. */
+  get watermark(): string {
+    return this.#pending ? inDoubt(this.#cursor) : this.#cursor;
+  }
+
+  /** The furthest position that the client may have been told of. */
+  get reached(): string {
+    return this.#pending?.cursor ?? this.#cursor;
   }
 
   get deliveryStatus(): object {
@@ -73,8 +86,8 @@ export class Subscription {
     if (former && former.secret !== grant.secret)
       this.#formerSecret = { secret: former.secret, until: Date.now() + ROTATION_MS };
     // The client has the event whose answer was lost, or some from another replica.
-    if (given && isAhead(given, this.cursor)) {
-      this.cursor = given;
+    if (given && isAhead(given, this.#cursor)) {
+      this.#cursor = given;
       this.#pending = this.#state = undefined;
     }
     clearTimeout(this.#expiry);
@@ -89,8 +102,21 @@ export class Subscription {
   }
 
   saw(state: string): void {
+    if (state === this.#state) return;
     this.#state = state;
-    if (!this.#pending) void this.#flush();
+    this.#isOvertaken = this.#pending !== undefined;
+    void this.#flush();
+  }
+
+  /**
+   * The replica that had this subscription may have sent events that its cursor left out. Then it is
+   * unknown what the client last read, and their ids are used up, so one more event follows them.
+   */
+  catchUp(reached: string): void {
+    if (!isAhead(reached, this.reached)) return;
+    this.#cursor = inDoubt(reached);
+    this.#pending = undefined;
+    void this.#flush();
   }
 
   close(): void {
@@ -99,7 +125,7 @@ export class Subscription {
     this.#grant?.caller.release();
   }
 
-  /** An event that has used up its retries stays for the next refresh, so that no change is lost. */
+  /** An event that has used up its retries is kept for another round, so that no change is lost. */
   async #flush(): Promise<void> {
     if (this.#isSending) return;
     this.#isSending = true;
@@ -108,7 +134,7 @@ export class Subscription {
       const isAnswered = await this.#deliver(next.message, isWanted);
       if (!isWanted()) continue;
       if (!isAnswered) break;
-      this.cursor = next.cursor;
+      this.#cursor = next.cursor;
       this.#pending = undefined;
     }
     this.#isSending = false;
@@ -117,7 +143,11 @@ export class Subscription {
   #next() {
     if (this.isEnding || this.#closing.signal.aborted) return undefined;
     if (this.#pending || !this.#state) return this.#pending;
-    const event = eventAfter(this.cursor, this.#state, this.identity.uri);
+    const state = this.#state;
+    const after = (cursor: string) => eventAfter(cursor, state, this.identity.uri);
+    const event =
+      after(this.#cursor) ?? (this.#isOvertaken ? after(inDoubt(this.#cursor)) : undefined);
+    this.#isOvertaken = false;
     this.#pending = event && { message: messageOf(event), cursor: event.cursor };
     return this.#pending;
   }

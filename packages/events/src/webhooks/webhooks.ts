@@ -12,9 +12,11 @@ import { Verifier } from './verifier.ts';
 
 const SHORTEST_TTL_MS = 1000;
 const LONGEST_URL = 2048;
-const SECRET = /^whsec_((?:[A-Za-z\d+/]{4}){8,22}(?:[A-Za-z\d+/]{2}==|[A-Za-z\d+/]{3}=)?)$/;
 
-/** Of the message between replicas, `{ format, drop, before? }`: drop this id, if granted before that stamp. */
+/**
+ * Of the messages between replicas. `{ format, drop, before? }` drops this id, if it was granted before
+ * that stamp. `{ format, dropped, reached }` answers with the cursor that its events had come to.
+ */
 const FORMAT = 1;
 
 interface UnsubscribeParams extends Named {
@@ -54,11 +56,13 @@ export class Webhooks {
     let stamp: string;
     try {
       caller = context.keep();
-      [result, stamp] = await this.#grant(identity, params, caller, context.signal);
+      [result, stamp] = await this.#grant(identity, params, caller, context);
     } catch (error) {
       const why = caller?.signal.aborted && caller.signal;
       caller?.release();
-      throw why ? (revocationOf(why) ?? why.reason.cause ?? error) : asExhausted(error);
+      if (why) throw revocationOf(why) ?? why.reason.cause ?? error;
+      // Clients give up at ResourceExhausted, but a refresh needs room only for a moment.
+      throw this.#live(identity.id) ? error : asExhausted(error);
     }
     await context.broadcast({ format: FORMAT, drop: identity.id, before: stamp });
     return result;
@@ -75,10 +79,15 @@ export class Webhooks {
   }
 
   /** Drops a subscription that another replica has taken over or ended. */
-  hear({ format, drop, before }: Record<string, unknown>): void {
-    const held = format === FORMAT ? this.#byId.get(String(drop)) : undefined;
+  async hear({ format, drop, before, dropped, reached }: Record<string, unknown>): Promise<void> {
+    const held = format === FORMAT ? this.#byId.get(String(drop ?? dropped)) : undefined;
+    if (!held?.grant) return;
+    if (dropped) return held.catchUp(String(reached));
+    if (typeof before !== 'string') return held.close();
     // Without the stamps, two replicas that subscribe at once would both drop it.
-    if (held && (typeof before !== 'string' || held.stamp < before)) held.close();
+    if (held.grant.stamp >= before) return;
+    held.close();
+    await held.grant.broadcast({ format, dropped: drop, reached: held.reached });
   }
 
   /** The subscriptions that are live end by themselves, with their callers or with a termination. */
@@ -91,7 +100,7 @@ export class Webhooks {
     identity: Identity,
     params: SubscribeParams,
     caller: KeptCaller,
-    signal: AbortSignal,
+    { signal, broadcast }: ExtensionContext,
   ): Promise<[result: object, stamp: string]> {
     const { id, principal, url, uri } = identity;
     const { secret } = params.delivery;
@@ -111,11 +120,11 @@ export class Webhooks {
 
     const held = this.#live(id);
     const deliveryStatus = held?.deliveryStatus;
-    const start = resume(held?.cursor ?? params.cursor, state ?? '');
+    const start = resume(held?.reached ?? params.cursor, state ?? '');
     const subscription = held ?? this.#add(identity, start.cursor);
-    subscription.renew({ caller, follower, secret, ttlMs, stamp }, params.cursor);
-    const { cursor } = subscription;
+    subscription.renew({ caller, follower, secret, ttlMs, stamp, broadcast }, params.cursor);
     if (state) subscription.saw(state);
+    const cursor = subscription.watermark;
     return [{ id, refreshBefore, cursor, truncated: start.truncated, deliveryStatus }, stamp];
   }
 
@@ -171,7 +180,8 @@ function checkDelivery({ mode = 'webhook', secret }: SubscribeParams['delivery']
     const data = { feature: 'deliveryMode', value: mode };
     throw eventsError('Unsupported', 'events/subscribe is only for webhooks', data);
   }
-  const { length } = Buffer.from(SECRET.exec(secret)?.[1] ?? '', 'base64');
-  if (length < 24 || length > 64)
+  // Node decodes any text, but the signing library throws at all but exact base64.
+  const key = Buffer.from(secret.slice('whsec_'.length), 'base64');
+  if (secret !== `whsec_${key.toString('base64')}` || key.length < 24 || key.length > 64)
     throw invalidParams('delivery.secret must be whsec_ and the base64 of 24 to 64 bytes');
 }
