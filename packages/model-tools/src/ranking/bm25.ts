@@ -9,8 +9,8 @@ const K1 = 2;
 const B = 0.75;
 /** The words in a usual passage, without stop words. */
 const USUAL_LENGTH = 100;
-/** A stub gains no more for being shorter than this. */
-const LEAST_LENGTH = 30;
+/** A stub or a caption gains no more for being shorter than this. */
+const LEAST_LENGTH = 60;
 /** What a word counts for, beside one in the text. */
 const IN_HEADING = 3;
 const IN_PATH_OR_OUTER_HEADING = 1;

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { Bm25 } from './bm25.ts';
-import { passagesOf } from './passages.ts';
+import { Outline } from './passages.ts';
+import { repeatsLast } from './repeats.ts';
 import { snippetOf } from './snippet.ts';
 import { OTHER, Terms } from './terms.ts';
 
@@ -32,7 +33,10 @@ test.each([
   expect(termsFound(query, text)).toEqual(words);
 });
 
-const passages = (text, isMarkdown = true) => [...passagesOf(text.split('\n'), 1, isMarkdown)];
+const nowhere = () => undefined;
+const passages = (text, type = 'text/markdown', placeOf = nowhere) => [
+  ...new Outline(type).passages(text.split('\n'), 1, placeOf),
+];
 
 test('a Markdown section is a passage, under its headings', () => {
   const text = 'top\n# A\n## B\nb\n```sh\n# no\n```\n## C\nc\n\nD\n===\nd\n# E';
@@ -43,7 +47,42 @@ test('a Markdown section is a passage, under its headings', () => {
     [12, 'D'],
     [14, 'E'],
   ]);
-  expect(passages(text, false)).toHaveLength(1);
+});
+
+test.each([
+  ['text/markdown', '# A\n```\n```js\n# no\n```\n## B ##', ['A', 'B']],
+  ['text/markdown', '# A\n```\n    ```\n# no\n```', ['A']],
+  ['text/markdown', '# A\n- ```sh\n  x\n  ```\n# B', ['B']],
+  ['text/markdown', '# A\n```x``` is code\n# B', ['B']],
+  ['text/markdown', '---\n# no\n\ntitle: no\n---', []],
+  ['text/markdown', '# A\n<!--\n# no\n-->\n<pre>\n# no\n</pre>\n<!-- x -->\n## B', ['A', 'B']],
+  ['text/markdown', '# A\n\n- no\n---', ['A']],
+  ['text/markdown', '# A\nB\n---', ['A', 'B']],
+  ['text/markdown', '# A\n<h1 align="center">B</h1>', ['B']],
+  ['text/x-rst', 'A\n===\n\nB\n---\n\nC\n```\n\nx\n\nD\n---', ['A', 'D']],
+  ['text/x-rst', 'A\n---\n\nB\n~~~\n\nx\n\n.. _c:\nC\n^^^', ['A', 'B', 'C']],
+  ['text/x-rst', '=====\n  A\n=====\n\nB\n=====\n\nC\n=====', ['A', 'C']],
+  ['text/x-rst', 'A\n===\n\n# no\n\n::\n\n  no\n  ---\n\n----\n\n== ==\nno no\n== ==', ['A']],
+  ['text/x-python', '# no\n\nno\n---', []],
+  ['text/plain', '= AsciiDoc\n\n.no\n----\n# no\n----', []],
+])('in %s, what follows %j stands under %j', (type, text, headings) => {
+  expect(passages(`${text}\n\ntext`, type).at(-1).headings).toEqual(headings);
+});
+
+test('headings and code run on from one part of a text into the next', () => {
+  const outline = new Outline('text/markdown');
+  const under = (...lines) => [...outline.passages(lines, 1, nowhere)].map((p) => p.headings);
+  expect(under('# A', '```', 'x')).toEqual([['A']]);
+  expect(under('# no', '```', '## B', 'x', '', 'C')).toEqual([['A'], ['A', 'B']]);
+  expect(under('===', 'x')).toEqual([[]]);
+});
+
+test.each([
+  ['slide', ''],
+  ['page', 'A'],
+])('after a new %s, the heading is "%s"', (kind, heading) => {
+  const placeOf = (line) => `${kind} ${line < 4 ? 1 : 2}`;
+  expect(passages('\n## A\na\n\nb', 'text/markdown', placeOf).at(-1).headings.at(-1)).toBe(heading);
 });
 
 test('long texts and long lines are cut, and nothing is lost', () => {
@@ -77,4 +116,23 @@ test('a snippet starts at the line that has the words, or near them in a long on
     text: 'H — green tea is hot',
   });
   expect(snippetOf(passages(long)[0], bm25, 200).text).toMatch(/^….* tea$/);
+});
+
+test('a section that the query names is shown from its start, unless more stands further on', () => {
+  const lineOf = (text) => snippetOf(passages(text)[0], bm25, 100).line;
+  const filler = 'x\n'.repeat(90);
+  expect(lineOf(`# Tea\nDefault: 4\n${filler}tea`)).toBe(2);
+  expect(lineOf('# Tea\nDefault: 4\ngreen')).toBe(2);
+  expect(lineOf(`# Tea\nDefault: 4\n${filler}green\n${filler}`)).toBe(93);
+});
+
+test('a snippet leaves out the row under a heading', () => {
+  const [passage] = passages('Tea\n~~~\n\nis hot', 'text/x-rst');
+  expect(snippetOf(passage, bm25, 100)).toEqual({ line: 4, text: 'Tea — is hot' });
+});
+
+test('a copy in other markup goes after all that is new', () => {
+  const texts = ['Keep a bond in force', 'keep a **bond**\nin force.', 'Keep a bond in mind', 'x'];
+  const order = repeatsLast(texts.map((text) => ({ text }))).map(({ text }) => texts.indexOf(text));
+  expect(order).toEqual([0, 2, 3, 1]);
 });

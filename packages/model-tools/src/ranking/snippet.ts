@@ -1,5 +1,6 @@
 import { characterStart, clip } from '../text.ts';
 import type { Bm25 } from './bm25.ts';
+import { isRule } from './headings.ts';
 import type { Passage } from './passages.ts';
 
 const LONGEST_HEADING = 70;
@@ -17,10 +18,11 @@ export function snippetOf(
   const heading = clip(squeeze(headings.at(-1) ?? ''), Math.min(LONGEST_HEADING, length >> 1));
   const lead = heading && `${heading} — `;
   const room = length - lead.length;
-  const squeezed = lines.map(squeeze);
+  const squeezed = lines.map((own) => (isRule(own) ? '' : squeeze(own)));
   const whole = squeezed.filter(Boolean).join(' ');
   if (whole === '') return { line, text: heading };
 
+  const isNamed = bm25.ofSnippet(heading) > 0;
   let best = { score: -1, line, text: '' };
   let offset = 0;
   for (const [index, own] of squeezed.entries()) {
@@ -30,9 +32,13 @@ export function snippetOf(
         room,
       );
       // Of stretches with the same terms, one that starts with them leaves room for what follows.
-      const score = bm25.ofSnippet(text) + bm25.ofSnippet(own.slice(at, at + STEP)) / 100;
+      // So does the first, where the heading has them: a section tends to open with what matters most.
+      const start = offset + at === 0 && isNamed ? lead + text : own.slice(at, at + STEP);
+      const score = bm25.ofSnippet(lead + text) + bm25.ofSnippet(start) / 100;
       if (score > best.score) best = { score, line: line + index, text };
     }
+    // Any later stretch would only be a part of this one.
+    if (isNamed && own !== '' && whole.length - offset <= room) break;
     if (own !== '') offset += own.length + 1;
   }
   return { line: best.line, text: lead + best.text };

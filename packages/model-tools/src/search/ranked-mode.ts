@@ -1,6 +1,7 @@
 import { plain } from '../prefix.ts';
 import { Bm25 } from '../ranking/bm25.ts';
-import { type Passage, passagesOf } from '../ranking/passages.ts';
+import { Outline, type Passage } from '../ranking/passages.ts';
+import { repeatsLast } from '../ranking/repeats.ts';
 import { snippetOf } from '../ranking/snippet.ts';
 import { OTHER, type Terms } from '../ranking/terms.ts';
 import { rootOf } from '../ranking/words.ts';
@@ -22,20 +23,24 @@ interface Candidate {
   hasLines: boolean;
 }
 
-interface Ranked extends PlacedHit {
+/** A passage or a name, with all of its text. */
+interface Ranked extends Hit {
   readonly uri: string;
   readonly score: number;
+  readonly passage?: Passage;
+  readonly placeOf?: Text['placeOf'];
 }
 
-const MOST_HITS = 10;
-const LONGEST_HIT = 280;
+/** The characters for each hit. The first are the likeliest to hold the answer, so they show the most. */
+const HIT_LENGTHS = [700, 400, 300, 200, 200, 200, 200, 200, 200, 200];
+/** More passages are kept than shown, since some may repeat others. */
+const MOST_KEPT = 30;
 const SHORTEST_SNIPPET = 60;
 const MOST_READ = 200;
 /** What each further passage of one resource keeps of its score, so that one file does not take every place. */
 const REPEAT = 0.85;
 /** The part of the time that goes to counting terms. The rest goes to reading. */
 const COUNTING = 0.7;
-const MARKDOWN = /markdown|mdx|x-rst/;
 
 const best = (a: Ranked, b: Ranked) =>
   b.score - a.score || (a.uri === b.uri ? (a.line ?? 0) - (b.line ?? 0) : a.uri < b.uri ? -1 : 1);
@@ -63,7 +68,9 @@ export async function searchRanked(
     .sort(best)
     .slice(0, MOST_READ);
 
-  const hits = await bestPassages(chosen, bm25, search, end - Date.now());
+  const hits = repeatsLast(await bestPassages(chosen, bm25, search, end - Date.now()))
+    .slice(0, HIT_LENGTHS.length)
+    .map((hit, index) => ({ uri: hit.uri, ...shorten(hit, bm25, HIT_LENGTHS[index] ?? 0) }));
   const notes = clip(search.omissions.describe(), Math.floor(search.maxChars / 3));
   let room = search.maxChars - costOf(notes);
   const shown = hits.filter((hit) => {
@@ -76,6 +83,14 @@ export async function searchRanked(
     blocks: notes ? [lines, notes] : [lines],
     uris: [...new Set(shown.map(({ uri }) => uri))],
   };
+}
+
+/** A hit that takes about so many characters, with its URI. */
+function shorten({ uri, text, passage, placeOf }: Ranked, bm25: Bm25, length: number): PlacedHit {
+  const room = Math.max(length - uri.length, SHORTEST_SNIPPET);
+  if (!passage) return { text: clip(text, room) };
+  const snippet = snippetOf(passage, bm25, room - (placeOf?.(passage.line)?.length ?? 0));
+  return { ...snippet, place: placeOf?.(snippet.line) };
 }
 
 /** Gathers how often each term stands in each resource of a stage. */
@@ -150,30 +165,33 @@ async function bestPassages(
   limitMs: number,
 ): Promise<Ranked[]> {
   let top: Ranked[] = [];
-  const lengthFor = (uri: string) => Math.max(LONGEST_HIT - uri.length, SHORTEST_SNIPPET);
-  const rank = async (uri: string, text: Text, signal: AbortSignal): Promise<Ranked[]> => {
-    const { lines, firstLine, mimeType = '', placeOf } = text;
+  const rankerOf = (uri: string, signal: AbortSignal) => {
     const path = plain(uri).replace(/^[^:]*:/, '');
-    const scored: [passage: Passage, score: number][] = [];
-    for (const passage of passagesOf(lines, firstLine, MARKDOWN.test(mimeType))) {
-      if (isTurnOver()) await nextTurn(signal);
-      const score = bm25.ofPassage(passage, path);
-      if (score > 0 && score >= (top[MOST_HITS - 1]?.score ?? 0)) scored.push([passage, score]);
-    }
-    scored.sort(([, a], [, b]) => b - a);
-    return scored.slice(0, MOST_HITS).map(([passage, score]) => {
-      const room = lengthFor(uri) - (placeOf(passage.line)?.length ?? 0);
-      const { line, text } = snippetOf(passage, bm25, room);
-      return { uri, score, line, text, place: placeOf(line) };
-    });
+    let outline: Outline | undefined;
+    return async ({ lines, firstLine, mimeType, placeOf }: Text): Promise<Ranked[]> => {
+      outline ??= new Outline(mimeType);
+      const scored: [passage: Passage, score: number][] = [];
+      for (const passage of outline.passages(lines, firstLine, placeOf)) {
+        if (isTurnOver()) await nextTurn(signal);
+        const score = bm25.ofPassage(passage, path);
+        if (score > 0 && score >= (top[MOST_KEPT - 1]?.score ?? 0)) scored.push([passage, score]);
+      }
+      scored.sort(([, a], [, b]) => b - a);
+      return scored.slice(0, MOST_KEPT).map(([sliced, score]) => {
+        // A slice of a text would keep all of that text in memory.
+        const passage = structuredClone(sliced);
+        const text = [...passage.headings.slice(-1), ...passage.lines].join('\n');
+        return { uri, score, line: passage.line, text, passage, placeOf };
+      });
+    };
   };
 
   const passages = new Map<string, Ranked[]>();
   const keep = (ranked: readonly Ranked[], { uri }: Found) => {
-    const own = [...(passages.get(uri) ?? []), ...ranked].sort(best).slice(0, MOST_HITS);
+    const own = [...(passages.get(uri) ?? []), ...ranked].sort(best).slice(0, MOST_KEPT);
     passages.set(uri, own);
     const weighed = own.map((hit, index) => ({ ...hit, score: hit.score * REPEAT ** index }));
-    top = [...top.filter((hit) => hit.uri !== uri), ...weighed].sort(best).slice(0, MOST_HITS);
+    top = [...top.filter((hit) => hit.uri !== uri), ...weighed].sort(best).slice(0, MOST_KEPT);
   };
   async function* toRead({ stage }: Run<never>): AsyncGenerator<Found> {
     for (const { uri, ...candidate } of candidates) {
@@ -184,15 +202,14 @@ async function bestPassages(
   await runStages<never>(stages, search, limitMs, (run) =>
     run.gather(
       toRead(run),
-      ({ uri }) => lookInto(uri, search, run.signal, (text) => rank(uri, text, run.signal)),
+      ({ uri }) => lookInto(uri, search, run.signal, rankerOf(uri, run.signal)),
       keep,
     ),
   );
 
   const names = candidates.flatMap(({ uri, name }) => {
     if (name === undefined || top.some((hit) => hit.uri === uri)) return [];
-    const score = bm25.ofSnippet(name);
-    return { uri, score, text: clip(name, lengthFor(uri)) };
+    return { uri, score: bm25.ofSnippet(name), text: name };
   });
-  return [...top, ...names].sort(best).slice(0, MOST_HITS);
+  return [...top, ...names].sort(best).slice(0, MOST_KEPT);
 }

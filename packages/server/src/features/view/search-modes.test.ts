@@ -131,7 +131,7 @@ describe('a ranking', () => {
     const { server, hits } = library({ a: text }, { mimeType: 'text/markdown' });
     server.resource('db://{id}', { name: 'Row', description: 'A kind of tea', read: () => '' });
     const [first, ...rest] = await hits({ query: 'how long to brew tea', mode: 'ranked' });
-    expect(first).toBe('x:///a:6: Brewing — Brew tea for 3 minutes.');
+    expect(first).toBe('x:///a:4: Brewing — Intro. Brew tea for 3 minutes.');
     expect(rest.sort()).toEqual([
       'db://{id}: Row — A kind of tea',
       'x:///a:2: Tea — It is a drink.',
@@ -146,6 +146,14 @@ describe('a ranking', () => {
     const [result] = await texts(library(books), { query: 'tea', mode: 'ranked' });
     expect(result.split('\n')).toHaveLength(10);
     expect(result.length).toBeLessThanOrEqual(3000);
+  });
+
+  test('shows the most of its best hit, and puts copies last', async () => {
+    const long = `Tea is tea. ${'word '.repeat(100)}The end.`;
+    const { hits } = library({ a: long, b: long, c: 'No tea here.' });
+    const [first, ...rest] = await hits({ query: 'tea', mode: 'ranked' });
+    expect(first).toBe(`x:///a:1: ${long}`);
+    expect(rest.map((hit) => hit.slice(0, 6))).toEqual(['x:///c', 'x:///b']);
   });
 
   test('finds a line deep in a large text', async () => {
