@@ -34,8 +34,8 @@ export class Omissions {
   outOfTime(source: Source | undefined): void {
     if (source) this.troubled.add(source);
     if (source) this.unfinished.add(source);
-    if (source?.converts)
-      this.#notes.add('Documents are still being converted, so ask again soon.');
+    if (source?.converts && this.slow.size === 0)
+      this.#notes.add('Documents may need more time to convert, so ask again soon.');
     this.#late.add(source?.template ?? 'names');
   }
 
