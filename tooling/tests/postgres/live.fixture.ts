@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { triggerSql } from '@mcp-resources/postgres';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { eventually } from '../behaviour/waiting.fixture.ts';
 import { TENANTS } from './access.fixture.ts';
 import { asTenant, type Db, serve } from './harness.fixture.ts';
@@ -146,6 +146,51 @@ export function liveSuite(db: Db) {
       });
       const listener = await as('app_user@acme').listen('/part/rows', END);
       expect(await heardOf('insert into t values (1)', listener)).toEqual([[]]);
+    });
+  });
+
+  describe('a change that no trigger sees', () => {
+    const PART = 'create table late partition of t default';
+    const REMAKE = 'drop table t; create table t (id int primary key)';
+    const INSERT = 'insert into t values (2)';
+
+    beforeEach(() => {
+      vi.useFakeTimers({ toFake: ['setInterval', 'clearInterval'] });
+      return () => void vi.useRealTimers();
+    });
+    const afterLooks = (assertion) =>
+      eventually(() => {
+        vi.advanceTimersByTime(10_000);
+        assertion();
+      });
+
+    test.each([
+      [['alter table t detach partition early']],
+      [[`alter table t disable trigger user; ${INSERT}; alter table t enable trigger user`]],
+      [[PART, 'insert into late values (7)', 'update late set id = 8', 'truncate late']],
+      [[REMAKE, INSERT, 'delete from t', 'drop table t']],
+    ])('is told by a slow look: %j', async (steps) => {
+      await db.run(`create table t (id int primary key) partition by list (id); ${MARKER}
+        create table early partition of t for values in (1, 2); ${triggerSql(['t'])}`);
+      const { listen } = await serve(db, { live: true });
+      const { heard } = await listen('/t/rows', END);
+
+      for (const sql of steps) {
+        await db.run(`${sql}; select pg_stat_force_next_flush()`);
+        await afterLooks(() => expect(heard, sql).toContain('/t/rows'));
+        expect(heard.splice(0)).not.toContain(END);
+      }
+    });
+
+    test('is not mistaken for one that the triggers told', async () => {
+      await db.run(`create table t (id int primary key); ${MARKER} ${triggerSql(['t'])}`);
+      const { listen } = await serve(db, { live: true });
+      const { heard } = await listen('/t/rows/1');
+      const marker = await listen(END);
+      await db.run(`${INSERT}; select pg_stat_force_next_flush()`);
+      await db.run(triggerSql(['marker']));
+      await afterLooks(() => expect(marker.heard).toContain(END));
+      expect(heard).toEqual([]);
     });
   });
 

@@ -19,9 +19,21 @@ export interface Facts {
   readonly hasOtherWriters: boolean;
   /** Whether it and all its partitions have the triggers, enabled and with that tenant column. */
   readonly hasTriggers: boolean;
+  /** Changes with its partitions and triggers, and with writes to any of them that lacks triggers. */
+  readonly stamp: string;
 }
 
 const PARTS = `${partitionsOf('root.oid')} part`;
+
+const OWN_TRIGGERS = `pg_trigger where tgrelid = part.oid and tgname = any('{${TRIGGERS}}')`;
+
+const LACKS_TRIGGERS = `${TRIGGERS.length} <> (
+  select count(*) from ${OWN_TRIGGERS} and tgenabled in ('O', 'A')
+    and (not has_tenant or tgargs = convert_to($2, getdatabaseencoding()) || decode('00', 'hex')))`;
+
+/** The statistics follow a commit within seconds. A truncation gives the table a new file. */
+const WRITES = `concat_ws(' ', pg_stat_get_tuples_inserted(part.oid), pg_stat_get_tuples_updated(part.oid),
+  pg_stat_get_tuples_deleted(part.oid), pg_relation_filenode(part.oid))`;
 
 const FACTS = `
 select c.oid::text, json_build_object(
@@ -34,11 +46,11 @@ select c.oid::text, json_build_object(
   'hasOtherWriters', exists (select from ${PARTS} join pg_subscription_rel on srrelid = part.oid)
     or root.relkind = 'r' and (exists (select from pg_inherits where inhrelid = root.oid)
       or exists (select from pg_inherits where inhparent = root.oid)),
-  'hasTriggers', not exists (
-    select from ${PARTS} where ${TRIGGERS.length} <> (
-      select count(*) from pg_trigger
-      where tgrelid = part.oid and tgname = any('{${TRIGGERS}}') and tgenabled in ('O', 'A')
-        and (not has_tenant or tgargs = convert_to($2, getdatabaseencoding()) || decode('00', 'hex'))))
+  'hasTriggers', not exists (select from ${PARTS} where ${LACKS_TRIGGERS}),
+  'stamp', hashtextextended(array(
+    select concat(part.oid, array(select xmin from ${OWN_TRIGGERS} order by tgname),
+      case when ${LACKS_TRIGGERS} then ${WRITES} end)
+    from ${PARTS} order by part.oid)::text collate "C", 0)::text
 )::text
 from pg_class c
 join pg_class root on root.oid = coalesce(pg_partition_root(c.oid), c.oid)

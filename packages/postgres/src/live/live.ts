@@ -13,6 +13,7 @@ import { Channel, type ChannelEvents } from './channel.ts';
 import { type Facts, factsOf, obstacleOf, warnOfObstacles } from './facts.ts';
 import { asWritten, type Key } from './keys.ts';
 import { Replay } from './replay.ts';
+import { Sweep } from './sweep.ts';
 import { type Watcher, Watchers } from './watchers.ts';
 
 interface Parts {
@@ -39,6 +40,7 @@ export class Live {
   readonly #parts: Parts;
   readonly #watchers = new Watchers();
   readonly #checks = new Batches<Key | undefined, Check>();
+  readonly #sweep = new Sweep((name) => this.#stampOf(name));
   #channel: Channel | undefined;
   #replay: Replay | undefined;
 
@@ -60,7 +62,10 @@ export class Live {
       changed: (change) => this.#tell(change, facts, context),
       missedChanges: context.notify,
     });
-    if (!obstacle) return stop;
+    if (!obstacle) {
+      context.onStop(this.#sweep.add(table.name, facts.stamp, context.notify));
+      return stop;
+    }
     // It tells what it hears, as when the triggers come later, but nobody should rely on that.
     context.onStop(stop);
     return false;
@@ -86,6 +91,15 @@ export class Live {
       if (!(error instanceof ResourceError) || error.code !== ErrorCode.InvalidParams) throw error;
       // One bad key fails them all, and it may be another's.
       return this.#check(name, [key]);
+    }
+  }
+
+  async #stampOf(name: string): Promise<string | undefined> {
+    try {
+      return (await this.#check(name, [])).facts?.stamp;
+    } catch (error) {
+      if (isAbsence(error)) return undefined;
+      throw error;
     }
   }
 
