@@ -7,7 +7,7 @@ const FILES = [
   /\.(?:key|pem|p8|p12|pfx|ppk|jks|keystore|kdbx)$/,
   /^(?:id_(?:rsa|dsa|ecdsa|ed25519)[^.]*|ssh_host_\w+_key)$/,
   // Environment files, but not the patterns for them that projects publish.
-  /\.env$|^\.envrc$|^\.env\.(?!(?:.*\.)?(?:example|sample|template)$)/,
+  /\.env(?:\.local)?$|^\.env(?:rc)?(?:$|[-_.](?!(?:.*[-_.])?(?:example|sample|template)$))/,
   // What cloud consoles and tools write.
   /^(?:.*service[-_]?account.*|.*-adminsdk-.*|client_secret.*|\.?credentials)\.json$/,
   /^(?:credentials|kubeconfig|secrets\.(?:json|ya?ml|toml))$/,

@@ -22,7 +22,7 @@ describe.each([[{}], [{ dotfiles: true, gitignore: false }]])('with %j', (option
       `id_rsa id_ed25519_work id_rsa.bak tls/server.key tls/SERVER.PEM a.p12 prod.env .env
       .env.production .env.local service-account.json gcp/my_serviceAccountKey.json credentials
       client_secret_1.json secrets.yml terraform.tfstate terraform.tfstate.backup .npmrc .ssh/config
-      .aws/sso/cache.json`.split(/\s+/);
+      .aws/sso/cache.json .env-production .env_prod .envrc.local prod.env.local`.split(/\s+/);
     expect(await shownOf(paths, options, { alias: link('id_rsa') })).toEqual([]);
   });
 
@@ -34,7 +34,7 @@ describe.each([[{}], [{ dotfiles: true, gitignore: false }]])('with %j', (option
 });
 
 test('dotfiles shows the pattern for an environment file', async () => {
-  const paths = ['.env.example', '.env.local.sample'];
+  const paths = ['.env-example', '.env.example', '.env.local.sample', '.environment'];
   expect(await shownOf(paths, { dotfiles: true })).toEqual(paths);
 });
 

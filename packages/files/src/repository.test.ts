@@ -109,10 +109,25 @@ describe('the default gitignore', () => {
         '../home/.config/git/ignore': 'a',
       },
     ],
-  ])('hides what the user ignores everywhere, in %s', async (_name, home) => {
+    [
+      'settings that others include, where the last holds',
+      {
+        '../home/.gitconfig': '[core]\nexcludesfile = none\n[include]\npath = git/local',
+        '../home/git/local':
+          '[core] excludesfile = ~/rules\n[other]\nexcludesfile = none\n[include]\npath = local',
+        '../home/rules': 'notes*',
+      },
+    ],
+    [
+      'GIT_CONFIG_GLOBAL',
+      { '../own': '[core]\nexcludesfile = ../all', '../all': 'notes*' },
+      '../own',
+    ],
+  ])('hides what the user ignores everywhere, in %s', async (_name, home, global) => {
     const files = { '.git/info/exclude': '!notes.txt', a: '', 'notes.md': '', 'notes.txt': '' };
     const { root, at } = makeFolder({ ...home, ...files });
     vi.stubEnv('HOME', at('../home')).stubEnv('XDG_CONFIG_HOME', '');
+    vi.stubEnv('GIT_CONFIG_GLOBAL', global && at(global));
     onTestFinished(() => vi.unstubAllEnvs());
     expect(await serveDefinition(directory(root)).names()).toEqual(['a', 'notes.txt']);
   });
