@@ -163,8 +163,9 @@ test('a payload holds keys and tenants only, and stays small however many rows c
   );
 });
 
-test('a payload holds no key that looks secret', async () => {
-  await run(`create table sessions (token text primary key); ${triggerSql(['sessions'])}`);
+test.each(['token', 'session_key'])('a payload holds no key named %s', async (name) => {
+  await run(`create table sessions (${name} text primary key); ${triggerSql(['sessions'])}`);
+  onTestFinished(() => run('drop table sessions'));
   await run('listen mcp_resources');
   onTestFinished(() => run('unlisten *'));
   const [[{ payload }]] = await Promise.all([

@@ -32,6 +32,13 @@ export function tenantsSuite(db: Db) {
         'calls public.f()',
       ],
       [
+        "is an invoker view over an extension's function that runs as its owner",
+        `create extension tcn;
+        create function f() returns setof orders security definer language sql as 'table orders';
+        alter extension tcn add function f; create view x ${INVOKER} as select * from f()`,
+        'calls public.f()',
+      ],
+      [
         'is the child of a bound table',
         'create table x () inherits (orders)',
         'has no row-level security',

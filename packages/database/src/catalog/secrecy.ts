@@ -95,7 +95,7 @@ export class Secrecy {
     if (!own || via.includes(name)) return undefined;
     const causes = origins.flatMap(({ table, column }) => [
       this.#hidden.some((hides) => hides(table, name)) ? 'option' : undefined,
-      looksSecret(column) ? 'name' : undefined,
+      looksSecret(column, table.bareName) ? 'name' : undefined,
       this.#remembered.get(column.id),
       ...column.computedFrom.map((input) => this.#causeOf(graph, table, input, [...via, name])),
     ]);

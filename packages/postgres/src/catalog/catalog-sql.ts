@@ -26,8 +26,8 @@ const READS_WHOLE_ROWS = `(
 /** The functions of Postgres and its own extensions that run SQL from a string. */
 const RUN_SQL = `'{query_to_xml, query_to_xml_and_xmlschema, cursor_to_xml, table_to_xml,
   table_to_xml_and_xmlschema, schema_to_xml, schema_to_xml_and_xmlschema, database_to_xml,
-  database_to_xml_and_xmlschema, ts_stat, dblink, crosstab, crosstab2, crosstab3, crosstab4,
-  connectby, xpath_table}'::name[]`;
+  database_to_xml_and_xmlschema, ts_stat, ts_rewrite, dblink, dblink_fetch, dblink_get_result,
+  crosstab, crosstab2, crosstab3, crosstab4, connectby, xpath_table}'::name[]`;
 
 /** A function that a view calls, and that could read any table. pg_depend knows of no built-in one. */
 const UNKNOWN_CALL = `(
@@ -35,7 +35,7 @@ const UNKNOWN_CALL = `(
     select f.pronamespace, f.proname from ${dependenciesOf('c.oid')}
     join pg_proc f on f.oid = case refclassid when 'pg_proc'::regclass then refobjid
       when 'pg_operator'::regclass then (select oprcode::oid from pg_operator where oid = refobjid) end
-    where (provolatile <> 'i' or prokind = 'a' or prosecdef) and not exists (
+    where prosecdef or (provolatile <> 'i' or prokind = 'a') and not exists (
       select from pg_depend where classid = 'pg_proc'::regclass and objid = f.oid and deptype = 'e')
     union all
     select f.pronamespace, f.proname from pg_proc f,

@@ -20,6 +20,8 @@ export const TRIGGERS = ['insert', 'update', 'delete', 'truncate'].map(
 export const hasForeignChild = (table: string) =>
   `exists (select from pg_inherits join pg_class f on f.oid = inhrelid where inhparent = ${table} and f.relkind = 'f')`;
 
+const SECRET_KEY = 'passw|secret|token|credential|(api|access|auth|private|session)_?key';
+
 // It looks up the key and the tenant column each time, so that no migration can make a write fail.
 // Its payload is read in change.ts.
 const DEFINITION = `() returns trigger language plpgsql
@@ -62,7 +64,7 @@ const DEFINITION = `() returns trigger language plpgsql
     for tenant, keys in execute format('select %s, %s from %s c group by 1',
       coalesce('c.' || quote_ident(tenant_column), 'null') || '::text',
       -- Any user can listen, so a key that may be a secret is not sent.
-      case when is_few and key_columns <> '{}' and key_columns::text !~* 'passw|secret|token|api_?key' then (
+      case when is_few and key_columns <> '{}' and key_columns::text !~* '${SECRET_KEY}' then (
         select format('jsonb_agg(distinct to_jsonb(array[%s]))', string_agg(format('c.%I::text', k), ', '))
         from unnest(key_columns) k) else 'null::jsonb' end,
       changed)
