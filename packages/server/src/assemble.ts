@@ -10,7 +10,7 @@ import { addLegacyMethods } from './eras/legacy-methods.ts';
 import { modernCodec } from './eras/modern-codec.ts';
 import { addModernMethods } from './eras/modern-methods.ts';
 import { NamedCatalog } from './features/catalog/catalog.ts';
-import { Outages } from './features/catalog/outages.ts';
+import { Outages } from './features/catalog/page.ts';
 import { addCompletion } from './features/completion/methods.ts';
 import { Delegates } from './features/delegation/delegates.ts';
 import { delegatedLists } from './features/delegation/forward.ts';

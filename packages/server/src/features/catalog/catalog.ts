@@ -4,7 +4,7 @@ import type { JsonObject } from '../../base/json.ts';
 import { withOutcome } from '../../base/outcome.ts';
 import { explain, type Validate } from '../../base/schema.ts';
 import type { ChangeFeed } from '../../dispatch/change-feed.ts';
-import type { Owner } from '../../dispatch/owner.ts';
+import type { Owner } from '../../dispatch/middleware.ts';
 import { type McpRequest, throwIfAborted } from '../../dispatch/request.ts';
 
 /** A registered resource, tool or prompt. */

@@ -28,11 +28,12 @@ export function checkDefinition(
   metadata: readonly string[] = [],
 ): void {
   const options = Object.keys(fields);
-  for (const [name, kind] of Object.entries(fields)) {
-    const [test, expected] = typeof kind === 'string' ? KINDS[kind] : kind;
+  for (const name of options) {
     const value: unknown = Object(definition)[name];
-    if ((value !== undefined || name === options[0]) && !test(value))
-      throw new TypeError(`${label}: ${name} must be ${expected}`);
+    if (value === undefined && name !== options[0]) continue;
+    const kind = fields[name] ?? 'any';
+    const [test, expected] = typeof kind === 'string' ? KINDS[kind] : kind;
+    if (!test(value)) throw new TypeError(`${label}: ${name} must be ${expected}`);
   }
   // An instance of a class has members of its own.
   if (!isPlainObject(definition)) return;

@@ -1,4 +1,6 @@
 import type { ListOptions } from '@mcp-resources/model-tools';
+import { setLastingAlarm } from '../../base/alarm.ts';
+import type { Visibility } from '../../base/auth.ts';
 import type { Awaitable } from '../../base/awaitable.ts';
 import type { JsonObject } from '../../base/json.ts';
 import type { CacheHint } from '../../base/options.ts';
@@ -6,6 +8,7 @@ import { outcomeOf } from '../../base/outcome.ts';
 import type { Paged } from '../../base/params.ts';
 import * as is from '../../base/params.ts';
 import type { Answer, Method } from '../../dispatch/methods.ts';
+import { DerivedRequest } from '../../dispatch/nested-request.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
 import type { Services } from '../../dispatch/services.ts';
 import type { ListName } from '../delegation/delegate.ts';
@@ -20,7 +23,6 @@ import {
   readCursor,
   writeCursor,
 } from './cursor.ts';
-import type { ListSource, Outages } from './outages.ts';
 
 /** The key in a list's `_meta` that names the sources whose part is missing. */
 export const FAILED_SOURCES = 'mcp-resources/failed';
@@ -178,4 +180,65 @@ async function fill<Item, Entry extends Pageable<Item>>(
     if (next) return { key: entry.key, generation, offset: next };
   }
   return undefined;
+}
+
+const FIRST_RETRY_MS = 500;
+const LAST_RETRY_MS = 30_000;
+
+/** After this long a change is announced regardless. A client that lists again starts the retries anew. */
+const LONGEST_MS = 10 * 60_000;
+
+/** A list can fail for one caller alone, so the requests of several are tried. */
+const MOST_CALLERS = 8;
+
+/** A template's instances or a delegate's list, as part of a page. */
+interface ListSource {
+  /** Tells it apart from the other sources of its list. */
+  readonly id: string;
+  /** What a caller who may see it is told when it fails. */
+  readonly name: string;
+  readonly visibleTo: Visibility | undefined;
+  isRemoved(): boolean;
+}
+
+type Ask = (request: McpRequest) => Promise<unknown>;
+
+/** Asks sources that failed to list again, with back-off, so that clients can be told when one is back. */
+export class Outages {
+  /** The failed requests by list and source, and within that by subject, oldest first. */
+  readonly #failures = new Map<string, Map<string | undefined, [McpRequest, Ask]>>();
+  readonly #services: Services;
+
+  constructor(services: Services) {
+    this.#services = services;
+  }
+
+  add(list: ListName, source: ListSource, request: McpRequest, ask: Ask): void {
+    const key = `${list} ${source.id}`;
+    const known = this.#failures.get(key);
+    const failures = known ?? new Map<string | undefined, [McpRequest, Ask]>();
+    this.#failures.set(key, failures.set(request.auth?.subject, [request, ask]));
+    if (failures.size > MOST_CALLERS) failures.delete(failures.keys().next().value);
+    if (known) return;
+
+    const { feed, bus, closing: signal } = this.#services;
+    const giveUpAt = Date.now() + LONGEST_MS;
+    const finish = () => {
+      this.#failures.delete(key);
+      if (signal.aborted || source.isRemoved()) return;
+      const kind = list === 'resourceTemplates' ? 'resources' : list;
+      feed.listChanged(kind, source.visibleTo);
+      // The client that listed here may listen on another replica.
+      if (kind === 'resources') void bus.publish('listChanged', {});
+    };
+    const retryAfter = (ms: number) =>
+      setLastingAlarm(ms, () => {
+        if (signal.aborted || source.isRemoved() || Date.now() > giveUpAt) return finish();
+        const tries = [...failures.values()].map(([failed, ask]) =>
+          ask(new DerivedRequest(failed, failed.nested, signal)),
+        );
+        Promise.any(tries).then(finish, () => retryAfter(Math.min(2 * ms, LAST_RETRY_MS)));
+      });
+    retryAfter(FIRST_RETRY_MS);
+  }
 }

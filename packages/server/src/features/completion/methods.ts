@@ -7,7 +7,7 @@ import type { Limits } from '../../base/options.ts';
 import { withOutcome } from '../../base/outcome.ts';
 import type { Check } from '../../base/params.ts';
 import * as is from '../../base/params.ts';
-import { asOwner } from '../../dispatch/owner.ts';
+import { asOwner } from '../../dispatch/middleware.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
 import type { NamedCatalog } from '../catalog/catalog.ts';
 import type { PromptEntry } from '../prompts/prompts.ts';

@@ -2,7 +2,7 @@ import type { Auth } from '../../base/auth.ts';
 import type { Awaitable } from '../../base/awaitable.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { LIST_KINDS } from '../../dispatch/change-feed.ts';
-import type { Owner } from '../../dispatch/owner.ts';
+import type { Owner } from '../../dispatch/middleware.ts';
 import type { Origin } from '../../dispatch/request.ts';
 import type { Services } from '../../dispatch/services.ts';
 import type { Catalog, Registered } from '../catalog/catalog.ts';

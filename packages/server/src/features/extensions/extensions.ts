@@ -9,7 +9,7 @@ import * as is from '../../base/params.ts';
 import { explain, type Validate, validator } from '../../base/schema.ts';
 import { HandlerContext, type Mentions } from '../../dispatch/handler-context.ts';
 import type { Answer, Method } from '../../dispatch/methods.ts';
-import { asOwner, type Owner } from '../../dispatch/owner.ts';
+import { asOwner, type Owner } from '../../dispatch/middleware.ts';
 import { type McpRequest, throwIfAborted } from '../../dispatch/request.ts';
 import type { Services } from '../../dispatch/services.ts';
 import { checkDefinition, type Fields } from '../catalog/check-definition.ts';

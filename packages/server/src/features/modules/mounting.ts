@@ -1,8 +1,7 @@
 import { visibility } from '../../base/auth.ts';
 import { isPending } from '../../base/awaitable.ts';
 import { checkNames } from '../../base/options.ts';
-import type { Middleware } from '../../dispatch/middleware.ts';
-import { Owner } from '../../dispatch/owner.ts';
+import { type Middleware, Owner } from '../../dispatch/middleware.ts';
 import type { NamedCatalog } from '../catalog/catalog.ts';
 import type { Delegate } from '../delegation/delegate.ts';
 import type { DelegateServices } from '../delegation/delegates.ts';

@@ -11,7 +11,7 @@ import { isObject, type JsonObject } from '../../base/json.ts';
 import * as is from '../../base/params.ts';
 import { objectSchema, type Schema, type Validate, validator } from '../../base/schema.ts';
 import { HandlerContext, type Mentions } from '../../dispatch/handler-context.ts';
-import { asOwner, type Owner } from '../../dispatch/owner.ts';
+import { asOwner, type Owner } from '../../dispatch/middleware.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
 import {
   type Named,

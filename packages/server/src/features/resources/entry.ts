@@ -6,7 +6,7 @@ import { andThen } from '../../base/awaitable.ts';
 import type { Report } from '../../base/errors.ts';
 import { checkCacheHint, checkCount, checkNames, publicBesideRule } from '../../base/options.ts';
 import { isStandardSchema, type Validate, validator } from '../../base/schema.ts';
-import type { Owner } from '../../dispatch/owner.ts';
+import type { Owner } from '../../dispatch/middleware.ts';
 import { bothRedact, type Redact } from '../../dispatch/redact.ts';
 import type { Registered } from '../catalog/catalog.ts';
 import { checkDefinition, type Fields, metadata } from '../catalog/check-definition.ts';

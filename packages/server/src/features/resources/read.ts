@@ -7,7 +7,7 @@ import { validUri } from '../../base/valid-uri.ts';
 import type { ReadContext } from '../../dispatch/context.ts';
 import { HandlerContext, type Mentions } from '../../dispatch/handler-context.ts';
 import type { Answer } from '../../dispatch/methods.ts';
-import { asOwner } from '../../dispatch/owner.ts';
+import { asOwner } from '../../dispatch/middleware.ts';
 import { redactContents } from '../../dispatch/redact.ts';
 import { type McpRequest, throwIfAborted } from '../../dispatch/request.ts';
 import type { ResourceServices } from './access.ts';

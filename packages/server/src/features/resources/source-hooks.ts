@@ -3,6 +3,7 @@ import type { Auth } from '../../base/auth.ts';
 import type { Awaitable } from '../../base/awaitable.ts';
 import { isPlainObject } from '../../base/json.ts';
 import type { ReadContext } from '../../dispatch/context.ts';
+import type { Redact } from '../../dispatch/redact.ts';
 
 /** What `search` gets beside the query. */
 export interface SearchContext<Values = Record<string, unknown>> {
@@ -114,18 +115,13 @@ export function hookOf<Definition extends Hooked, Name extends HookName>(
   return hook && READ in hook && hook[READ] !== definition.read ? undefined : hook;
 }
 
+/** Whether a definition's contents can be searched: by its hook, or as the documents that it lists. */
 export function isSearched(definition: Hooked & { convert?: unknown; list?: unknown }): boolean {
   return Boolean(hookOf(definition, 'search') || (definition.convert && definition.list));
 }
 
 /** Under `redact` a source sees no query, since its answer would tell what the hidden text holds. */
-export function queriesTakenBy({
-  definition,
-  redact,
-}: {
-  definition: Hooked;
-  redact: unknown;
-}): Source['takes'] {
+export function queriesTakenBy(definition: Hooked, redact: Redact | undefined): Source['takes'] {
   if (redact || !hookOf(definition, 'search')) return 'none';
   const { search, searchPatterns = Object(search)[PATTERNS] === true } = definition;
   return searchPatterns ? 'patterns' : 'text';

@@ -15,8 +15,8 @@ import {
 } from '../../base/schema.ts';
 import { HandlerContext, type Mentions } from '../../dispatch/handler-context.ts';
 import type { Answer } from '../../dispatch/methods.ts';
+import { asOwner, type Owner } from '../../dispatch/middleware.ts';
 import { annotate } from '../../dispatch/observers.ts';
-import { asOwner, type Owner } from '../../dispatch/owner.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
 import {
   type Named,

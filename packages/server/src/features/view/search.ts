@@ -34,7 +34,7 @@ export async function* search(
   if (!entry || !isSearched(entry.definition) || (await entry.visibleTo?.(auth)) === false) return;
   const { list, convert, mimeType } = entry.definition;
   const hook = hookOf(entry.definition, 'search');
-  const takes = queriesTakenBy(entry);
+  const takes = queriesTakenBy(entry.definition, entry.redact);
   const isAsked = takes === 'patterns' || (takes === 'text' && !query.regex);
   if (!hook || (!isAsked && list)) return yield* listed(template, options, view);
 

@@ -141,7 +141,7 @@ function sourceOf(entry: ResourceEntry): Source {
     lists: definition.list !== undefined,
     searches: isSearched(definition),
     converts: definition.convert !== undefined,
-    takes: queriesTakenBy(entry),
+    takes: queriesTakenBy(definition, entry.redact),
     localRoots: definition.localRoots ?? [],
   };
 }
