@@ -94,6 +94,24 @@ export function accessSuite(db: Db) {
       ]);
     });
 
+    test('takes with it a column that holds rows of its table or type', async () => {
+      await db.run(`create schema sales; create table sales.users (id int, password text);
+        create table sales.staff (salary int); create domain person as sales.users;
+        create type pair as (n int, people person[]); create type place as (city text);
+        create table audit (id int, a sales.users, b sales.users[], c person, d pair, e sales.staff, f place);
+        create view v as select a::text as z from audit; insert into audit (id) values (1)`);
+      const { read, failure, query } = await serve(db, {
+        hideColumns: ['staff.salary'],
+        query: true,
+      });
+
+      expect((await read('/audit/rows')).rows).toEqual([{ id: 1, f: null }]);
+      expect((await failure('/v/rows')).message).toContain('not found');
+      expect(await query('select a from audit')).toHaveProperty('error');
+      await db.run('alter type place add attribute api_key text');
+      expect((await read('/audit/rows')).rows).toEqual([{ id: 1 }]);
+    });
+
     test('stays so after it is renamed, in a renamed table and in a new child', async () => {
       await db.run('create table users (id int, email text)');
       const { read } = await serve(db, { hideColumns: ['users.email'] });

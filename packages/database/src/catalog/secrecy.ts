@@ -98,6 +98,7 @@ export class Secrecy {
       looksSecret(column, table.bareName) ? 'name' : undefined,
       this.#remembered.get(column.id),
       ...column.computedFrom.map((input) => this.#causeOf(graph, table, input, [...via, name])),
+      ...graph.fieldsOf(column).map(({ type, field }) => this.#causeOf(graph, type, field)),
     ]);
     const isSecret = causes.includes('name') && !graph.matches(this.#shown, table, name);
     const cause = causes.includes('option') ? 'option' : isSecret ? 'name' : undefined;
@@ -165,6 +166,11 @@ class Graph {
       const table = this.#byId.get(id);
       return table ? [{ table, columns }] : [];
     });
+  }
+
+  fieldsOf({ rowType }: Column): { type: RawTable; field: string }[] {
+    const type = rowType && this.#byId.get(rowType);
+    return type ? type.columns.map(({ name }) => ({ type, field: name })) : [];
   }
 
   /** A column itself, and then those of its name that it inherits, or that its view reads. */

@@ -15,6 +15,8 @@ export interface Column {
   readonly enumValues: readonly string[] | null;
   /** For a generated column, the names of those that it is computed from. */
   readonly computedFrom: readonly string[];
+  /** If its values hold rows: the id of the `RawTable`, a table or composite type, that has their fields. */
+  readonly rowType?: string | null;
 }
 
 export interface ForeignKey {
@@ -44,7 +46,7 @@ interface Relation<C extends Column> {
 
 /** A table or view with all its columns, hidden ones too. `Secrecy` makes a `Table` of it. */
 export interface RawTable<C extends Column = Column> extends Relation<C> {
-  /** One that is not served is here because a served one reads it, or inherits from it. */
+  /** One that is not served is here because a served one reads it, inherits from it or holds its rows. */
   readonly isServed: boolean;
   readonly primaryKey: readonly string[];
   /** What tells rows apart where the primary key does not, such as SQLite's `rowid`. */

@@ -87,9 +87,18 @@ const CONSTRAINTS = `array(
     c.relkind = 'r' and c.relhassubclass and exists (select from pg_inherits where inhparent = c.oid)))
   order by conname)`;
 
+/** The tables and composite types whose rows a relation's columns hold. Lower oids are Postgres's own. */
+const rowTypesOf = (oid: string) => `
+  with recursive under(oid) as (
+    select atttypid from pg_attribute where attrelid = ${oid} and atttypid >= 16384
+    union
+    select (select case typtype when 'd' then typbasetype else typelem end from pg_type t where t.oid = under.oid)
+    from under where oid <> 0)
+  select (select nullif(typrelid, 0) from pg_type t where t.oid = under.oid) from under`;
+
 /**
- * The relations that are chosen, and all that they read or inherit from. `$1` is the option `tables`
- * as JSON, or null. `$2` says to choose what the role may not read too, and `$3` to give all the rest.
+ * The relations that are chosen, and all that they read, inherit from or hold rows of. `$1` is the
+ * option `tables` as JSON, or null. `$2` says to choose what the role may not read too, and `$3` to give all the rest.
  * Partitions, the system's tables and those of extensions are chosen only by name.
  */
 export const RELATIONS = `
@@ -114,6 +123,8 @@ wanted(oid) as (
   union
   select behind.oid from wanted, lateral (
     select inhparent from pg_inherits where inhrelid = wanted.oid
+    union all
+    (${rowTypesOf('wanted.oid')})
     union all
     select refobjid from ${dependenciesOf('wanted.oid')} where refclassid = 'pg_class'::regclass) behind(oid))
 select json_build_object(

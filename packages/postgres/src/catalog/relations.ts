@@ -104,11 +104,12 @@ function toRelation(
   };
 }
 
-/** A relation, and then all that it reads or inherits from, however indirectly. */
+/** A relation, and then all that it reads, inherits from or holds rows of, however indirectly. */
 export function withAllBehind(start: Relation, byId: ReadonlyMap<string, Relation>): Relation[] {
   const found = new Set([start]);
-  for (const { parents, reads } of found) {
-    for (const id of [...parents, ...reads.map(({ table }) => table)]) {
+  for (const { parents, reads, columns } of found) {
+    const rowTypes = columns.flatMap(({ rowType }) => rowType ?? []);
+    for (const id of [...parents, ...rowTypes, ...reads.map(({ table }) => table)]) {
       const relation = byId.get(id);
       if (relation) found.add(relation);
     }

@@ -10,6 +10,7 @@ interface Type {
   /** The `typname` under any domains and arrays. */
   readonly element: string;
   readonly elementCategory: string;
+  readonly rowType: string | null;
   readonly enumValues: readonly string[] | null;
   /** For a type such as `citext`, the schema with its operators, if the search path lacks it. */
   readonly operatorSchema: string | null;
@@ -36,6 +37,7 @@ select declared::text, json_build_object(
   'category', (select typcategory from pg_type where oid = base),
   'element', e.typname,
   'elementCategory', e.typcategory,
+  'rowType', nullif(e.typrelid, 0)::text,
   'enumValues', (select json_agg(enumlabel order by enumsortorder) from pg_enum where enumtypid = element),
   'operatorSchema', case when base = element and e.typtype = 'b' and nspname <> all(current_schemas(true)) then nspname end,
   'mayUseSchema', has_schema_privilege(n.oid, 'usage'),
