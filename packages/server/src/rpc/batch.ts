@@ -49,7 +49,7 @@ export class Batch {
       ? `clientAnswerBytes is ${clientAnswerBytes}`
       : `answerBytes is ${answerBytes}`;
     const refusal = limitReached(
-      `The batch's answers are too large to hold: limits.${limit}. Send its requests one at a time.`,
+      `The batch's answers are too large to hold: limits.${limit}. Its tools may have run. Send requests one at a time.`,
     );
     this.refusal = refusal;
     for (const answer of this.#answers.filter(({ json }) => json.length > SMALL_ANSWER)) {
