@@ -1,4 +1,4 @@
-import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { memoryBackplane } from '../../backplane.ts';
 import { InsufficientScopeError, ResourceError } from '../../index.ts';
 import { ada, isAdmin, legacy, modern, pages, serve } from '../../server.fixture.ts';
@@ -122,4 +122,20 @@ test("one caller's success is no recovery for another, and retries end with the 
   list.mockClear();
   await vi.advanceTimersByTimeAsync(60_000);
   expect(list).not.toHaveBeenCalled();
+});
+
+test('a retry that hangs is given up, so that the recovery is still announced', async () => {
+  const { server } = serve();
+  const list = vi
+    .fn(async () => [])
+    .mockRejectedValueOnce(new Error('Down'))
+    .mockReturnValueOnce(new Promise(() => {}));
+  server.resource('x://{id}', { name: 'X', read: () => '', list });
+  const peer = await legacy(server);
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  await expect(peer.request('resources/list')).rejects.toMatchObject({ message: 'Internal error' });
+  await vi.advanceTimersByTimeAsync(60_000);
+  expect(list).toHaveBeenCalledTimes(3);
+  expect(peer.received.at(-1).method).toBe('notifications/resources/list_changed');
 });

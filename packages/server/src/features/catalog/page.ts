@@ -8,7 +8,7 @@ import { outcomeOf } from '../../base/outcome.ts';
 import type { Paged } from '../../base/params.ts';
 import * as is from '../../base/params.ts';
 import type { Answer, Method } from '../../dispatch/methods.ts';
-import { DerivedRequest } from '../../dispatch/nested-request.ts';
+import { DerivedRequest, NestedRequest } from '../../dispatch/nested-request.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
 import type { Services } from '../../dispatch/services.ts';
 import type { ListName } from '../delegation/delegate.ts';
@@ -231,12 +231,16 @@ export class Outages {
       // The client that listed here may listen on another replica.
       if (kind === 'resources') void bus.publish('listChanged', {});
     };
+    // A source that has its list to itself has no deadline, and a retry that hung would be the last.
+    const retry = ([failed, ask]: [McpRequest, Ask]) => {
+      const request = new NestedRequest(new DerivedRequest(failed, true, signal));
+      request.limitTime(LAST_RETRY_MS);
+      return request.run(() => ask(request));
+    };
     const retryAfter = (ms: number) =>
       setLastingAlarm(ms, () => {
         if (signal.aborted || source.isRemoved() || Date.now() > giveUpAt) return finish();
-        const tries = [...failures.values()].map(([failed, ask]) =>
-          ask(new DerivedRequest(failed, failed.nested, signal)),
-        );
+        const tries = [...failures.values()].map(retry);
         Promise.any(tries).then(finish, () => retryAfter(Math.min(2 * ms, LAST_RETRY_MS)));
       });
     retryAfter(FIRST_RETRY_MS);
