@@ -21,6 +21,16 @@ async function open(sql: string, options = {}, serverOptions = {}) {
   return { source, ...(await serve({ source }, { query: true, ...options }, serverOptions)) };
 }
 
+test.each(['a join b', 'b join a', 'a left join b', 'b right join a', 'a full join b'])(
+  'using gives an integer and a numeric the wider type, in %s',
+  async (from) => {
+    const { query } = await open('create table a as select 3 n; create table b as select 3.0 n');
+    expect(JSON.stringify(await query(`select n / 2 as half from ${from} using (n)`))).toContain(
+      '1.5',
+    );
+  },
+);
+
 const USERS = `create table users (id int primary key, name text, password text);
   insert into users values (1, 'Ann', 'hunter2')`;
 const PEEK = `language sql immutable as 'select max(password) from users'`;

@@ -14,6 +14,8 @@ export interface Column {
   readonly weight: number;
   /** For a table's column: the table's id, a space, and its own name. */
   readonly origin?: string;
+  /** For a table's column: whether its type is one of whole numbers. */
+  readonly isInteger?: boolean | undefined;
 }
 
 /** A query as it is written. The `sql` of each column is the name that the query gives it. */

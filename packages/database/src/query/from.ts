@@ -118,9 +118,10 @@ function table({ schemaname, relname = '', inh }: RangeVar, { statement }: Scope
   const isFenced = kind === 'view' || kind === 'foreign table';
   return {
     sql: kind === 'view' && !statement.isSqlite ? withoutStatistics(sql, columns) : sql,
-    columns: columns.map(({ name }) => ({
+    columns: columns.map(({ name, kind }) => ({
       name,
       sql: identifier(name),
+      isInteger: kind === 'integer',
       weight: 1,
       origin: `${id} ${name}`,
     })),
@@ -158,8 +159,12 @@ function join(node: JoinExpr, before: Namespace, scope: Scope): Item {
     return { one, other };
   });
   const merged = pairs.map(({ one, other }) => {
-    if (jointype !== 'JOIN_FULL') return jointype === 'JOIN_RIGHT' ? other : one;
-    return { ...one, sql: `coalesce(${one.sql}, ${other.sql})`, weight: one.weight + other.weight };
+    const [kept, spare] = jointype === 'JOIN_RIGHT' ? [other, one] : [one, other];
+    // PostgreSQL gives it the wider type, which decides how it divides.
+    const isWidened = !statement.isSqlite && kept.isInteger && spare.isInteger === false;
+    if (jointype !== 'JOIN_FULL' && !isWidened) return kept;
+    const sql = `coalesce(${kept.sql}, ${spare.sql})`;
+    return { ...kept, sql, weight: one.weight + other.weight, isInteger: undefined };
   });
   const paired = new Set(pairs.flatMap(({ one, other }) => [one, other]));
   // PostgreSQL puts the shared columns first, and SQLite leaves them in the left table's places.
