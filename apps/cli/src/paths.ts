@@ -11,8 +11,11 @@ export interface NamedPath {
 
 const NAMED = /^([\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]*)=(.*)$/su;
 
-/** Reads the arguments of `serve`: one path, or any number of `name=path`. */
-export function parsePaths(texts: readonly string[]): NamedPath[] {
+/** Reads one path, or any number of `name=path`. Those that `isApart` picks need no name. */
+export function parsePaths(
+  texts: readonly string[],
+  isApart = (_path: string) => false,
+): NamedPath[] {
   if (texts.some((text) => /^postgres(?:ql)?:\/\//i.test(text))) {
     throw new UsageError('The URL of a database goes after --postgres');
   }
@@ -23,7 +26,8 @@ export function parsePaths(texts: readonly string[]): NamedPath[] {
   });
 
   // Naming them unasked would serve what a shell has made of an unquoted --exclude.
-  if (folders.length > 1 && folders.some(({ name }) => name === undefined)) {
+  const together = folders.filter(({ path }) => !isApart(path));
+  if (together.length > 1 && together.some(({ name }) => name === undefined)) {
     throw new UsageError(
       `too many arguments. Put quotes around a glob, or give each folder a name: serve ${withNames(folders)}`,
     );

@@ -5,9 +5,9 @@ import { introduce, nameOf } from './introduction.ts';
 import { logRequest } from './log.ts';
 import { say, warn, warnWithSql } from './messages.ts';
 import { mountSources } from './mount.ts';
-import { parsePaths } from './paths.ts';
 import { nextStopSignal } from './signals.ts';
 import { sourcesOf } from './sources/all.ts';
+import { parseArguments } from './sources/sqlite.ts';
 
 /** The most that JSON makes of one byte, as in \u001b, and room for the rest of an answer. */
 const JSON_GROWTH = 6;
@@ -20,7 +20,7 @@ export async function serve(
   flags: ServeFlags,
   version: string,
 ): Promise<void> {
-  const paths = parsePaths(args);
+  const paths = parseArguments(args, flags);
   const sources = sourcesOf(paths, flags);
   const [network, stdio] = await Promise.all([
     flags.http === undefined ? undefined : import('./network.ts'),

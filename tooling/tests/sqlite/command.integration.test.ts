@@ -1,7 +1,14 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { inspect } from 'node:util';
 import { beforeEach, expect, test } from 'vitest';
-import { callTool, connectOverStdio, run } from '../../../apps/cli/src/command.fixture.ts';
+import {
+  callTool,
+  connectOverStdio,
+  makeFolder,
+  run,
+} from '../../../apps/cli/src/command.fixture.ts';
+import { serve } from '../database/harness.fixture.ts';
 import { sqliteDb } from './harness.fixture.ts';
 
 const db = sqliteDb();
@@ -17,6 +24,24 @@ test('a file is known by its header, and has the query tool', async () => {
   const answer = await callTool(client, 'query_db', { sql: 'select * from users' });
   expect(JSON.parse(answer)).toEqual({ columns: ['id'], rows: [[1]] });
   expect(client.getInstructions()).toContain('at db://tables, with SQL in query_db');
+});
+
+test('a file may stand beside a folder, unless a shell may have made it of a glob', async () => {
+  const folder = makeFolder();
+  const { resources } = await (await connectOverStdio(db.path, folder)).listResources();
+  expect(resources.map(({ uri }) => uri)).toEqual(
+    expect.arrayContaining(['file:///a.md', 'db://tables/users']),
+  );
+  expect(run(['serve', folder, '--exclude', 'a.db', db.path]).stderr).toContain(
+    'too many arguments',
+  );
+});
+
+test('a notice of hidden columns does not look like a crash', async () => {
+  const errors = [];
+  await serve(db, {}, { onError: (error) => errors.push(inspect(error)) });
+  expect(errors).toEqual([expect.stringContaining('users.password')]);
+  expect(errors[0]).not.toMatch(/\n\s+at /);
 });
 
 test('--max-chars bounds the query tool', async () => {

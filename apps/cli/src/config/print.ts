@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs';
 import type { ServeFlags } from '../flags.ts';
 import { nameOf } from '../introduction.ts';
 import { say, warn } from '../messages.ts';
-import { absolute, parsePaths } from '../paths.ts';
+import { absolute } from '../paths.ts';
 import { sourcesOf } from '../sources/all.ts';
+import { parseArguments } from '../sources/sqlite.ts';
 import { FORMS } from './clients.ts';
 import { launchOf, remoteOf, type TypedFlag } from './launch.ts';
 
@@ -13,7 +14,7 @@ export function printConfig(
   typed: readonly TypedFlag[],
   flags: ServeFlags,
 ): void {
-  const paths = parsePaths(args);
+  const paths = parseArguments(args, flags);
   const name = keyFor(nameOf(sourcesOf(paths, flags), flags));
   const server = flags.http === undefined ? launchOf(paths, typed, flags) : remoteOf(flags);
   const form = FORMS[flags.printConfig ?? 'json'];

@@ -8,6 +8,12 @@ import { AbsentError, pathForModel, type Source } from './source.ts';
 
 const HEADER = 'SQLite format 3\0';
 
+/** Reads the arguments of `serve`. Beside a glob, a database may be what a shell has made of `*.db`. */
+export function parseArguments(texts: readonly string[], flags: ServeFlags): NamedPath[] {
+  const hasGlob = Boolean(flags.exclude ?? flags.include ?? flags.reveal);
+  return parsePaths(texts, (path) => !hasGlob && hasHeader(absolute(path)));
+}
+
 /** The arguments that are SQLite files, whatever their names, and those of `--sqlite`. */
 export function sqliteArguments(paths: readonly NamedPath[], flags: ServeFlags): NamedPath[] {
   const flagged = (flags.sqlite ?? []).flatMap((text) => parsePaths([text]));
