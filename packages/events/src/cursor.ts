@@ -50,7 +50,8 @@ export function isAhead(given: string, cursor: string): boolean {
   return salt === ownSalt && Number(counter) > Number(ownCounter);
 }
 
-/** The same position, for a client whose view is unknown. It matches no state, so an event always follows it. */
-export function inDoubt(cursor: string): string {
-  return cursor.replace(/[^.]+$/, '-'.repeat(22));
+/** A cursor so many events on, for a client whose view is unknown. It matches no state, so an event follows it. */
+export function inDoubt(cursor: string, events = 0): string {
+  const [, salt, counter] = cursor.split('.');
+  return `1.${salt}.${Number(counter) + events}.${'-'.repeat(22)}`;
 }

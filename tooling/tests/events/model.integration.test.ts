@@ -14,7 +14,7 @@ const text = fc.constantFrom('one', 'two', 'three', undefined);
 const step = fc.oneof(
   fc.record({ do: fc.constant('change'), team: fc.constantFrom('own', 'other'), text, replica }),
   fc.record({ do: fc.constant('restart'), replica }),
-  fc.record({ do: fc.constant('move'), replica, meanwhile: fc.array(text, { maxLength: 3 }) }),
+  fc.record({ do: fc.constant('move'), replica, text, isUndone: fc.boolean() }),
   fc.record({ do: fc.constant('check') }),
 );
 
@@ -115,7 +115,7 @@ async function play(mode, steps) {
     expect(agent.seen.size, 'told of a change that it may not see').toBeLessThanOrEqual(mostEvents);
   };
 
-  for (const { do: action, team, text, replica, meanwhile } of steps) {
+  for (const { do: action, team, text, replica, isUndone } of steps) {
     if (action === 'change') await change(team, text, replica);
     else if (action === 'restart') {
       await listen();
@@ -127,6 +127,7 @@ async function play(mode, steps) {
       await reconnect();
     } else if (action === 'move') {
       // The old replica delivers changes that the refresh's cursor leaves out.
+      const meanwhile = isUndone ? [text, world.texts.own] : [text];
       duringChallenge = async () => {
         for (const text of meanwhile) await change('own', text, replica).then(check);
       };
@@ -136,6 +137,8 @@ async function play(mode, steps) {
       duringChallenge = undefined;
       // The new replica makes up for those with one event.
       if (isHandedOver && mostEvents > 0) mostEvents++;
+      // The same change again must not come under an id that the old replica used.
+      if (isUndone) await change('own', text, replica).then(check);
     } else await check();
   }
   await check();

@@ -115,3 +115,13 @@ test.each([
   await changeOrder();
   expect((await next()).data).toEqual({ uri });
 });
+
+test('a new row in a long table gives an event where the newest come first', async () => {
+  const values = Array.from({ length: 200 }, (_, id) => `(${id})`);
+  await file.run(`create table jobs (id integer primary key); insert into jobs values ${values}`);
+  const client = rawClient(serverWith().mount(await file.open()));
+  const uri = 'db://tables/jobs/rows?order=id.desc';
+  const { cursor } = await client.poll(uri);
+  await file.run('insert into jobs values (200)');
+  expect((await client.poll(uri, cursor)).events).toHaveLength(1);
+});

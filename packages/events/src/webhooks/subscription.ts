@@ -65,12 +65,13 @@ export class Subscription {
 
   /** For a subscribe's answer. An event that is on its way may reach the client before or after that. */
   get watermark(): string {
-    return this.#pending ? inDoubt(this.#cursor) : this.#cursor;
+    return this.#pending || this.#isOvertaken ? inDoubt(this.#cursor) : this.#cursor;
   }
 
-  /** The furthest position that the client may have been told of. */
+  /** The furthest position that the client may have been told of, or is owed. */
   get reached(): string {
-    return this.#pending?.cursor ?? this.#cursor;
+    const sent = this.#pending?.cursor ?? this.#cursor;
+    return this.#isOvertaken ? inDoubt(sent, 1) : sent;
   }
 
   get deliveryStatus(): object {
@@ -104,7 +105,7 @@ export class Subscription {
   saw(state: string): void {
     if (state === this.#state) return;
     this.#state = state;
-    this.#isOvertaken = this.#pending !== undefined;
+    this.#isOvertaken ||= this.#pending !== undefined;
     void this.#flush();
   }
 
