@@ -15,7 +15,7 @@ export interface Identity {
 
 /** How changes reach subscribers. */
 export interface LiveOptions {
-  /** In each table that has this column and is not shared, a change reaches only the tenants that it names. */
+  /** In each table that has this column, a change reaches only the tenants that it names. */
   readonly tenantColumn?: string | undefined;
   /** Where to `LISTEN`, if the main pool leads to a transaction pooler or a standby. */
   readonly pool?: Pool | undefined;

@@ -1,7 +1,7 @@
 import { offer, type Secrecy, unquote, type Warnings } from '@mcp-resources/database';
 import type { Table } from './catalog/catalog.ts';
 import { type Relation, readRelations } from './catalog/relations.ts';
-import { isNotAll, isSharedBy, SHARE } from './catalog/row-security.ts';
+import { isSharedBy, SHARE } from './catalog/row-security.ts';
 import type { Query } from './database/driver.ts';
 import type { TenantOf } from './database/identity.ts';
 import { factsOf, warnOfObstacles } from './live/facts.ts';
@@ -44,6 +44,8 @@ async function checkLive(query: Query, tables: Table[], settings: Settings, warn
     warnings.add(`No table has the column ${tenantColumn}, which live.tenantColumn names.`);
   warnOfObstacles(tables, facts, settings, warnings);
 }
+
+const isNotAll = (entry: string) => entry !== '*.*';
 
 /** A caller's role may have a search path of its own. */
 function mayBeOnCallersPath(name: string, all: readonly Relation[], { as }: Settings): boolean {

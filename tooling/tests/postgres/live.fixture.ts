@@ -106,21 +106,6 @@ export function liveSuite(db: Db) {
         expect(await heardOf(sql, ...listeners), sql).toEqual(expected);
     });
 
-    test('reaches every tenant in a shared table, whatever its tenant column says', async () => {
-      await db.run(`create table offers (tenant text); grant select on offers to app_user;
-        ${MARKER} ${triggerSql(['offers'], BY_TENANT)}`);
-      const { as } = await serve(db, {
-        as: asTenant,
-        shared: ['marker', 'offers'],
-        live: BY_TENANT,
-      });
-      const listener = await as('app_user@acme').listen('/offers/rows', END);
-      for (const tenant of ["'globex'", 'null'])
-        expect(await heardOf(`insert into offers values (${tenant})`, listener)).toEqual([
-          ['/offers/rows'],
-        ]);
-    });
-
     test('needs SELECT, when subscribing and after', async () => {
       await db.run(`create table t (id int primary key, n int); create table u (id int primary key); ${MARKER}
         grant select (n) on t to app_user; ${triggerSql(['t', 'u'])}`);

@@ -1,17 +1,14 @@
-import { qualifiedName, type Table, unquote, type Warnings } from '@mcp-resources/database';
+import { qualifiedName, unquote, type Warnings } from '@mcp-resources/database';
 import type { Actor } from '../database/identity.ts';
 import { type Relation, withAllBehind } from './relations.ts';
 
 export const SHARE = 'If every tenant may read all its rows, name it in shared.';
 
 /** Whether an entry of `shared` means this relation. */
-export function isSharedBy(entry: string, relation: Relation | Table): boolean {
+export function isSharedBy(entry: string, relation: Relation): boolean {
   const { name, schema } = relation;
   return [name, qualifiedName(relation), `${schema}.*`, '*.*'].includes(unquote(entry));
 }
-
-/** The entry `*.*` of `shared` says nothing of any one table. */
-export const isNotAll = (entry: string) => entry !== '*.*';
 
 /** Keeps from a caller with a tenant whatever would show it the rows of others. */
 export function confine(

@@ -1,7 +1,6 @@
 import { isAbsence, notFound, notLive, type Subject, type Warnings } from '@mcp-resources/database';
 import { ErrorCode, ResourceError, type WatchContext } from '@mcp-resources/server';
 import type { Catalog, Table } from '../catalog/catalog.ts';
-import { isNotAll, isSharedBy } from '../catalog/row-security.ts';
 import type { Database } from '../database/database.ts';
 import type { Driver } from '../database/driver.ts';
 import { POOL_USER } from '../database/identity.ts';
@@ -57,11 +56,10 @@ export class Live {
       throw notLive(`${table.name} is not live. ${obstacle}`);
     if (!facts?.canHaveTriggers) return false;
     const values = subject.key && written.get(subject.key);
-    const isShared = settings.shared.filter(isNotAll).some((entry) => isSharedBy(entry, table));
     const stop = await this.#add({
       table: facts.root,
       row: values && { columns: table.key, values },
-      changed: (change) => this.#tell(change, facts, isShared, context),
+      changed: (change) => this.#tell(change, facts, context),
       missedChanges: context.notify,
     });
     if (!obstacle) {
@@ -154,13 +152,11 @@ export class Live {
   }
 
   /** Where the tenant of a change is in doubt, nobody is told. The start has said why. */
-  #tell(change: Change, facts: Facts, isShared: boolean, context: WatchContext): void {
+  #tell(change: Change, facts: Facts, context: WatchContext): void {
     const { as, live } = this.#parts.settings;
     // A change made through the parent does not know of a partition's own policies.
     const isSecured = change.secured || facts.hasRowSecurity;
-    if (isShared && !isSecured) {
-      context.notify();
-    } else if (change.tenantColumn && change.tenantColumn === live?.tenantColumn) {
+    if (change.tenantColumn && change.tenantColumn === live?.tenantColumn) {
       if (change.everyone) context.notify();
       else if (change.tenant) context.forTenant(change.tenant).notify();
     } else if (!facts.hasTenantColumn && !(isSecured && (as || facts.bindsPool))) {
