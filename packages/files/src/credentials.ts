@@ -1,4 +1,4 @@
-// The manual states these lists, in docs/files.md. Keep the two alike.
+// The manual states these lists, in docs/sources/files.md. Keep the two alike.
 
 const FOLDERS = new Set(['.ssh', '.gnupg', '.aws', '.azure', '.kube']);
 

@@ -23,6 +23,7 @@ const REGISTRAR_METHODS = [
   'forAll',
 ] satisfies (keyof Registrar)[];
 
+/** The methods that the server shares with a module's scope. */
 export interface ResourceServer extends Registrar {}
 
 /** An MCP server. One object serves every connection, transport and protocol revision at once. */

@@ -7,7 +7,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { officialClient } from './official-clients.fixture.ts';
 import { authenticate, testServer } from './server.fixture.ts';
 
-const page = readFileSync(new URL('../../../docs/scaling.md', import.meta.url), 'utf8');
+const page = readFileSync(new URL('../../../docs/guides/scaling.md', import.meta.url), 'utf8');
 const [, example] = /## Listening again.*?```ts\n(.*?)```/s.exec(page);
 const program = ts.transpile(example, {
   module: ts.ModuleKind.ESNext,

@@ -19,7 +19,7 @@ const PACKAGES = {
   redis,
 };
 
-const page = readFileSync(new URL('../../../docs/production.md', import.meta.url), 'utf8');
+const page = readFileSync(new URL('../../../docs/guides/production.md', import.meta.url), 'utf8');
 const AsyncFunction = (async () => {}).constructor;
 
 /** Runs an example. What it only declares comes from `given`, and what it exports goes there. */

@@ -42,7 +42,7 @@ export function valueRoom(
 const BASE64 = /^(?:[\w+/-]{4})*(?:[\w+/-]{2}(?:==)?|[\w+/-]{3}=?)?$/;
 
 /** The bytes that a client wrote in a key or a filter. */
-export function readBytes(column: Column, text: string): Buffer {
+export function readBytes(column: Column, text: string): Uint8Array {
   if (!BASE64.test(text)) throw invalid(`"${text}" is not base64, which ${column.name} needs.`);
   return Buffer.from(text, 'base64');
 }

@@ -6,8 +6,8 @@ import { findRegion, replaceRegion } from './regions.ts';
 
 // These are relative to the built `dist/main.js`.
 const PAGE = new URL('../results.md', import.meta.url);
-const CHART = new URL('../../../docs/performance.svg', import.meta.url);
-const HEADLINE_PAGES = ['../../../README.md', '../../../docs/performance.md'];
+const CHART = new URL('../../../docs/reference/performance.svg', import.meta.url);
+const HEADLINE_PAGES = ['../../../README.md', '../../../docs/reference/performance.md'];
 
 /** The first cell of the row that each of these sections has on those pages. */
 const HEADLINES = new Map([
