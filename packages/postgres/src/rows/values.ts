@@ -65,7 +65,8 @@ function toBase64(hex: string): string {
 
 /** A value as a client writes it, in the form that the database reads. A time without a zone is UTC. */
 export function readValue(column: Column, value: string): string {
-  if (formOf(column) === 'hex') return `\\x${readBytes(column, value).toString('hex')}`;
+  if (formOf(column) === 'hex')
+    return `\\x${Buffer.from(readBytes(column, value)).toString('hex')}`;
   if (!ZONED.test(column.element)) return value;
   return value.replace(TIME_WITHOUT_ZONE, (time, clock) => `${time}${clock ? '' : 'T00:00'}Z`);
 }
