@@ -4,6 +4,7 @@ import type { CheckedQuery } from './query/check.ts';
 
 /** A value as a driver takes or gives it. */
 export type Cell = string | number | bigint | Uint8Array | null;
+/** The values of one row, in the order of the statement's columns. */
 export type Row = readonly Cell[];
 
 /** A value to show: a string, or the text of other JSON. */

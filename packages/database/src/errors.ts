@@ -5,6 +5,7 @@ export function invalid(message: string): ResourceError {
   return new ResourceError(message, { code: ErrorCode.InvalidParams });
 }
 
+/** The error for a table or row that is missing or hidden. */
 export function notFound(message: string): ResourceError {
   return new ResourceError(message, { code: ErrorCode.ResourceNotFound });
 }

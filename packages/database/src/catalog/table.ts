@@ -19,6 +19,7 @@ export interface Column {
   readonly rowType?: string | null;
 }
 
+/** Columns that refer to a row of another table. */
 export interface ForeignKey {
   readonly columns: readonly string[];
   /** The other table: its `id` in a `RawTable`, and its `name` in a `Table`. */
@@ -70,6 +71,7 @@ export interface Table<C extends Column = Column> extends Relation<C> {
   readonly referencedBy: readonly ForeignKey[];
 }
 
+/** A table's name, with its schema. */
 export function qualifiedName({ schema, bareName }: Pick<Table, 'schema' | 'bareName'>): string {
   return `${schema}.${bareName}`;
 }

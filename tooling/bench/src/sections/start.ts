@@ -39,7 +39,7 @@ export const start: Section = async (settings) => {
   return {
     blocks: [standingsTable(TITLE, 'ms', bars), roundsNote(rounds)],
     targets: [
-      atMost('Start', oursOver('floor', bars), 1.37, 'the floor'),
+      atMost('Start', oursOver('floor', bars), 1.35, 'the floor'),
       ...(settings.peers
         ? [
             atMost('Start', oursOver('sdk', bars), 0.75, 'the official SDK'),

@@ -32,7 +32,6 @@ export const RESOURCE_FIELDS = [...TEMPLATE_FIELDS, 'size'] as const;
 
 // A variable may stand for the scheme, or for a part of it.
 const HAS_SCHEME = /^(?:[a-z][a-z\d+.-]*[:{]|\{)/i;
-const HAS_ONE_SPELLING = /^[a-z][a-z\d+.-]*:[\w./~-]*$/;
 const ENDS_IN_ONLY_EXPRESSION = /^([^{]*)\{[^{}]*\}$/;
 
 const NEEDS_COERCION =
@@ -159,7 +158,6 @@ export class ResourceEntry implements Registered {
 
   /** One spelling for all the URIs that match with these values. */
   spell(uri: string, matched: Values): string {
-    if (HAS_ONE_SPELLING.test(uri)) return uri;
     if (!this.isPrefix) return this.isTemplate ? this.uriFor(matched) : this.key;
     // The handler may parse the rest itself, so only the escapes go that cannot matter to that.
     const needless = this.isOpaque ? /[\w.~-]/ : /[\w.~/-]/;

@@ -52,12 +52,12 @@ export interface ReadServices extends ResourceServices {
   readonly memo: Keeper;
 }
 
-/** `resources/read`: routes the URI, asks the rules, and gives what `give` makes of the resource. */
+/** `resources/read`: routes the URI, asks the rules, and gives the resource, or what `give` makes of it. */
 export function readResource(
   params: { uri: string },
   request: McpRequest,
   services: ReadServices,
-  give: (read: AllowedRead) => Awaitable<Loaded> = whole,
+  give?: (read: AllowedRead) => Awaitable<Loaded>,
 ): Awaitable<Answer> {
   const { registry } = services;
   const route = registry.route(params.uri);
@@ -86,42 +86,50 @@ function readRoute(
   params: { uri: string },
   request: McpRequest,
   services: ReadServices,
-  give: (read: AllowedRead) => Awaitable<Loaded>,
+  give: ((read: AllowedRead) => Awaitable<Loaded>) | undefined,
 ): Awaitable<Answer> {
   const { entry } = route;
   return andThen(services.access.authorize(route, request.auth), (values) => {
     // Only now, or a slow rule would show a denied caller the resource's own deadline.
     request.limitTime(entry.timeoutMs);
-    const read: AllowedRead = {
-      route,
-      values,
-      request,
-      closing: services.closing,
-      context: () => new ResourceContext(request, route, services),
-      tenant: () => (services.hasTenants ? services.tenantOf(request.auth) : undefined),
-      load: () =>
-        entry.memo
-          ? services.memo.read(route, values, request, (shared) =>
-              load(route, values, shared, services),
-            )
-          : load(route, values, request, services),
-    };
-    const target = { method: 'resources/read', params, template: entry.key, isRedacted: true };
-    return asOwner(entry, target, request, () =>
-      andThen(give(read), ({ contents, isPersonal }) => ({
+    const read = () =>
+      entry.memo
+        ? services.memo.read(route, values, request, (shared) =>
+            load(route, values, shared, services),
+          )
+        : load(route, values, request, services);
+    const run = () => {
+      const loaded = !give
+        ? redacted(read(), entry, request, services)
+        : give({
+            route,
+            values,
+            request,
+            closing: services.closing,
+            context: () => new ResourceContext(request, route, services),
+            tenant: () => (services.hasTenants ? services.tenantOf(request.auth) : undefined),
+            load: read,
+          });
+      return andThen(loaded, ({ contents, isPersonal }) => ({
         result: { contents },
         cache: cacheOf(route, values, isPersonal, services),
-      })),
-    );
+      }));
+    };
+    const target = { method: 'resources/read', params, template: entry.key, isRedacted: true };
+    return asOwner(entry, target, request, run);
   });
 }
 
-function whole({ route, request, closing: signal, load }: AllowedRead): Awaitable<Loaded> {
-  const { redact, definition } = route.entry;
-  if (!redact) return load();
-  return andThen(load(), async (loaded) => {
+function redacted(
+  loading: Awaitable<Loaded>,
+  { redact, definition }: ResourceEntry,
+  { auth }: McpRequest,
+  { closing: signal }: ReadServices,
+): Awaitable<Loaded> {
+  if (!redact) return loading;
+  return andThen(loading, async (loaded) => {
     const { contents } = await convertContents(loaded.contents, definition.convert, { signal });
-    return { contents: await redactContents(contents, redact, request.auth), isPersonal: true };
+    return { contents: await redactContents(contents, redact, auth), isPersonal: true };
   });
 }
 

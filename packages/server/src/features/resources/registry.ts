@@ -29,6 +29,7 @@ export interface RegistryFollower {
   removed(entry: ResourceEntry): void;
 }
 
+const HAS_ONE_SPELLING = /^[a-z][a-z\d+.-]*:[\w./~-]*$/;
 const QUERY_START = /\{\?|\?/;
 const EXPLODED = /\{(\w+)\*\}/g;
 
@@ -128,7 +129,9 @@ export class ResourceRegistry {
 
   /** Resolves a URI, or else its nearest equivalent, to its resource and the one spelling that is served. */
   route(written: string): Route | undefined {
-    const found = this.match(written) ?? this.#matchEquivalent(written);
+    const exact = this.match(written);
+    if (exact && HAS_ONE_SPELLING.test(written)) return exact;
+    const found = exact ?? this.#matchEquivalent(written);
     if (!found) return undefined;
     const uri = found.entry.spell(found.uri, found.matched);
     // Escaped as lists escape it, unless the template's own brackets then fail to match.
