@@ -5,9 +5,9 @@ import { filesUnder, ROOT } from '../checks/src/workspace.ts';
 
 const integrationTests = '{packages,apps,tooling}/**/*.integration.test.ts';
 const examples = 'tooling/checks/src/examples.test.ts';
-/** The tests that replace a module, and so cannot share what is loaded with others. */
-const mocking = filesUnder(ROOT, /(?<!\.integration)\.test\.ts$/)
-  .filter((file) => readFileSync(file, 'utf8').includes('vi.mock('))
+/** The tests that replace a module or set OpenTelemetry's globals, and so need a process of their own. */
+const isolated = filesUnder(ROOT, /(?<!\.integration)\.test\.ts$/)
+  .filter((file) => /vi\.mock\(|\.register\(/.test(readFileSync(file, 'utf8')))
   .map((file) => relative(ROOT, file).replaceAll('\\', '/'));
 const timeouts = { testTimeout: 30_000, hookTimeout: 30_000 };
 
@@ -19,13 +19,13 @@ export default defineConfig({
         test: {
           name: 'unit',
           include: ['{packages,apps,tooling}/**/*.test.ts'],
-          exclude: [...defaultExclude, integrationTests, examples, ...mocking],
+          exclude: [...defaultExclude, integrationTests, examples, ...isolated],
           isolate: false,
           unstubEnvs: true,
           ...timeouts,
         },
       },
-      { test: { name: 'isolated', include: mocking, ...timeouts } },
+      { test: { name: 'isolated', include: isolated, ...timeouts } },
       {
         test: {
           name: 'types',

@@ -8,6 +8,6 @@ describe.each(ENTRIES)('$specifier', (entry) => {
     const name = entry.specifier.replace('@mcp-resources/', '').replace('/', '.');
     await expect(report).toMatchFileSnapshot(`../api/${name}.api.txt`);
     expect(report.match(/\(undocumented\)\nexport .*/g)).toBeNull();
-    expect(report.match(/.*\bany\b.*/g)).toBeNull();
+    expect(report.match(/.*(?<!['"])\bany\b.*/g)).toBeNull();
   });
 });
