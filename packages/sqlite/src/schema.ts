@@ -1,3 +1,4 @@
+import { TextDecoder } from 'node:util';
 import type { ForeignKey, RawTable, Column as SharedColumn } from '@mcp-resources/database';
 import type { QuickConnection } from './connection.ts';
 import { fold, generatedFrom, mentionsIn } from './definitions.ts';

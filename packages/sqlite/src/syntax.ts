@@ -1,3 +1,4 @@
+import type { TextDecoder } from 'node:util';
 import {
   type Bind,
   identifier,

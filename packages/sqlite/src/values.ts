@@ -1,3 +1,4 @@
+import type { TextDecoder } from 'node:util';
 import type { Cell, Value } from '@mcp-resources/database';
 
 /** Selects text as its bytes, and bytes as their hex, each cut a little past `maxBytes`. */
