@@ -9,7 +9,7 @@ import { postgres } from './postgres.ts';
 import { postgresCommits } from './postgres-commits.ts';
 import { postgresTables } from './postgres-tables.ts';
 import { HTTP, middleware, reads, STDIO, WEBSOCKET } from './reads.ts';
-import { rankedSearch, searchModes, toolsBehindMiddleware } from './search.ts';
+import { listTree, rankedSearch, searchModes, toolsBehindMiddleware } from './search.ts';
 import type { Section } from './section.ts';
 import { skillPages } from './skills.ts';
 import { soak } from './soak.ts';
@@ -41,6 +41,7 @@ export const SECTIONS = new Map<string, Section>([
   ['events', pushedEvents],
   ['static-pages', staticPages],
   ['folder-pages', folderPages],
+  ['list-tree', listTree],
   ['folder-reads', folderReads],
   ['folder-search', folderSearch],
   ['search-modes', searchModes],

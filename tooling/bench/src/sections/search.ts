@@ -3,6 +3,7 @@ import { execFile } from 'node:child_process';
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { rgPath } from '@vscode/ripgrep';
 import { type Figure, figureOf, interleave } from '../harness/rounds.ts';
@@ -57,6 +58,28 @@ async function timesOf<Name extends string>(
   const figures = results.map(({ name, samples }) => [name, figureOf(samples)]);
   return Object.fromEntries(figures);
 }
+
+/** What a model pays for the tree of this repository's packages. */
+export const listTree: Section = async (settings) => {
+  // Relative to the built `dist/main.js`.
+  const folder = fileURLToPath(new URL('../../../packages', import.meta.url));
+  const { server, call } = await serve({ folder }, settings);
+  const whole = await call('list_resources', {});
+  const top = await call('list_resources', { depth: 1 });
+  await server.stop();
+  assert.doesNotMatch(whole, /is closed|For more/);
+  const paths = (await promisify(execFile)(rgPath, ['--files'], { cwd: folder })).stdout;
+  const rows = { '`rg --files`': paths, 'The whole tree': whole, 'Its top level': top };
+  return {
+    blocks: [
+      table(
+        [`\`packages/\`, ${count(paths.split('\n').length - 1)} files`, 'Characters'],
+        Object.entries(rows).map(([name, text]) => [name, count(text.length)]),
+      ),
+    ],
+    targets: [atMost('The whole tree', whole.length / paths.length, 1.25, '`rg --files`')],
+  };
+};
 
 /** Ranked search on the Cranfield collection, each abstract a Markdown file under its title. */
 export const rankedSearch: Section = async (settings) => {
