@@ -27,7 +27,7 @@ function run(example: string, given: object) {
   const body = example
     .replace(/^import (\{.*\}) from (.*);$/gm, 'const $1 = PACKAGES[$2];')
     .replace(/^import type .*$|\btype \w+,? ?/gm, '')
-    .replace(/^export const /gm, 'given.');
+    .replace(/^export const (\w+)(?:: \w+)?/gm, 'given.$1');
   const { code } = transformSync(body, { loader: 'ts' });
   return AsyncFunction('PACKAGES', 'given', `with (given) { ${code} }`)(PACKAGES, given);
 }

@@ -70,7 +70,7 @@ export async function play(steps, lines): Promise<number> {
       // The least version that a read here may give: that of the last change known to have arrived.
       const floors = { ...versions };
       const messages = [];
-      backplane.listen({ message: (text) => messages.push(text), gap() {}, error() {} });
+      backplane.listen({ message: (text) => messages.push(text), gap() {}, down() {}, error() {} });
       const replica = { server, line, floors, messages, isCut: false };
 
       // A subscriber reads as soon as it is told. One resource has none, and so only memo follows it.

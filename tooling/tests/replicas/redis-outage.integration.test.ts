@@ -31,7 +31,7 @@ test('commands and the subscription both work by the time of the gap', async () 
   const calls = new Promise((resolve) => {
     const gap = () =>
       resolve(Promise.all([near.sessions.create('s', 'r', POLICY), near.relay('echo')]));
-    near.listen({ gap, message() {}, error() {} });
+    near.listen({ gap, down() {}, message() {}, error() {} });
   });
   await redis.kill();
   await redis.revive();
@@ -207,7 +207,7 @@ test('a request for a session that was flushed has it put back, and waits for th
   const { redis, near, far } = await pair();
   await far.sessions.create('s', 'record', POLICY);
   const gap = () => far.sessions.restore('s', 'record', SUBSCRIPTIONS, POLICY);
-  far.listen({ gap, message() {}, error() {} });
+  far.listen({ gap, down() {}, message() {}, error() {} });
   await redis.command('FLUSHALL');
   expect(await near.sessions.hold('s', 'a', 60_000)).toEqual({ record: 'record', holders: ['a'] });
 });
@@ -216,7 +216,7 @@ test('requests that find a flush on several replicas at once all wait for the se
   const redis = await startRedis();
   const replicas = await Promise.all([1, 2, 3, 4].map(() => join({ url: redis.url })));
   const gap = () => replicas[0].sessions.restore('s', 'record', SUBSCRIPTIONS, POLICY);
-  replicas[0].listen({ gap, message() {}, error() {} });
+  replicas[0].listen({ gap, down() {}, message() {}, error() {} });
   await redis.command('FLUSHALL');
   const found = await Promise.all(replicas.map(({ sessions }) => sessions.hold('s', 'a', 60_000)));
   expect(found).not.toContain(undefined);
