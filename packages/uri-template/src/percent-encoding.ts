@@ -18,7 +18,7 @@ export function charactersOf(text: string): string[] {
 
 /** Escapes every character. Like all the encoders here, it throws on half a surrogate pair. */
 export function encodeAll(text: string): string {
-  return encodeURIComponent(text).replace(/%..|./g, (found) =>
+  return encodeURIComponent(text).replace(/(?:%..){1,99}|./g, (found) =>
     found[1] ? found : `%${found.charCodeAt(0).toString(16).toUpperCase()}`,
   );
 }

@@ -55,7 +55,7 @@ export function overLimit(limits: Partial<Limits>, name: Counted): Error {
 /** What a client sends is kept in several forms. */
 export const BYTES_A_CHARACTER = 8;
 
-/** What a subscription counts for in `limits.subscriptionBytes`. */
+/** What a subscription counts for in `limits.subscriptionBytes`. Beyond ASCII, a URI is kept escaped too. */
 export function subscriptionSize(uri: string): number {
-  return 1536 + BYTES_A_CHARACTER * uri.length;
+  return 1536 + BYTES_A_CHARACTER * new TextEncoder().encode(uri).length;
 }

@@ -6,7 +6,7 @@ import { Catalog } from '../catalog/catalog.ts';
 import { Groups } from '../catalog/groups.ts';
 import type { ResourceEntry, Values } from './entry.ts';
 import { equivalents, Hosts } from './equivalents.ts';
-import { asParsed } from './uri-key.ts';
+import { asParsed, withRawText } from './uri-key.ts';
 
 /** A URI with the resource that serves it and the values that it matched, not yet validated. */
 export interface Route {
@@ -30,6 +30,7 @@ export interface RegistryFollower {
 }
 
 const HAS_ONE_SPELLING = /^[a-z][a-z\d+.-]*:[\w./~-]*$/;
+const LONG_URI = 1000;
 const QUERY_START = /\{\?|\?/;
 const EXPLODED = /\{(\w+)\*\}/g;
 
@@ -154,7 +155,8 @@ export class ResourceRegistry {
 
   /** The route of a URI as written. */
   match(uri: string, router = this.#router): Route | undefined {
-    const match = router.match(uri);
+    // Escapes are slow to match, and a URI's served spelling may have thousands.
+    const match = router.match(uri.length > LONG_URI ? withRawText(uri) : uri);
     return match ? { uri, entry: match.value, matched: match.params } : undefined;
   }
 

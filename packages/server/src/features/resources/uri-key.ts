@@ -2,6 +2,8 @@ const SCHEME = /^[a-z][a-z\d+.-]*:/i;
 const ESCAPES = /(?:%[\da-f]{2})+/gi;
 const DELIMITERS = '%/?#&=,;';
 const RESERVED = /[%/?#&=,;:@!$'()*+[\]]/g;
+const OTHER_RESERVED = /[:@!$'()*+[\]]/g;
+const ESCAPES_BEYOND_ASCII = /(?:%[89a-f][\da-f])+/gi;
 
 /**
  * One spelling for all URIs that differ only in percent-encoding, the scheme's case or the order of
@@ -11,7 +13,7 @@ const RESERVED = /[%/?#&=,;:@!$'()*+[\]]/g;
 export function uriKey(uri: string): string {
   const [scheme = ''] = SCHEME.exec(uri) ?? [];
   const rest = uri.slice(scheme.length);
-  const kept = new Set(DELIMITERS + (rest.match(RESERVED) ?? []).join(''));
+  const kept = new Set(DELIMITERS + (rest.match(OTHER_RESERVED) ?? []).join(''));
   const keep = (character: string) =>
     kept.has(character) ? `%${character.charCodeAt(0).toString(16).toUpperCase()}` : character;
   const decoded = rest.replace(
@@ -35,6 +37,11 @@ function sortQuery(query: string): string {
 /** The text with every escape that is valid UTF-8 decoded, once. */
 export function decodeEscapes(text: string): string {
   return text.replace(ESCAPES, (run) => decode(run) ?? run);
+}
+
+/** The same URI, with its characters beyond ASCII as they are. */
+export function withRawText(uri: string): string {
+  return uri.replace(ESCAPES_BEYOND_ASCII, (run) => decode(run) ?? run);
 }
 
 function decode(escapes: string): string | undefined {
