@@ -106,13 +106,11 @@ export class LiveFolder {
   }
 
   #start(): void {
-    const settings = this.#currentSettings();
-    this.#watchRoot(settings);
+    this.#watchRoot(this.#currentSettings());
     this.#stopping = new AbortController();
     const { signal } = this.#stopping;
     const following = setInterval(() => this.#followRoot(), POLL_MS);
     signal.addEventListener('abort', () => clearInterval(following));
-    if (settings.pollMs !== undefined) return;
     sweep(
       () => this.#subscriptions,
       (subscription) => this.#lookAgain(subscription),
@@ -181,7 +179,10 @@ export class LiveFolder {
     }
   }
 
-  /** A write on a network share, or through another hard link, sends no event. */
+  /**
+   * A write on a network share, or through another hard link, sends no event. And polling misses a
+   * folder that goes and comes back between two rounds, which a look-up may have found missing.
+   */
   async #lookAgain(subscription: Subscription): Promise<number> {
     const look = () => this.#lookUp(subscription, this.#newTree());
     // A failing disk would be reported on every round, and any read tells of it.

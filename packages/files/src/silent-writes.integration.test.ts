@@ -38,3 +38,9 @@ test('a share that takes a watch and sends nothing is still followed', async () 
   await after(change, 'edited', 'removed', 'new/made', LIST);
   await after(() => write('d/e/unsubscribed', ''), LIST);
 });
+
+test('a change that polling has not seen reaches its subscriber by the slow look', async () => {
+  const { server, write } = serve({ 'd/a': 'old' }, { poll: 600_000 });
+  const { after } = await listen(server, ['d/a', 'd/b']);
+  expect(await after(() => write('d/b', 'new'), 'd/b')).toEqual(['d/b']);
+});

@@ -74,7 +74,8 @@ async function followsTheDisk(steps, options) {
       // Some steps make no sense where they fall, such as a file under a file.
     }
     // Not the list: a file that goes and comes back within one burst counts as edited.
-    if (pauseMs > 0) await sleep(pauseMs).then(() => catchUp(PATHS));
+    // Nor under polling, which cannot know of a state that only the client saw.
+    if (pauseMs > 0) await sleep(pauseMs).then(() => options.poll || catchUp(PATHS));
   }
   await agree();
 
