@@ -524,6 +524,19 @@ importers:
         specifier: ^6.4.0
         version: 6.4.0(@opentelemetry/api@1.9.1)
 
+  packages/schema:
+    dependencies:
+      '@cfworker/json-schema':
+        specifier: ^4.1.1
+        version: 4.1.8
+      '@standard-schema/spec':
+        specifier: ^1.1.0
+        version: 1.1.0
+    devDependencies:
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+
   packages/sdk-bridge:
     dependencies:
       '@mcp-resources/protocol':
@@ -548,15 +561,15 @@ importers:
 
   packages/server:
     dependencies:
-      '@cfworker/json-schema':
-        specifier: ^4.1.1
-        version: 4.1.8
       '@mcp-resources/model-tools':
         specifier: workspace:^
         version: link:../model-tools
       '@mcp-resources/protocol':
         specifier: workspace:^
         version: link:../protocol
+      '@mcp-resources/schema':
+        specifier: workspace:^
+        version: link:../schema
       '@mcp-resources/uri-template':
         specifier: workspace:^
         version: link:../uri-template
@@ -841,6 +854,9 @@ importers:
       '@mcp-resources/redis':
         specifier: workspace:^
         version: link:../../packages/redis
+      '@mcp-resources/schema':
+        specifier: workspace:^
+        version: link:../../packages/schema
       '@mcp-resources/sdk-bridge':
         specifier: workspace:^
         version: link:../../packages/sdk-bridge

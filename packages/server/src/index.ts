@@ -1,5 +1,6 @@
 export type { CallerView, SearchQuery } from '@mcp-resources/model-tools';
 export { ErrorCode } from '@mcp-resources/protocol/constants';
+export type { Schema } from '@mcp-resources/schema';
 export type { ServerStatus } from './assemble.ts';
 export type { AccessRule, Auth, Authenticate } from './base/auth.ts';
 export type { Awaitable } from './base/awaitable.ts';
@@ -12,7 +13,6 @@ export type {
   SubscriptionEvent,
   Timeouts,
 } from './base/options.ts';
-export type { Schema } from './base/schema.ts';
 export type { Client, Context, ReadContext, ToolContext } from './dispatch/context.ts';
 export type { Middleware, MiddlewareRequest } from './dispatch/middleware.ts';
 export type { ServerEvent } from './dispatch/observers.ts';

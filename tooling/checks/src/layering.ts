@@ -10,8 +10,9 @@ const SCOPE = '@mcp-resources/';
 const LAYERS: Record<string, readonly string[]> = {
   protocol: [],
   'uri-template': [],
+  schema: [],
   'model-tools': ['protocol', 'uri-template'],
-  server: ['protocol', 'uri-template', 'model-tools'],
+  server: ['protocol', 'uri-template', 'schema', 'model-tools'],
   'transport-stdio': ['protocol', 'server'],
   'transport-http': ['protocol', 'server'],
   'transport-websocket': ['protocol', 'server'],
@@ -30,7 +31,7 @@ const LAYERS: Record<string, readonly string[]> = {
 
 /** The entries that must run in a browser, and on Bun, Deno and workerd. */
 const PORTABLE =
-  /^@mcp-resources\/((protocol|uri-template|model-tools|server|opentelemetry)(\/.*)?|transport-http(\/jwt)?)$/;
+  /^@mcp-resources\/((protocol|uri-template|schema|model-tools|server|opentelemetry)(\/.*)?|transport-http(\/jwt)?)$/;
 
 /** What is wrong with the imports of all the source that an entry reaches. */
 export function layeringFaults(

@@ -1,8 +1,7 @@
-import type { Schema } from '../base/schema.ts';
+import type { Schema, TakingText } from '@mcp-resources/schema';
 import type { PromptArguments, PromptDefinition } from './prompts/definition.ts';
 import type { ParamSchemas, ResourceDefinition } from './resources/definition.ts';
 import { type Hooked, tieHooks } from './resources/source-hooks.ts';
-import type { TakingText } from './resources/text-schema.ts';
 import type { ToolDefinition, ToolReturn } from './tools/definition.ts';
 
 /**

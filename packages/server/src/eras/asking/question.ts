@@ -1,10 +1,10 @@
 import type { ClientCapabilities, ElicitResult } from '@mcp-resources/protocol';
 import { ErrorCode } from '@mcp-resources/protocol/constants';
+import { explain, validator } from '@mcp-resources/schema';
 import { invalidParams, RefusedError } from '../../base/errors.ts';
 import { nestsDeeperThan } from '../../base/json.ts';
 import type { Limits } from '../../base/options.ts';
 import { dropNulls } from '../../base/params.ts';
-import { explain, validator } from '../../base/schema.ts';
 import type { Question } from '../../dispatch/request.ts';
 
 /** Throws for a question that is malformed, or that the client did not say it can answer. */

@@ -1,9 +1,8 @@
+import { namedValues } from '@mcp-resources/schema';
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import type { Auth } from '../../base/auth.ts';
 import type { Awaitable } from '../../base/awaitable.ts';
 import { HandlerError } from '../../base/errors.ts';
-import { isObject, type JsonObject } from '../../base/json.ts';
-import { describe } from '../../base/schema.ts';
 import type { Answer } from '../../dispatch/methods.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
 
@@ -90,9 +89,6 @@ function fold(text: string): string {
   return text.replace(ACCENTS, '').normalize('NFD').replace(ACCENTS, '').toLowerCase();
 }
 
-/** Enough for an optional list of a named enum, and an end to a schema that refers to itself. */
-const DEEPEST = 5;
-
 /** Adds a completer for each variable that has none, and whose schema names its values. */
 export function withEnums(
   completers: Completers | undefined,
@@ -100,28 +96,7 @@ export function withEnums(
 ): Completers | undefined {
   const enums = schemas
     .filter(([name]) => !(completers && Object.hasOwn(completers, name) && completers[name]))
-    .map(([name, schema]) => [name, valuesOf(schema)] as const)
+    .map(([name, schema]) => [name, namedValues(schema)] as const)
     .filter(([, values]) => values.length > 0);
   return enums.length > 0 ? { ...completers, ...Object.fromEntries(enums) } : completers;
-}
-
-/** The values of an enum, or of a union of literals. */
-function valuesOf(schema: StandardSchemaV1): string[] {
-  let root: JsonObject;
-  try {
-    root = describe(schema, 'input');
-  } catch {
-    // It has no JSON Schema, as a date has none.
-    return [];
-  }
-  const valuesIn = (node: unknown, depth: number): unknown[] => {
-    if (!isObject(node) || depth > DEEPEST) return [];
-    const named = Object(root.$defs)[String(node.$ref).replace('#/$defs/', '')];
-    const inner = [node.anyOf, node.oneOf, node.items, named].flat();
-    return [node.enum, node.const, ...inner.map((part) => valuesIn(part, depth + 1))].flat();
-  };
-  const values = valuesIn(root, 0).filter(
-    (value) => value !== undefined && typeof value !== 'object',
-  );
-  return [...new Set(values.map(String))];
 }

@@ -1,8 +1,8 @@
 import type { CallerView } from '@mcp-resources/model-tools';
+import type { Schema, Validated } from '@mcp-resources/schema';
 import type { AccessRule, Auth } from '../../base/auth.ts';
 import type { Awaitable } from '../../base/awaitable.ts';
 import type { CacheHint } from '../../base/options.ts';
-import type { Schema, Validated } from '../../base/schema.ts';
 import type { Context } from '../../dispatch/context.ts';
 
 /** The caller of an extension's method, and the server as that caller sees it. */

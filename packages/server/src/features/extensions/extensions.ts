@@ -1,4 +1,6 @@
 import { MODERN_REVISION } from '@mcp-resources/protocol/constants';
+import type { Validate } from '@mcp-resources/schema';
+import { explain, validator } from '@mcp-resources/schema';
 import { both, type Visibility, visibility } from '../../base/auth.ts';
 import { attempt } from '../../base/awaitable.ts';
 import { HandlerError, invalidParams, methodNotFound } from '../../base/errors.ts';
@@ -6,7 +8,6 @@ import { isObject, type JsonObject, stringify } from '../../base/json.ts';
 import { checkCacheHint, checkNames, publicBesideRule } from '../../base/options.ts';
 import { withOutcome } from '../../base/outcome.ts';
 import * as is from '../../base/params.ts';
-import { explain, type Validate, validator } from '../../base/schema.ts';
 import { HandlerContext, type Mentions } from '../../dispatch/handler-context.ts';
 import type { Answer, Method } from '../../dispatch/methods.ts';
 import { asOwner, type Owner } from '../../dispatch/middleware.ts';

@@ -1,5 +1,5 @@
+import type { Schema } from '@mcp-resources/schema';
 import type { AccessRule, Auth } from '../../base/auth.ts';
-import type { Schema } from '../../base/schema.ts';
 import type { Middleware } from '../../dispatch/middleware.ts';
 import type { Redact } from '../../dispatch/redact.ts';
 import type { Delegate } from '../delegation/delegate.ts';

@@ -1,9 +1,9 @@
 import type { Icon, PromptArgument, Role } from '@mcp-resources/protocol';
+import type { Schema, Validated } from '@mcp-resources/schema';
 import type { AccessRule } from '../../base/auth.ts';
 import type { Awaitable } from '../../base/awaitable.ts';
 import type { Blocks } from '../../base/content.ts';
 import type { Frozen } from '../../base/json.ts';
-import type { Schema, Validated } from '../../base/schema.ts';
 import type { Context } from '../../dispatch/context.ts';
 import type { Completer } from '../completion/completer.ts';
 

@@ -4,12 +4,13 @@ import type {
   PromptArgument,
   PromptMessage,
 } from '@mcp-resources/protocol';
+import type { Schema, Validate } from '@mcp-resources/schema';
+import { objectSchema, validator } from '@mcp-resources/schema';
 import { both, visibility } from '../../base/auth.ts';
 import { toBlocks } from '../../base/content.ts';
 import { HandlerError, type Report } from '../../base/errors.ts';
 import { isObject, type JsonObject } from '../../base/json.ts';
 import * as is from '../../base/params.ts';
-import { objectSchema, type Schema, type Validate, validator } from '../../base/schema.ts';
 import { HandlerContext, type Mentions } from '../../dispatch/handler-context.ts';
 import { asOwner, type Owner } from '../../dispatch/middleware.ts';
 import type { McpRequest } from '../../dispatch/request.ts';

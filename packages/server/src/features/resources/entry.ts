@@ -1,18 +1,18 @@
 import type { Resource, ResourceTemplate } from '@mcp-resources/protocol';
+import type { Validate } from '@mcp-resources/schema';
+import { isStandardSchema, refusesText, validator } from '@mcp-resources/schema';
 import { type TemplateValues, UriTemplate } from '@mcp-resources/uri-template';
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { both, permits, type Visibility } from '../../base/auth.ts';
 import { andThen } from '../../base/awaitable.ts';
 import type { Report } from '../../base/errors.ts';
 import { checkCacheHint, checkCount, checkNames, publicBesideRule } from '../../base/options.ts';
-import { isStandardSchema, type Validate, validator } from '../../base/schema.ts';
 import type { Owner } from '../../dispatch/middleware.ts';
 import { bothRedact, type Redact } from '../../dispatch/redact.ts';
 import type { Registered } from '../catalog/catalog.ts';
 import { checkDefinition, type Fields, metadata } from '../catalog/check-definition.ts';
 import { type Completers, withEnums } from '../completion/completer.ts';
 import type { MemoOptions, ResourceDefinition } from './definition.ts';
-import { refusesText } from './text-schema.ts';
 
 export type Values = Record<string, unknown>;
 

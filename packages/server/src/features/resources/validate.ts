@@ -1,6 +1,7 @@
+import type { Validate } from '@mcp-resources/schema';
+import { explain } from '@mcp-resources/schema';
 import { type Awaitable, andThen, every } from '../../base/awaitable.ts';
 import { invalidParams } from '../../base/errors.ts';
-import { explain, type Validate } from '../../base/schema.ts';
 import type { Values } from './entry.ts';
 import type { Route } from './registry.ts';
 

@@ -1,10 +1,10 @@
 import type { Icon, ToolAnnotations } from '@mcp-resources/protocol';
+import type { Schema, Validated } from '@mcp-resources/schema';
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import type { AccessRule } from '../../base/auth.ts';
 import type { Awaitable } from '../../base/awaitable.ts';
 import type { Blocks } from '../../base/content.ts';
 import type { Frozen } from '../../base/json.ts';
-import type { Schema, Validated } from '../../base/schema.ts';
 import type { ToolContext } from '../../dispatch/context.ts';
 
 /** A tool's result with all of its parts named. */

@@ -1,18 +1,11 @@
 import type { CallToolResult, Tool } from '@mcp-resources/protocol';
+import type { Schema, Validate } from '@mcp-resources/schema';
+import { describe, explain, forClients, objectSchema, validator } from '@mcp-resources/schema';
 import { both, visibility } from '../../base/auth.ts';
 import { toBlocks } from '../../base/content.ts';
 import { HandlerError, mask, type Report, refusalOf } from '../../base/errors.ts';
 import { isObject, type JsonObject, stringify } from '../../base/json.ts';
 import * as is from '../../base/params.ts';
-import {
-  describe,
-  explain,
-  forClients,
-  objectSchema,
-  type Schema,
-  type Validate,
-  validator,
-} from '../../base/schema.ts';
 import { HandlerContext, type Mentions } from '../../dispatch/handler-context.ts';
 import type { Answer } from '../../dispatch/methods.ts';
 import { asOwner, type Owner } from '../../dispatch/middleware.ts';

@@ -1,11 +1,10 @@
 import type { ModelTool, Template } from '@mcp-resources/model-tools';
+import { inputOf, refusesAbsence } from '@mcp-resources/schema';
 import type { StandardSchemaV1 } from '@standard-schema/spec';
-import { attempt, orNothing } from '../../base/awaitable.ts';
 import { ResourceError, refusalOf } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { checkCount, checkNames } from '../../base/options.ts';
 import { outcomeOf, withOutcome } from '../../base/outcome.ts';
-import { describe } from '../../base/schema.ts';
 import { HandlerContext } from '../../dispatch/handler-context.ts';
 import type { ResourceEntry } from '../resources/entry.ts';
 import type { OwnTool } from '../tools/tools.ts';
@@ -103,23 +102,12 @@ function forModel(error: unknown, maxChars: number, { ToolError, clip }: Package
 function templateOf(entry: ResourceEntry): Template {
   const { name, title = name, description = `Reads ${name}.`, params = {} } = entry.definition;
   const schemas = Object.entries<StandardSchemaV1>(params).filter(([, schema]) => schema);
-  // A schema that has no JSON Schema, such as that of a date, still takes text.
-  const described = (schema: StandardSchemaV1) => orNothing(() => describe(schema, 'input'));
   return {
     template: entry.key,
     title,
     description,
-    schemas: new Map(schemas.map(([name, schema]) => [name, described(schema) as JsonObject])),
+    schemas: new Map(schemas.map(([name, schema]) => [name, inputOf(schema)])),
     demanded: schemas.filter(([, schema]) => refusesAbsence(schema)).map(([name]) => name),
     uriFor: (values) => entry.uriFor(values),
   };
-}
-
-/** An asynchronous schema cannot say so in time, and counts as optional. */
-function refusesAbsence(schema: StandardSchemaV1): boolean {
-  const verdict = attempt<StandardSchemaV1.Result<unknown>>(
-    () => schema['~standard'].validate(undefined),
-    () => ({ issues: [] }),
-  );
-  return 'issues' in verdict && verdict.issues !== undefined;
 }

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import * as mini from 'zod/mini';
 import { z as zod41 } from 'zod-4.1';
 import { z as zod42 } from 'zod-4.2';
-import { modern, serve } from '../server.fixture.ts';
+import { modern, serve } from '../../server.fixture.ts';
 
 function taking(input) {
   const { server, errors } = serve();

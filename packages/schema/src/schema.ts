@@ -1,7 +1,7 @@
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
-import type { Report } from './errors.ts';
-import { isObject, type JsonObject, stringify } from './json.ts';
-import { jsonSchemaValidator, mendPatterns } from './json-schema.ts';
+import { isObject, type JsonObject, toJson } from './json.ts';
+import { jsonSchemaValidator } from './json-schema.ts';
+import { mendPatterns } from './patterns.ts';
 
 /** A Standard Schema that can also describe itself as JSON Schema, or plain JSON Schema. */
 export type Schema = StandardSchemaV1 | { readonly [keyword: string]: unknown };
@@ -11,8 +11,10 @@ export type Validated<S, Otherwise> = S extends StandardSchemaV1
   ? StandardSchemaV1.InferOutput<S>
   : Otherwise;
 
+/** Checks a value, and gives its valid form or else the issues. */
 export type Validate = StandardSchemaV1['~standard']['validate'];
 
+/** Whether a value is a Standard Schema, such as one of zod, Valibot or ArkType. */
 export function isStandardSchema(value: unknown): value is StandardSchemaV1 {
   return typeof (value as StandardSchemaV1 | undefined)?.['~standard']?.validate === 'function';
 }
@@ -34,7 +36,7 @@ export function describe(schema: Schema, side: 'input' | 'output'): JsonObject {
   return jsonSchema[side]({ target: 'draft-2020-12' });
 }
 
-/** The JSON Schema of a tool's or a prompt's arguments, which are always one object. */
+/** The JSON Schema of arguments, which are always one object. Otherwise it throws, naming `owner` and `option`. */
 export function objectSchema(
   owner: string,
   option: string,
@@ -53,7 +55,7 @@ export function objectSchema(
 
 /** A copy of a JSON Schema that clients can compile. Some give up a whole list for one that they cannot. */
 export function forClients<Described extends JsonObject>(described: Described): Described {
-  const copy = JSON.parse(stringify(described));
+  const copy = JSON.parse(toJson(described));
   mendPatterns(copy);
   return copy;
 }
@@ -64,8 +66,15 @@ interface ZodSchema {
   ): Promise<{ data?: unknown; error?: { issues: StandardSchemaV1.Issue[] } }>;
 }
 
-/** `report` hears at once of the parts of a plain schema that cannot be applied. */
-export function validator(schema: Schema, owner = 'A schema', report?: Report): Validate {
+/**
+ * Gives the function that checks values. `report` hears at once of each part of a plain schema that
+ * cannot be applied, in an error that names `owner`. No value that reaches such a part passes.
+ */
+export function validator(
+  schema: Schema,
+  owner = 'A schema',
+  report?: (error: TypeError) => void,
+): Validate {
   if (!isStandardSchema(schema)) {
     if (isObject(schema) && !Object.values(schema).some(isStandardSchema))
       return jsonSchemaValidator(schema, (problem) =>

@@ -1,8 +1,8 @@
 import type { SchemaDraft } from '@cfworker/json-schema';
 import type { StandardSchemaV1 } from '@standard-schema/spec';
-import { isObject, type JsonObject, stringify } from './json.ts';
-import type { Complain } from './mend-metadata.ts';
-import { everySchema, resolveReferences } from './schema-references.ts';
+import { isObject, type JsonObject, toJson } from './json.ts';
+import { mendPatterns } from './patterns.ts';
+import { everySchema, resolveReferences } from './references.ts';
 
 const DIALECTS = new Map<string, SchemaDraft>([
   ['json-schema.org/draft/2020-12/schema', '2020-12'],
@@ -20,7 +20,7 @@ const MOST_UNIQUE_ITEMS = 1000;
  */
 export function jsonSchemaValidator(
   schema: JsonObject,
-  complain?: Complain,
+  complain?: (problem: string) => void,
 ): StandardSchemaV1['~standard']['validate'] {
   const { $schema } = schema;
   const dialect = $schema
@@ -38,14 +38,13 @@ export function jsonSchemaValidator(
   for (const problem of resolveReferences(tamed)) complain?.(problem);
   for (const pattern of mendPatterns(tamed))
     complain?.(`the pattern ${pattern} is not a regular expression of JavaScript.`);
-  // Loaded only by servers that need it.
+  // Loaded only by programs that need it.
   const compile = async () => new (await import('@cfworker/json-schema')).Validator(tamed, dialect);
   let compiled: ReturnType<typeof compile> | undefined;
 
   return async (value) => {
     compiled ??= compile();
-    // What counts is the value as it travels, where a date is text and `undefined` is absent.
-    const json = stringify(value);
+    const json = toJson(value);
     if (/(?<!\\)(?:\\\\)*\\ud[89a-f]/.test(json))
       return { issues: [{ message: 'Text is not valid Unicode' }] };
     const { valid, errors } = (await compiled).validate(JSON.parse(json));
@@ -84,52 +83,4 @@ function tame(node: JsonObject, hasIds: boolean): void {
   const bounded = [{ maxItems: MOST_UNIQUE_ITEMS }, { if: tooLong, else: { uniqueItems: true } }];
   node.uniqueItems = false;
   node.allOf = [node.allOf ?? [], bounded].flat();
-}
-
-const TOKEN = /\\[pPu]\{[^}]*\}|\\.|\[(?:\\.|[^\]\\])*\]|\{\d+(?:,\d*)?\}|[{}\]]/gsu;
-const IN_CLASS = /(?<!^\[\^?)-(?=\\[dsw])|\\[dsw]-|\\./gisu;
-
-/**
- * Rewrites a schema's patterns for the `u` flag, under which validators, ours and the clients', refuse
- * much that other engines take, such as `\-`. Gives those that still do not compile.
- */
-export function mendPatterns(schema: JsonObject): string[] {
-  const broken: string[] = [];
-  const mend = (pattern: string): string => {
-    if (compiles(pattern)) return pattern;
-    const strict = pattern.replace(TOKEN, strictToken);
-    if (compiles(strict)) return strict;
-    broken.push(pattern);
-    return pattern;
-  };
-  for (const node of everySchema(schema)) {
-    if (typeof node.pattern === 'string') node.pattern = mend(node.pattern);
-    if (!isObject(node.patternProperties)) continue;
-    const entries = Object.entries(node.patternProperties);
-    node.patternProperties = Object.fromEntries(entries.map(([key, each]) => [mend(key), each]));
-  }
-  return broken;
-}
-
-function strictToken(token: string): string {
-  if (token.length === 1) return `\\${token}`;
-  if (!token.startsWith('[')) return strictEscape(token);
-  // Beside `\w`, a dash is no range.
-  return token.replace(IN_CLASS, (part) =>
-    /^(?:\\[dsw])?-$/i.test(part) ? `${part.slice(0, -1)}\\-` : strictEscape(part),
-  );
-}
-
-/** An escaped letter is left to fail, since `\A` or `\z` means something in other engines. */
-function strictEscape(token: string): string {
-  if (!/^\\[ -~]$/.test(token) || /[a-z\d]/i.test(token) || compiles(token)) return token;
-  return `\\x${token.charCodeAt(1).toString(16)}`;
-}
-
-function compiles(pattern: string): boolean {
-  try {
-    return Boolean(new RegExp(pattern, 'u'));
-  } catch {
-    return false;
-  }
 }
