@@ -1,3 +1,4 @@
+import { decodeEscapes } from '@mcp-resources/uri-template/spelling';
 import { ToolError } from './tool.ts';
 import type { Listed, ListOptions, Source } from './view.ts';
 
@@ -9,15 +10,7 @@ const ENDS_IN_PATH = /^[^{]*\/\{(?:\+[^{},]+|path)\}(?:\{\?[^{}]*\})?$/;
 
 /** A URI however it was typed: without escapes, and with its accents composed. */
 export function plain(uri: string): string {
-  return uri.replace(/(?:%[\da-f]{2})+/gi, decode).normalize();
-}
-
-function decode(escapes: string): string {
-  try {
-    return decodeURIComponent(escapes);
-  } catch {
-    return escapes;
-  }
+  return decodeEscapes(uri).normalize();
 }
 
 /** A template's text before its first variable. */

@@ -1,11 +1,11 @@
 import type { Icon, Implementation } from '@mcp-resources/protocol';
+import { mendMetadata, metadata } from '@mcp-resources/protocol/wire';
 import type { Backplane } from './backplane/backplane.ts';
 import { memoryBackplane } from './backplane/memory-backplane.ts';
 import type { Auth, Authenticate, TenantOf } from './base/auth.ts';
 import { attempt, isPending } from './base/awaitable.ts';
 import type { Report } from './base/errors.ts';
 import type { Frozen } from './base/json.ts';
-import { mendMetadata } from './base/mend-metadata.ts';
 import {
   type CacheHint,
   checkCacheHint,
@@ -18,7 +18,6 @@ import {
   type Timeouts,
   withDefaults,
 } from './base/options.ts';
-import { metadata } from './features/catalog/check-definition.ts';
 import type { ResourceToolsOptions } from './features/view/tools.ts';
 
 /** The options of a `ResourceServer`. */

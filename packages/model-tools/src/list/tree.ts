@@ -1,3 +1,4 @@
+import { decodeEscapes } from '@mcp-resources/uri-template/spelling';
 import { plain } from '../prefix.ts';
 import { clip, costOf } from '../text.ts';
 import type { Listed } from '../view.ts';
@@ -123,13 +124,7 @@ export function wordsOf(item: Listed, maxChars: number): string {
 /** A URI with only those escapes that it needs to name the same thing, and to stay on its line. */
 function readable(uri: string): string {
   return uri
-    .replace(/(?:%(?:20|5[bd]|[89a-f][\da-f]))+/gi, (run) => {
-      try {
-        return decodeURIComponent(run);
-      } catch {
-        return run;
-      }
-    })
+    .replace(/(?:%(?:20|5[bd]|[89a-f][\da-f]))+/gi, decodeEscapes)
     .replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]|(?<=\/) | $/gu, encodeURIComponent);
 }
 

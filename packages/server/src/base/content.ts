@@ -3,10 +3,11 @@ import type {
   ContentBlock,
   TextResourceContents,
 } from '@mcp-resources/protocol';
+import { stringify } from '@mcp-resources/protocol/wire';
 import { isPending } from './awaitable.ts';
 import { toBase64 } from './base64.ts';
 import { HandlerError } from './errors.ts';
-import { isObject, type JsonObject, stringify } from './json.ts';
+import { isObject, type JsonObject } from './json.ts';
 
 /** Binary data. */
 export type Bytes = Uint8Array | ArrayBuffer;

@@ -112,6 +112,11 @@ export function invalidParams(message: string, data?: unknown): ResourceError {
   return new ResourceError(message, { code: ErrorCode.InvalidParams, data });
 }
 
+/** Throws -32602 for what a check of parameters has found, if anything. */
+export function refuseParams(problem: string | undefined): void {
+  if (problem) throw invalidParams(problem);
+}
+
 export function invalidRequest(message: string): RefusedError {
   return new RefusedError('bad-request', ErrorCode.InvalidRequest, message);
 }

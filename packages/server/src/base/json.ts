@@ -7,12 +7,6 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** Whether arrays and objects are nested more than `levels` deep. */
-export function nestsDeeperThan(value: unknown, levels: number): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return levels === 0 || Object.values(value).some((item) => nestsDeeperThan(item, levels - 1));
-}
-
 /** About how many bytes parsed JSON takes, at any depth. An empty object takes twenty times its text. */
 export function memoryOf(parsed: unknown): number {
   let bytes = 0;
@@ -25,19 +19,6 @@ export function memoryOf(parsed: unknown): number {
       values.push(item);
   }
   return bytes;
-}
-
-/** `JSON.stringify`, except that it always gives text and writes a `bigint` with all its digits. */
-export function stringify(value: unknown): string {
-  try {
-    return JSON.stringify(value) ?? 'null';
-  } catch {
-    // A replacer slows every value down, so only values that need one pay for it.
-    const mark = crypto.randomUUID();
-    return JSON.stringify(value, (_key, item) =>
-      typeof item === 'bigint' ? `${mark}${item}` : item,
-    ).replace(new RegExp(`"${mark}(-?\\d+)"`, 'g'), '$1');
-  }
 }
 
 /** JSON text that is the same for equal values, in whatever order their keys were written. */

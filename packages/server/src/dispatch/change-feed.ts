@@ -1,6 +1,6 @@
+import { stringify } from '@mcp-resources/protocol/wire';
 import type { Visibility } from '../base/auth.ts';
 import { within } from '../base/awaitable.ts';
-import { stringify } from '../base/json.ts';
 
 /** A backplane that has gone silent keeps this process's subscribers waiting no longer. */
 const LONGEST_WAIT_MS = 500;

@@ -1,7 +1,8 @@
 import type { ListOptions } from '@mcp-resources/model-tools';
+import { paramsProblem } from '@mcp-resources/protocol/wire';
 import type { Awaitable } from '../base/awaitable.ts';
 import { untilAborted } from '../base/awaitable.ts';
-import { notFound } from '../base/errors.ts';
+import { notFound, refuseParams } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
 import type { Limits } from '../base/options.ts';
 import { outcomeOf } from '../base/outcome.ts';
@@ -44,7 +45,7 @@ export class Dispatcher {
     this.#middleware.push(checkMiddleware(middleware));
   }
 
-  /** Runs a method whose parameters have passed its check. */
+  /** Runs a method whose parameters have been checked. */
   dispatch(
     name: string,
     method: Method,
@@ -96,7 +97,7 @@ export class Dispatcher {
     const request = standsIn ? new DerivedRequest(parent, true) : new NestedRequest(parent);
     const conclude = this.#observers.begin('nested', name, params, method, request);
     try {
-      method.check(params, 'params', this.#limits);
+      refuseParams(paramsProblem(name, params, this.#limits));
       const dispatch = () => this.dispatch(name, method, params, request);
       const answer = request instanceof NestedRequest ? request.run(dispatch) : dispatch();
       // Its handler may hang for ever, and observers must hear of it all the same.

@@ -1,9 +1,12 @@
 import type { ListOptions } from '@mcp-resources/model-tools';
 import type { ServerCapabilities } from '@mcp-resources/protocol';
+import type { ItemsField } from '@mcp-resources/protocol/wire';
+import { mendItems } from '@mcp-resources/protocol/wire';
 import type { Awaitable } from '../base/awaitable.ts';
+import { andThen } from '../base/awaitable.ts';
+import type { Report } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
 import type { CacheHint } from '../base/options.ts';
-import type { Check } from '../base/params.ts';
 import type { McpRequest } from './request.ts';
 
 /** What a method gives. */
@@ -19,8 +22,7 @@ export interface Answer {
 export interface Method<Params = never, Request = never> {
   /** The one era that has it, unless both do. */
   readonly era?: 'legacy' | 'modern';
-  readonly check: Check;
-  /** Gets parameters that passed `check`. A list may be told which part of it is wanted. */
+  /** Gets parameters that have been checked. A list may be told which part of it is wanted. */
   readonly run: (params: Params, request: Request, wanted?: ListOptions) => Awaitable<Answer>;
   /** Gives the parameters with each of their URIs replaced, given the spelling that it is served in. */
   readonly mapUris?: (
@@ -84,4 +86,22 @@ export class MethodTable {
   capabilitiesIn(era: 'legacy' | 'modern'): ServerCapabilities {
     return Object.assign({}, ...this.#advertisers.map((part) => part(era)));
   }
+}
+
+/** Gives a method's `run` that mends the items of what it builds for a client. */
+export function mending<Params extends object>(
+  field: ItemsField,
+  report: Report,
+  run: Method<Params, McpRequest>['run'],
+): typeof run {
+  return (params, request) =>
+    andThen(run(params, request), (answer) => {
+      const { uri } = params as JsonObject;
+      const items = (answer.result as JsonObject)[field];
+      if (request.nested || !Array.isArray(items)) return answer;
+      // The usual read.
+      if (uri && items.length === 1 && items[0]?.uri === uri) return answer;
+      const mended = mendItems(field, items, report, uri);
+      return { ...answer, result: { ...answer.result, [field]: mended } };
+    });
 }

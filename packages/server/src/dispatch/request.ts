@@ -1,10 +1,6 @@
-import type {
-  CreateMessageRequestParams,
-  ElicitRequestParams,
-  LoggingLevel,
-  RequestId,
-} from '@mcp-resources/protocol';
+import type { LoggingLevel, RequestId } from '@mcp-resources/protocol';
 import type { Revision } from '@mcp-resources/protocol/constants';
+import type { Question as WireQuestion } from '@mcp-resources/protocol/wire';
 import type { Auth } from '../base/auth.ts';
 import type { Awaitable } from '../base/awaitable.ts';
 import type { JsonObject } from '../base/json.ts';
@@ -28,15 +24,8 @@ export interface Carrier {
   carry(state: string): Promise<string>;
 }
 
-/** Something that a handler asks of the client. */
-export type Question = (
-  | { readonly method: 'elicitation/create'; readonly params: ElicitRequestParams }
-  | { readonly method: 'sampling/createMessage'; readonly params: CreateMessageRequestParams }
-  | { readonly method: 'roots/list'; readonly params: Record<string, never> }
-) & {
-  /** Withdraws it from a legacy client. */
-  readonly signal?: AbortSignal;
-};
+/** Something that a handler asks of the client. Its `signal` withdraws it from a legacy one. */
+export type Question = WireQuestion & { readonly signal?: AbortSignal };
 
 /** A request as features see it. It says nothing of the wire, or of the era. */
 export interface McpRequest {

@@ -1,9 +1,9 @@
 import type { LoggingLevel, RequestId } from '@mcp-resources/protocol';
 import { ErrorCode, MetaKey, type Revision } from '@mcp-resources/protocol/constants';
+import { commonProblem } from '@mcp-resources/protocol/wire';
 import type { Awaitable } from '../base/awaitable.ts';
 import { RefusedError, type ResourceError } from '../base/errors.ts';
-import { isObject, type JsonObject } from '../base/json.ts';
-import { isId } from '../base/params.ts';
+import type { JsonObject } from '../base/json.ts';
 import type { Quota } from '../base/quota.ts';
 import type { Client } from '../dispatch/context.ts';
 import type { Answer, Method } from '../dispatch/methods.ts';
@@ -87,14 +87,10 @@ export interface Codec {
 
 /** A request is modern if it names its revision, and legacy if it opens or has a session. */
 export function eraOf({ method, params, conversation }: Incoming): 'legacy' | 'modern' {
-  const { _meta: meta = {} } = params;
-  if (!isObject(meta) || (meta.progressToken !== undefined && !isId(meta.progressToken))) {
-    const problem =
-      'Invalid params: _meta must be an object, and its progressToken a string or an integer';
-    throw new RefusedError('bad-request', ErrorCode.InvalidParams, problem);
-  }
+  const problem = commonProblem(params);
+  if (problem) throw new RefusedError('bad-request', ErrorCode.InvalidParams, problem);
   const isLegacy =
-    meta[MetaKey.ProtocolVersion] === undefined &&
+    (params._meta as JsonObject | undefined)?.[MetaKey.ProtocolVersion] === undefined &&
     (conversation.session ||
       (conversation.beginSession && (method === 'initialize' || method === 'ping')));
   return isLegacy ? 'legacy' : 'modern';

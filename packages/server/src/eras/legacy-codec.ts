@@ -4,9 +4,15 @@ import {
   LEGACY_REVISIONS,
   type LegacyRevision,
 } from '@mcp-resources/protocol/constants';
-import { methodNotFound, RefusedError, ResourceError } from '../base/errors.ts';
+import {
+  downgradeQuestion,
+  downgradeResult,
+  errorResponse,
+  paramsProblem,
+  resultResponse,
+} from '@mcp-resources/protocol/wire';
+import { methodNotFound, RefusedError, ResourceError, refuseParams } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
-import { errorResponse, fieldsOf, resultResponse } from '../base/json-rpc.ts';
 import type { Limits, Timeouts } from '../base/options.ts';
 import type { Client } from '../dispatch/context.ts';
 import type { MethodTable } from '../dispatch/methods.ts';
@@ -15,7 +21,7 @@ import type { SubscriberOrigin } from '../live/recipient.ts';
 import { requestFromClient } from './asking/client-request.ts';
 import { checkAnswer, checkQuestion } from './asking/question.ts';
 import type { Asking, ClientState, Codec } from './codec.ts';
-import { downgradeQuestion, downgradeResult } from './downgrade.ts';
+import { fieldsOf } from './result-fields.ts';
 import type { SessionState } from './session.ts';
 
 /** The revisions that keep their context in a session. */
@@ -26,7 +32,7 @@ export function legacyCodec(methods: MethodTable, limits: Limits, timeouts: Time
       const revision = state?.revision ?? agreedRevision(params);
       const method = methods.find(name, 'legacy');
       if (!method) throw methodNotFound(name, revision);
-      method.check(params, 'params', limits);
+      refuseParams(paramsProblem(name, params, limits));
       return { method, revision, client: state?.client ?? clientOf(params) };
     },
 
@@ -52,13 +58,13 @@ async function askLegacy(
   request: Asking,
   { limits, timeouts }: { limits: Limits; timeouts: Timeouts },
 ): Promise<unknown> {
+  const refuse = (message: string, data?: unknown) =>
+    new ResourceError(message, { code: ErrorCode.InvalidRequest, data });
   await checkQuestion(key, question, request.client.capabilities).catch((error) => {
     // The code for a missing capability came with the modern revision.
-    throw error instanceof RefusedError
-      ? new ResourceError(error.message, { code: ErrorCode.InvalidRequest, data: error.data })
-      : error;
+    throw error instanceof RefusedError ? refuse(error.message, error.data) : error;
   });
-  const sent = downgradeQuestion(question, request.revision as LegacyRevision);
+  const sent = downgradeQuestion(question, request.revision as LegacyRevision, refuse);
   const answer = await requestFromClient(key, sent, request, timeouts.answerMs, signal);
   await checkAnswer(key, question, answer, limits);
   return answer;

@@ -2,7 +2,6 @@ import type { LoggingLevel, ServerCapabilities } from '@mcp-resources/protocol';
 import type { LegacyRevision } from '@mcp-resources/protocol/constants';
 import { type Awaitable, andThen } from '../base/awaitable.ts';
 import { invalidRequest } from '../base/errors.ts';
-import * as is from '../base/params.ts';
 import type { Answer, Method, MethodTable } from '../dispatch/methods.ts';
 import type { Delegates } from '../features/delegation/delegates.ts';
 import { addressed } from '../features/resources/methods.ts';
@@ -23,18 +22,12 @@ export function addLegacyMethods(
 ): void {
   methods.add('initialize', {
     era,
-    check: is.fields({
-      protocolVersion: is.string,
-      capabilities: is.document,
-      clientInfo: is.implementation,
-    }),
     run: (_params, request: WireRequest) =>
       initialize(request, methods.capabilitiesIn(era), identity),
   });
-  methods.add('ping', { era, check: is.object, run: () => ({ result: {} }) });
+  methods.add('ping', { era, run: () => ({ result: {} }) });
   methods.add('logging/setLevel', {
     era,
-    check: is.fields({ level: is.loggingLevel }),
     run: onSession<{ level: LoggingLevel }>((session, { level }) => session.setLogLevel(level)),
   });
 

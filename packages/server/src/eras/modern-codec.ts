@@ -1,20 +1,22 @@
 import type { ClientCapabilities, Implementation, RequestId } from '@mcp-resources/protocol';
 import { ErrorCode, MetaKey, MODERN_REVISION, REVISIONS } from '@mcp-resources/protocol/constants';
-import { HandlerError, methodNotFound, RefusedError } from '../base/errors.ts';
+import {
+  clientProblem,
+  errorResponse,
+  paramsProblem,
+  resultResponse,
+  retryProblem,
+  toWire,
+} from '@mcp-resources/protocol/wire';
+import { HandlerError, methodNotFound, RefusedError, refuseParams } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
-import { errorResponse, fieldsOf, resultResponse, toWire } from '../base/json-rpc.ts';
 import type { CacheHint, Limits } from '../base/options.ts';
-import * as is from '../base/params.ts';
 import type { Client } from '../dispatch/context.ts';
 import type { MethodTable } from '../dispatch/methods.ts';
 import { throwIfAborted } from '../dispatch/request.ts';
 import { type InputRequired, InputRound, type RoundParts } from './asking/input-round.ts';
 import type { Codec, WireRequest } from './codec.ts';
-
-const checkRetry = is.fields({
-  inputResponses: is.optional(is.object),
-  requestState: is.optional(is.string),
-});
+import { fieldsOf } from './result-fields.ts';
 
 /** Revision 2026-07-28, in which each request brings all of its context along. */
 export function modernCodec(methods: MethodTable, parts: RoundParts): Codec {
@@ -44,11 +46,11 @@ export function modernCodec(methods: MethodTable, parts: RoundParts): Codec {
       const client = readMeta((params._meta ?? {}) as JsonObject, limits);
       const method = methods.find(name, 'modern');
       if (!method) throw methodNotFound(name, MODERN_REVISION);
-      method.check(params, 'params', limits);
+      refuseParams(paramsProblem(name, params, limits));
       const subject = method.subject?.(params);
       const isRetry =
         subject && (params.inputResponses !== undefined || params.requestState !== undefined);
-      if (isRetry) checkRetry(params, 'params', limits);
+      if (isRetry) refuseParams(retryProblem(params, limits));
       return {
         method,
         revision: MODERN_REVISION,
@@ -87,16 +89,10 @@ export function modernCodec(methods: MethodTable, parts: RoundParts): Codec {
 /** Checks what `_meta` must say in this era, and gives the client that it describes. */
 function readMeta(meta: JsonObject, limits: Limits): Client {
   checkRevision(meta[MetaKey.ProtocolVersion]);
+  const problem = clientProblem(meta, limits);
+  if (problem) throw new RefusedError('bad-request', ErrorCode.InvalidParams, problem);
   const capabilities = meta[MetaKey.ClientCapabilities] as ClientCapabilities;
   const info = meta[MetaKey.ClientInfo] as Implementation | undefined;
-  const logLevel = meta[MetaKey.LogLevel];
-  try {
-    is.object(capabilities, MetaKey.ClientCapabilities, limits);
-    if (info !== undefined) is.implementation(info, MetaKey.ClientInfo, limits);
-    if (logLevel !== undefined) is.loggingLevel(logLevel, MetaKey.LogLevel, limits);
-  } catch (error) {
-    throw new RefusedError('bad-request', ErrorCode.InvalidParams, (error as Error).message);
-  }
   return { name: info?.name, version: info?.version, capabilities };
 }
 

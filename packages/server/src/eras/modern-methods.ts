@@ -1,10 +1,9 @@
 import type { SubscriptionFilter } from '@mcp-resources/protocol';
 import { MetaKey, REVISIONS } from '@mcp-resources/protocol/constants';
+import { notification, stringify } from '@mcp-resources/protocol/wire';
 import { mask, type Report } from '../base/errors.ts';
-import { type JsonObject, stringify } from '../base/json.ts';
-import { notification } from '../base/json-rpc.ts';
+import type { JsonObject } from '../base/json.ts';
 import { outcomeOf } from '../base/outcome.ts';
-import * as is from '../base/params.ts';
 import { BYTES_A_CHARACTER, Quota } from '../base/quota.ts';
 import type { ListKind } from '../dispatch/change-feed.ts';
 import type { Answer, Method, MethodTable } from '../dispatch/methods.ts';
@@ -23,7 +22,6 @@ export function addModernMethods(
 ): void {
   methods.add('server/discover', {
     era: 'modern',
-    check: is.object,
     cacheable: true,
     run: () => ({
       result: {
@@ -43,17 +41,6 @@ type ListenParts = SubscriberParts & { readonly report: Report };
 const USUAL_ID = 64;
 const USUAL_REST = 1024;
 
-const wanted = is.optional(is.boolean);
-
-const check = is.fields({
-  notifications: is.fields({
-    resourcesListChanged: wanted,
-    toolsListChanged: wanted,
-    promptsListChanged: wanted,
-    resourceSubscriptions: is.optional(is.arrayOf(is.uri)),
-  }),
-});
-
 /** `subscriptions/listen`: a request that stays open, and carries notifications until it ends. */
 function listenMethod(
   methods: MethodTable,
@@ -62,7 +49,6 @@ function listenMethod(
   const listenRequests = new Quota(parts.limits, 'listenRequests');
   return {
     era: 'modern',
-    check,
     uri: onlyUriOf,
     template: (params) => methods.get('resources/read')?.template?.({ uri: onlyUriOf(params) }),
     mapUris(params, replace) {

@@ -1,6 +1,7 @@
+import { uriProblem } from '@mcp-resources/protocol/wire';
 import { attempt } from '../base/awaitable.ts';
+import { refuseParams } from '../base/errors.ts';
 import { outcomeOf } from '../base/outcome.ts';
-import * as is from '../base/params.ts';
 import { overLimit } from '../base/quota.ts';
 import type { Origin } from '../dispatch/request.ts';
 import type { Follows } from '../features/view/view.ts';
@@ -26,7 +27,7 @@ export function createFollows(parts: SubscriberParts): Follows {
   return {
     async follow(uri, send, request) {
       const { auth, origin } = request;
-      is.uri(uri, 'uri', limits);
+      refuseParams(uriProblem(uri, limits));
       const subscriber = new Subscriber(parts, auth, origin);
       let isStopped = false;
       const stop = () => {
@@ -70,7 +71,7 @@ export function createFollows(parts: SubscriberParts): Follows {
 
     async mayFollow(uri, { auth, origin }) {
       try {
-        is.uri(uri, 'uri', limits);
+        refuseParams(uriProblem(uri, limits));
         if (await subscriptions.authorize(uri, auth)) return true;
         const { signal } = new AbortController();
         return (await delegates.find('resources', uri, { auth, origin, signal })) !== undefined;

@@ -1,16 +1,16 @@
+import { stringify } from '@mcp-resources/protocol/wire';
+import { uriKey } from '@mcp-resources/uri-template/spelling';
 import type { LRUCache } from 'lru-cache';
 import { LONGEST_TIMEOUT_MS } from '../base/alarm.ts';
 import type { Auth } from '../base/auth.ts';
 import { type Awaitable, andThen } from '../base/awaitable.ts';
 import { type Contents, sizeOfContents } from '../base/content.ts';
 import { mask } from '../base/errors.ts';
-import { stringify } from '../base/json.ts';
 import { type McpRequest, throwIfAborted } from '../dispatch/request.ts';
 import { Groups } from '../features/catalog/groups.ts';
 import type { ResourceEntry, Values } from '../features/resources/entry.ts';
 import type { Keeper, Loaded } from '../features/resources/read.ts';
 import type { RegistryFollower, Route } from '../features/resources/registry.ts';
-import { uriKey } from '../features/resources/uri-key.ts';
 import { callerKey } from './caller-key.ts';
 import { SharedRead } from './shared-read.ts';
 import type { LiveServices, Topic } from './topics.ts';

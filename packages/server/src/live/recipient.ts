@@ -1,10 +1,10 @@
 import type { LoggingLevel } from '@mcp-resources/protocol';
 import { LOGGING_LEVELS } from '@mcp-resources/protocol/constants';
+import { notification } from '@mcp-resources/protocol/wire';
+import { uriKey } from '@mcp-resources/uri-template/spelling';
 import { ResourceError } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
-import { notification } from '../base/json-rpc.ts';
 import type { Origin, Question } from '../dispatch/request.ts';
-import { uriKey } from '../features/resources/uri-key.ts';
 import { type Callers, identify } from './callers.ts';
 import type { Output } from './output.ts';
 import type { Receiver, Subscription } from './subscription.ts';

@@ -1,11 +1,11 @@
+import { notification } from '@mcp-resources/protocol/wire';
+import { uriKey } from '@mcp-resources/uri-template/spelling';
 import type { Auth } from '../base/auth.ts';
 import { type Awaitable, within } from '../base/awaitable.ts';
 import { shuttingDown } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
-import { notification } from '../base/json-rpc.ts';
 import { overLimit } from '../base/quota.ts';
 import type { ListKind } from '../dispatch/change-feed.ts';
-import { uriKey } from '../features/resources/uri-key.ts';
 import type { Callers } from './callers.ts';
 import type { ListChanges } from './list-changes.ts';
 import type { Output } from './output.ts';

@@ -1,3 +1,4 @@
+import { uriKey } from '@mcp-resources/uri-template/spelling';
 import type { Auth } from '../base/auth.ts';
 import { andThen, attempt } from '../base/awaitable.ts';
 import { mask, notFound } from '../base/errors.ts';
@@ -7,7 +8,6 @@ import type { Change } from '../dispatch/change-feed.ts';
 import { Groups } from '../features/catalog/groups.ts';
 import type { ResourceEntry, Values } from '../features/resources/entry.ts';
 import type { RegistryFollower, Route } from '../features/resources/registry.ts';
-import { uriKey } from '../features/resources/uri-key.ts';
 import { validate } from '../features/resources/validate.ts';
 import { type Receiver, Subscription } from './subscription.ts';
 import type { LiveServices, Topic } from './topics.ts';

@@ -1,3 +1,4 @@
+import { uriKey } from '@mcp-resources/uri-template/spelling';
 import { canonicalJson, isObject } from '../base/json.ts';
 import type { Change, ChangeFeed } from '../dispatch/change-feed.ts';
 import { Groups } from '../features/catalog/groups.ts';
@@ -5,7 +6,6 @@ import type { DelegateServices } from '../features/delegation/delegates.ts';
 import type { ResourceEntry, Values } from '../features/resources/entry.ts';
 import { termsOf } from '../features/resources/notifier.ts';
 import type { ResourceRegistry, Route } from '../features/resources/registry.ts';
-import { uriKey } from '../features/resources/uri-key.ts';
 import { own } from '../features/resources/validate.ts';
 import { Watch, type Watches } from './watch.ts';
 

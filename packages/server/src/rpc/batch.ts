@@ -1,6 +1,6 @@
 import type { RequestId } from '@mcp-resources/protocol';
+import { errorResponse } from '@mcp-resources/protocol/wire';
 import { limitReached, type ResourceError } from '../base/errors.ts';
-import { errorResponse } from '../base/json-rpc.ts';
 import { SMALL_ANSWER } from './budget.ts';
 import type { CloseReason } from './channel.ts';
 import type { Core } from './core.ts';

@@ -1,8 +1,8 @@
+import { notification } from '@mcp-resources/protocol/wire';
 import { type Auth, timeLeft, type Visibility } from '../base/auth.ts';
 import { onAbort, untilAborted } from '../base/awaitable.ts';
 import { HandlerError, ResourceError, shuttingDown } from '../base/errors.ts';
 import { memoryOf } from '../base/json.ts';
-import { notification } from '../base/json-rpc.ts';
 import { abortReason, type Ending } from '../dispatch/deadline.ts';
 import { NestedRequest } from '../dispatch/nested-request.ts';
 import type { McpRequest, Origin } from '../dispatch/request.ts';

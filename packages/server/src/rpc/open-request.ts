@@ -5,11 +5,11 @@ import {
   MODERN_REVISION,
   type Revision,
 } from '@mcp-resources/protocol/constants';
+import { notification } from '@mcp-resources/protocol/wire';
 import type { Auth } from '../base/auth.ts';
 import type { Awaitable } from '../base/awaitable.ts';
 import { limitReached, mask, RefusedError, ResourceError } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
-import { notification } from '../base/json-rpc.ts';
 import { type Outcome, outcomeOf } from '../base/outcome.ts';
 import type { Quota } from '../base/quota.ts';
 import type { Client } from '../dispatch/context.ts';

@@ -1,11 +1,11 @@
 import type { LoggingLevel } from '@mcp-resources/protocol';
+import { uriKey } from '@mcp-resources/uri-template/spelling';
 import type { Auth } from '../base/auth.ts';
 import { within } from '../base/awaitable.ts';
 import { mask, ResourceError } from '../base/errors.ts';
 import { overLimit, Quota } from '../base/quota.ts';
 import { sessionOrigin } from '../eras/legacy-codec.ts';
 import type { Session } from '../eras/session.ts';
-import { uriKey } from '../features/resources/uri-key.ts';
 import { Conversation } from '../rpc/conversation.ts';
 import type { Core } from '../rpc/core.ts';
 import type { Outlet } from '../rpc/outlet.ts';

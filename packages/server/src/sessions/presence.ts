@@ -1,6 +1,6 @@
+import { uriKey } from '@mcp-resources/uri-template/spelling';
 import { setLastingAlarm } from '../base/alarm.ts';
 import type { Auth } from '../base/auth.ts';
-import { uriKey } from '../features/resources/uri-key.ts';
 import type { SubscriberOrigin } from '../live/recipient.ts';
 import { Subscriber } from '../live/subscriber.ts';
 import type { Core } from '../rpc/core.ts';

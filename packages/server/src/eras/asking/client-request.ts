@@ -1,8 +1,8 @@
+import { notification, toWire } from '@mcp-resources/protocol/wire';
 import { setAlarm } from '../../base/alarm.ts';
 import { onAbort } from '../../base/awaitable.ts';
 import { ResourceError } from '../../base/errors.ts';
 import { isObject, type JsonObject } from '../../base/json.ts';
-import { notification, toWire } from '../../base/json-rpc.ts';
 import type { Question } from '../../dispatch/request.ts';
 import type { Asking } from '../codec.ts';
 

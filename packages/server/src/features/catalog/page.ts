@@ -1,18 +1,16 @@
 import type { ListOptions } from '@mcp-resources/model-tools';
+import { mendItems } from '@mcp-resources/protocol/wire';
 import { setLastingAlarm } from '../../base/alarm.ts';
 import type { Visibility } from '../../base/auth.ts';
 import type { Awaitable } from '../../base/awaitable.ts';
 import type { JsonObject } from '../../base/json.ts';
 import type { CacheHint } from '../../base/options.ts';
 import { outcomeOf } from '../../base/outcome.ts';
-import type { Paged } from '../../base/params.ts';
-import * as is from '../../base/params.ts';
 import type { Answer, Method } from '../../dispatch/methods.ts';
 import { DerivedRequest, NestedRequest } from '../../dispatch/nested-request.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
 import type { Services } from '../../dispatch/services.ts';
 import type { ListName } from '../delegation/delegate.ts';
-import { mendItems } from '../mend.ts';
 import type { Catalog, Place, Registered } from './catalog.ts';
 import {
   badCursor,
@@ -130,10 +128,9 @@ export function listMethod<Item, Entry extends Pageable<Item>>(
   catalog: Catalog<Entry>,
   paging: Paging,
   refine?: (request: McpRequest, wanted?: ListOptions) => Refinements<Item, Entry>,
-): Method<Paged, McpRequest> {
+): Method<{ cursor?: string }, McpRequest> {
   const { delegated, secrets } = paging;
   return {
-    check: is.paged,
     cacheable: true,
     async run(params, request, wanted) {
       const start = params.cursor ? await readCursor(list, params.cursor, secrets) : undefined;

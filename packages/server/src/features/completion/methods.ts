@@ -1,19 +1,18 @@
+import { uriProblem } from '@mcp-resources/protocol/wire';
 import type { TemplateValues } from '@mcp-resources/uri-template';
+import { isUnsafe } from '@mcp-resources/uri-template/spelling';
 import type { Auth } from '../../base/auth.ts';
 import { orNothing } from '../../base/awaitable.ts';
-import { invalidParams } from '../../base/errors.ts';
-import type { JsonObject } from '../../base/json.ts';
+import { invalidParams, refuseParams } from '../../base/errors.ts';
 import type { Limits } from '../../base/options.ts';
 import { withOutcome } from '../../base/outcome.ts';
-import type { Check } from '../../base/params.ts';
-import * as is from '../../base/params.ts';
 import { asOwner } from '../../dispatch/middleware.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
 import type { NamedCatalog } from '../catalog/catalog.ts';
 import type { PromptEntry } from '../prompts/prompts.ts';
 import type { Access, ResourceServices } from '../resources/access.ts';
 import type { ResourceEntry, Values } from '../resources/entry.ts';
-import { isUnsafe, own, validate } from '../resources/validate.ts';
+import { own, validate } from '../resources/validate.ts';
 import {
   type Completers,
   type Suggestions,
@@ -28,14 +27,6 @@ interface CompleteParams {
   context?: { arguments?: Record<string, string> };
 }
 
-const referenceType = is.fields({ type: is.oneOf('ref/resource', 'ref/prompt') });
-const named = is.fields({ name: is.string });
-
-const reference: Check = (value, place, limits) => {
-  referenceType(value, place, limits);
-  ((value as JsonObject).type === 'ref/prompt' ? named : is.addressed)(value, place, limits);
-};
-
 export function addCompletion(
   prompts: NamedCatalog<PromptEntry>,
   services: ResourceServices,
@@ -43,11 +34,6 @@ export function addCompletion(
   const { methods, registry } = services;
   methods.advertise(() => (registry.completes || prompts.completes) && { completions: {} });
   methods.add('completion/complete', {
-    check: is.fields({
-      ref: reference,
-      argument: is.fields({ name: is.string, value: is.string }),
-      context: is.optional(is.fields({ arguments: is.optional(is.recordOf(is.string)) })),
-    }),
     template: ({ ref }) => registry.get(Object(ref).uri)?.key,
     async run(params: CompleteParams, request) {
       const { ref, argument, context } = params;
@@ -112,7 +98,7 @@ function ownValues(
   const names = template.variables
     .map(({ name }) => name)
     .filter((name) => Object.hasOwn(params, name));
-  is.uri([value, ...names.map((name) => params[name])].join(''), 'uri', limits);
+  refuseParams(uriProblem([value, ...names.map((name) => params[name])].join(''), limits));
   return Object.fromEntries(names.map((name) => [name, params[name] as string]));
 }
 

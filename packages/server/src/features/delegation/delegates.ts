@@ -1,3 +1,4 @@
+import { asFilePaths, asParsed } from '@mcp-resources/uri-template/spelling';
 import type { Auth } from '../../base/auth.ts';
 import type { Awaitable } from '../../base/awaitable.ts';
 import type { JsonObject } from '../../base/json.ts';
@@ -8,7 +9,6 @@ import type { Services } from '../../dispatch/services.ts';
 import type { Catalog, Registered } from '../catalog/catalog.ts';
 import type { ResourceServices } from '../resources/access.ts';
 import type { ResourceRegistry } from '../resources/registry.ts';
-import { asParsed, decodeEscapes } from '../resources/uri-key.ts';
 import type { Delegate, DelegateCaller, ListName } from './delegate.ts';
 
 /** A delegate while its module is mounted. */
@@ -201,19 +201,4 @@ function mayMeanProtected(uri: string, registry: ResourceRegistry): boolean {
   return [...spellings].some((path) =>
     [...registry.atPath(path)].some((entry) => entry.isProtected),
   );
-}
-
-/** A path as a handler that decodes it and hands it to a file system would read it. */
-function asFilePaths(uri: string): string[] {
-  const scheme = uri.slice(0, uri.indexOf(':') + 1);
-  const rest = uri.slice(scheme.length).replace(/%2f|%5c|\\/gi, '/');
-  const segments: string[] = [];
-  for (const segment of rest.split('/')) {
-    const name = decodeEscapes(segment);
-    if (name === '..') segments.pop();
-    else if (name !== '' && name !== '.') segments.push(segment);
-  }
-  // A third slash may be an empty host, or one too many.
-  const starts = rest.startsWith('///') ? ['///', '//'] : [rest.startsWith('//') ? '//' : ''];
-  return starts.map((start) => scheme + start + segments.join('/'));
 }

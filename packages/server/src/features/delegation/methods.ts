@@ -1,19 +1,18 @@
 import { MODERN_REVISION } from '@mcp-resources/protocol/constants';
+import { mirroredParams, uriProblem, valueAt } from '@mcp-resources/protocol/wire';
 import { UriTemplate } from '@mcp-resources/uri-template';
+import { decodeEscapes } from '@mcp-resources/uri-template/spelling';
 import { type Auth, permits } from '../../base/auth.ts';
 import { type Awaitable, orNothing } from '../../base/awaitable.ts';
-import { notFound } from '../../base/errors.ts';
+import { notFound, refuseParams } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { withOutcome } from '../../base/outcome.ts';
-import * as is from '../../base/params.ts';
 import type { Mentions } from '../../dispatch/handler-context.ts';
 import type { Answer, Method } from '../../dispatch/methods.ts';
 import { asOwner } from '../../dispatch/middleware.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
 import { toCompletion } from '../completion/completer.ts';
 import type { ResourceRegistry } from '../resources/registry.ts';
-import { decodeEscapes } from '../resources/uri-key.ts';
-import { mirroredParams, valueAt } from '../tools/mirrored-params.ts';
 import type { ListName } from './delegate.ts';
 import type { Allowed, DelegateServices } from './delegates.ts';
 import { forward } from './forward.ts';
@@ -143,7 +142,7 @@ async function withoutDenied(
   if (!template) return toCompletion({ values: [] });
 
   const given = new Map<string, string>(Object.entries(Object(context).arguments ?? {}));
-  is.uri(template.variables.map(({ name }) => given.get(name)).join(''), 'uri', limits);
+  refuseParams(uriProblem(template.variables.map(({ name }) => given.get(name)).join(''), limits));
   const typed = template.variables.findIndex(({ name }) => name === Object(argument).name);
   const blank = template.variables.find(({ name, required }) => required && !given.get(name));
   const fill = (filler: string) => {

@@ -1,13 +1,13 @@
 import { MODERN_REVISION } from '@mcp-resources/protocol/constants';
+import { documentProblem, stringify } from '@mcp-resources/protocol/wire';
 import type { Validate } from '@mcp-resources/schema';
 import { explain, validator } from '@mcp-resources/schema';
 import { both, type Visibility, visibility } from '../../base/auth.ts';
 import { attempt } from '../../base/awaitable.ts';
-import { HandlerError, invalidParams, methodNotFound } from '../../base/errors.ts';
-import { isObject, type JsonObject, stringify } from '../../base/json.ts';
+import { HandlerError, invalidParams, methodNotFound, refuseParams } from '../../base/errors.ts';
+import { isObject, type JsonObject } from '../../base/json.ts';
 import { checkCacheHint, checkNames, publicBesideRule } from '../../base/options.ts';
 import { withOutcome } from '../../base/outcome.ts';
-import * as is from '../../base/params.ts';
 import { HandlerContext, type Mentions } from '../../dispatch/handler-context.ts';
 import type { Answer, Method } from '../../dispatch/methods.ts';
 import { asOwner, type Owner } from '../../dispatch/middleware.ts';
@@ -169,8 +169,6 @@ function extensionMethod(
   };
 
   return {
-    // What is denied must look absent whatever its parameters, so they are checked after the rule.
-    check: is.object,
     cacheable: cache !== undefined,
     isStream: streams === true,
     async run(params, request) {
@@ -180,7 +178,8 @@ function extensionMethod(
       if ((await visibleTo?.(request.auth)) === false) {
         throw withOutcome('denied', methodNotFound(name, request.revision));
       }
-      is.document(params, 'params', limits);
+      // Only now, since what is denied must look absent whatever its parameters.
+      refuseParams(documentProblem(params, 'params', limits));
       request.limitTime(timeoutMs);
       return asOwner({ owner }, { method: name, params }, request, () =>
         call(params, request, made),

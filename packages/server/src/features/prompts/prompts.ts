@@ -4,14 +4,15 @@ import type {
   PromptArgument,
   PromptMessage,
 } from '@mcp-resources/protocol';
+import { metadata } from '@mcp-resources/protocol/wire';
 import type { Schema, Validate } from '@mcp-resources/schema';
 import { objectSchema, validator } from '@mcp-resources/schema';
 import { both, visibility } from '../../base/auth.ts';
 import { toBlocks } from '../../base/content.ts';
 import { HandlerError, type Report } from '../../base/errors.ts';
 import { isObject, type JsonObject } from '../../base/json.ts';
-import * as is from '../../base/params.ts';
 import { HandlerContext, type Mentions } from '../../dispatch/handler-context.ts';
+import { mending } from '../../dispatch/methods.ts';
 import { asOwner, type Owner } from '../../dispatch/middleware.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
 import {
@@ -20,9 +21,8 @@ import {
   nameAndArguments,
   validArguments,
 } from '../catalog/catalog.ts';
-import { checkDefinition, type Fields, metadata } from '../catalog/check-definition.ts';
+import { checkDefinition, type Fields } from '../catalog/check-definition.ts';
 import { listMethod, type Paging } from '../catalog/page.ts';
-import { mending } from '../mend.ts';
 import type { PromptDefinition } from './definition.ts';
 
 /** A registered prompt. */
@@ -127,7 +127,6 @@ export function addPrompts(
     offered: prompts.isOffered,
   });
   methods.add('prompts/get', {
-    check: is.fields({ name: is.string, arguments: is.optional(is.recordOf(is.string)) }),
     run: mending('messages', report, async (params: GetParams, request) => {
       const entry = await prompts.authorize(params.name, request);
       return asOwner(entry, { method: 'prompts/get', params }, request, async () => ({

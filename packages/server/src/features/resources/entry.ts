@@ -1,4 +1,5 @@
 import type { Resource, ResourceTemplate } from '@mcp-resources/protocol';
+import { metadata } from '@mcp-resources/protocol/wire';
 import type { Validate } from '@mcp-resources/schema';
 import { isStandardSchema, refusesText, validator } from '@mcp-resources/schema';
 import { type TemplateValues, UriTemplate } from '@mcp-resources/uri-template';
@@ -10,7 +11,7 @@ import { checkCacheHint, checkCount, checkNames, publicBesideRule } from '../../
 import type { Owner } from '../../dispatch/middleware.ts';
 import { bothRedact, type Redact } from '../../dispatch/redact.ts';
 import type { Registered } from '../catalog/catalog.ts';
-import { checkDefinition, type Fields, metadata } from '../catalog/check-definition.ts';
+import { checkDefinition, type Fields } from '../catalog/check-definition.ts';
 import { type Completers, withEnums } from '../completion/completer.ts';
 import type { MemoOptions, ResourceDefinition } from './definition.ts';
 

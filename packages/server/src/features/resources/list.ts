@@ -1,10 +1,10 @@
 import type { ListOptions } from '@mcp-resources/model-tools';
 import type { Resource } from '@mcp-resources/protocol';
+import { metadata } from '@mcp-resources/protocol/wire';
 import { HandlerError } from '../../base/errors.ts';
 import { isObject } from '../../base/json.ts';
 import { NestedRequest } from '../../dispatch/nested-request.ts';
 import { type McpRequest, throwIfAborted } from '../../dispatch/request.ts';
-import { metadata } from '../catalog/check-definition.ts';
 import type { Offset, Served } from '../catalog/cursor.ts';
 import type { Refinements, Share } from '../catalog/page.ts';
 import type { ResourceServices } from './access.ts';

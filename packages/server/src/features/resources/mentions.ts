@@ -1,7 +1,7 @@
 import type { ReadResourceResult, ResourceLink } from '@mcp-resources/protocol';
+import { metadata } from '@mcp-resources/protocol/wire';
 import { type TemplateValues, UriTemplate } from '@mcp-resources/uri-template';
 import type { Mentions } from '../../dispatch/handler-context.ts';
-import { metadata } from '../catalog/check-definition.ts';
 import type { DelegateServices } from '../delegation/delegates.ts';
 import { RESOURCE_FIELDS, type Values } from './entry.ts';
 import { miss } from './miss.ts';

@@ -1,9 +1,8 @@
 import type { ListOptions } from '@mcp-resources/model-tools';
-import * as is from '../../base/params.ts';
 import type { Method } from '../../dispatch/methods.ts';
+import { mending } from '../../dispatch/methods.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
 import { listMethod, type Paging } from '../catalog/page.ts';
-import { mending } from '../mend.ts';
 import { listResources } from './list.ts';
 import { type ReadServices, readResource } from './read.ts';
 import type { ResourceRegistry } from './registry.ts';
@@ -33,11 +32,8 @@ export function addResources(
 }
 
 /** What the methods share whose parameters have a `uri`. */
-export function addressed(
-  registry: ResourceRegistry,
-): Pick<Method, 'check' | 'template' | 'mapUris'> {
+export function addressed(registry: ResourceRegistry): Pick<Method, 'template' | 'mapUris'> {
   return {
-    check: is.addressed,
     template: ({ uri }) => (typeof uri === 'string' ? registry.route(uri)?.entry.key : undefined),
     mapUris(params, replace) {
       const given = String(params.uri);

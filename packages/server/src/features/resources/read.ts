@@ -1,9 +1,9 @@
+import { validUri } from '@mcp-resources/protocol/wire';
 import { type Awaitable, andThen, attempt } from '../../base/awaitable.ts';
 import { type Contents, toContents } from '../../base/content.ts';
 import { HandlerError, notFound, ResourceError } from '../../base/errors.ts';
 import type { CacheHint } from '../../base/options.ts';
 import { outcomeOf, withOutcome } from '../../base/outcome.ts';
-import { validUri } from '../../base/valid-uri.ts';
 import type { ReadContext } from '../../dispatch/context.ts';
 import { HandlerContext, type Mentions } from '../../dispatch/handler-context.ts';
 import type { Answer } from '../../dispatch/methods.ts';

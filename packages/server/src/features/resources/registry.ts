@@ -1,12 +1,11 @@
+import { validUri } from '@mcp-resources/protocol/wire';
 import { Router, UriTemplate } from '@mcp-resources/uri-template';
+import { asParsed, equivalents, Hosts, withRawText } from '@mcp-resources/uri-template/spelling';
 import { orNothing } from '../../base/awaitable.ts';
-import { validUri } from '../../base/valid-uri.ts';
 import type { ChangeFeed } from '../../dispatch/change-feed.ts';
 import { Catalog } from '../catalog/catalog.ts';
 import { Groups } from '../catalog/groups.ts';
 import type { ResourceEntry, Values } from './entry.ts';
-import { equivalents, Hosts } from './equivalents.ts';
-import { asParsed, withRawText } from './uri-key.ts';
 
 /** A URI with the resource that serves it and the values that it matched, not yet validated. */
 export interface Route {

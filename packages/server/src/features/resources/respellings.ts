@@ -1,7 +1,7 @@
 import { UriTemplate } from '@mcp-resources/uri-template';
+import { decodeEscapes, uriKey } from '@mcp-resources/uri-template/spelling';
 import type { Values } from './entry.ts';
 import type { Route } from './registry.ts';
-import { decodeEscapes, uriKey } from './uri-key.ts';
 
 const ANY_TEXT = /* @__PURE__ */ new UriTemplate('{+text}');
 const SLASHES = /[/\\]+/g;

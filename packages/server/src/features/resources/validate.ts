@@ -1,11 +1,10 @@
 import type { Validate } from '@mcp-resources/schema';
 import { explain } from '@mcp-resources/schema';
+import { asAnyParserReads, isUnsafe } from '@mcp-resources/uri-template/spelling';
 import { type Awaitable, andThen, every } from '../../base/awaitable.ts';
 import { invalidParams } from '../../base/errors.ts';
 import type { Values } from './entry.ts';
 import type { Route } from './registry.ts';
-
-const NUL_OR_DOT_SEGMENT = /\0|(?:^|[/\\])\.\.?(?:[/\\]|$)/;
 
 /** The values that handlers get for a route. A bad one throws -32602, naming its variable. */
 export function validate(route: Route, schemas = route.entry.schemas): Awaitable<Values> {
@@ -36,20 +35,6 @@ function refuseDotSegments({ entry, matched, uri, requested = uri }: Route): voi
   for (const name in matched) {
     if (isUnsafe(matched[name])) throw invalidValue(uri, name, problem);
   }
-}
-
-/** A handler parses an opaque URI itself. `URL` drops tabs and line ends, and others skip bad escapes. */
-function asAnyParserReads(uri: string): string {
-  return uri
-    .replace(/[\t\n\r]/g, '')
-    .trimEnd()
-    .replace(/[?#]/g, '/')
-    .replace(/%(00|2e|2f|5c)/gi, decodeURIComponent);
-}
-
-export function isUnsafe(value: unknown): boolean {
-  if (typeof value === 'string') return NUL_OR_DOT_SEGMENT.test(value);
-  return typeof value === 'object' && value !== null && Object.entries(value).flat().some(isUnsafe);
 }
 
 function invalidValue(uri: string, variable: string, problem: string): Error {

@@ -1,13 +1,15 @@
 import type { CallToolResult, Tool } from '@mcp-resources/protocol';
+import type { MirroredParam } from '@mcp-resources/protocol/wire';
+import { metadata, mirroredParams, stringify, valueAt } from '@mcp-resources/protocol/wire';
 import type { Schema, Validate } from '@mcp-resources/schema';
 import { describe, explain, forClients, objectSchema, validator } from '@mcp-resources/schema';
 import { both, visibility } from '../../base/auth.ts';
 import { toBlocks } from '../../base/content.ts';
 import { HandlerError, mask, type Report, refusalOf } from '../../base/errors.ts';
-import { isObject, type JsonObject, stringify } from '../../base/json.ts';
-import * as is from '../../base/params.ts';
+import { isObject, type JsonObject } from '../../base/json.ts';
 import { HandlerContext, type Mentions } from '../../dispatch/handler-context.ts';
 import type { Answer } from '../../dispatch/methods.ts';
+import { mending } from '../../dispatch/methods.ts';
 import { asOwner, type Owner } from '../../dispatch/middleware.ts';
 import { annotate } from '../../dispatch/observers.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
@@ -17,11 +19,9 @@ import {
   nameAndArguments,
   validArguments,
 } from '../catalog/catalog.ts';
-import { checkDefinition, type Fields, metadata } from '../catalog/check-definition.ts';
+import { checkDefinition, type Fields } from '../catalog/check-definition.ts';
 import { listMethod, type Paging } from '../catalog/page.ts';
-import { mending } from '../mend.ts';
 import type { ToolDefinition, ToolResult } from './definition.ts';
-import { type MirroredParam, mirroredParams, valueAt } from './mirrored-params.ts';
 
 export type LooseTool = ToolDefinition<Schema | undefined, Schema | undefined>;
 
@@ -98,7 +98,6 @@ export function addTools(tools: NamedCatalog<ToolEntry>, paging: Paging, mention
   const list = listMethod('tools', tools, paging, () => ({ expand }));
   methods.add('tools/list', { ...list, offered: tools.isOffered });
   methods.add('tools/call', {
-    check: is.fields({ name: is.string, arguments: is.optional(is.document) }),
     run: mending('content', report, async (params: CallParams, request) => {
       const { name, arguments: input = {} } = params;
       const entry = await tools.authorize(name, request);

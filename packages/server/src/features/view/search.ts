@@ -6,10 +6,10 @@ import type {
   SearchQuery,
 } from '@mcp-resources/model-tools';
 import { ErrorCode } from '@mcp-resources/protocol/constants';
+import { validUri } from '@mcp-resources/protocol/wire';
 import { type Awaitable, orNothing } from '../../base/awaitable.ts';
 import { HandlerError, mask } from '../../base/errors.ts';
 import { isObject } from '../../base/json.ts';
-import { validUri } from '../../base/valid-uri.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
 import type { ResourceServices } from '../resources/access.ts';
 import type { ResourceEntry, Values } from '../resources/entry.ts';

@@ -1,3 +1,4 @@
+import type { LegacyRevision } from '../constants.ts';
 import type {
   CallToolResult,
   ContentBlock,
@@ -6,11 +7,9 @@ import type {
   GetPromptResult,
   ListToolsResult,
   Tool,
-} from '@mcp-resources/protocol';
-import { ErrorCode, type LegacyRevision } from '@mcp-resources/protocol/constants';
-import { ResourceError } from '../base/errors.ts';
-import { isObject, type JsonObject, stringify } from '../base/json.ts';
-import type { Question } from '../dispatch/request.ts';
+} from '../index.ts';
+import { isObject, type JsonObject, stringify } from './json.ts';
+import type { Question } from './question.ts';
 
 /** The revision that brought each of the things that older ones cannot carry. */
 const SINCE = {
@@ -97,12 +96,14 @@ function withObjectProperties<Schema extends JsonObject>(schema: Schema): Schema
   return { ...schema, properties: Object.fromEntries(properties) };
 }
 
-/** A question in the client's revision. One that would lose its meaning throws. */
-export function downgradeQuestion(question: Question, revision: LegacyRevision): Question {
+/** A question in the client's revision. For one that would lose its meaning, it throws what `refuse` gives. */
+export function downgradeQuestion(
+  question: Question,
+  revision: LegacyRevision,
+  refuse: (problem: string) => Error,
+): Question {
   const cannotCarry = (what: string) =>
-    new ResourceError(`Revision ${revision} of the protocol cannot carry ${what}`, {
-      code: ErrorCode.InvalidRequest,
-    });
+    refuse(`Revision ${revision} of the protocol cannot carry ${what}`);
   switch (question.method) {
     case 'elicitation/create':
       return { ...question, params: downgradeElicitation(question.params, revision, cannotCarry) };

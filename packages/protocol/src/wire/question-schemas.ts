@@ -5,7 +5,7 @@ import {
   ElicitResultSchema,
   ListRootsResultSchema,
   MetaObjectSchema,
-} from '@mcp-resources/protocol';
+} from '../index.ts';
 
 /** Import this module on demand only: it loads zod, which most servers never need. */
 export const QUESTION_SCHEMAS = {

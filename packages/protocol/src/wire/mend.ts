@@ -1,10 +1,6 @@
-import { andThen } from '../base/awaitable.ts';
-import type { Report } from '../base/errors.ts';
-import { isObject, type JsonObject } from '../base/json.ts';
-import { type Complain, mendMetadata } from '../base/mend-metadata.ts';
-import { hasScheme, validUri } from '../base/valid-uri.ts';
-import type { Method } from '../dispatch/methods.ts';
-import type { McpRequest } from '../dispatch/request.ts';
+import { isObject, type JsonObject } from './json.ts';
+import { type Complain, mendMetadata } from './mend-metadata.ts';
+import { hasScheme, validUri } from './uri.ts';
 
 /*
  * Clients check a whole answer against their schemas, so one odd field costs them all of it. What has
@@ -24,31 +20,14 @@ const MENDERS = {
   prompts: mendMetadata,
 } satisfies Record<string, Mend>;
 
-type Field = keyof typeof MENDERS;
+/** The field of a result that holds its items. */
+export type ItemsField = keyof typeof MENDERS;
 
-/** Gives a method's `run` that mends the items of what it builds for a client. */
-export function mending<Params extends object>(
-  field: Field,
-  report: Report,
-  run: Method<Params, McpRequest>['run'],
-): typeof run {
-  return (params, request) =>
-    andThen(run(params, request), (answer) => {
-      const { uri } = params as JsonObject;
-      const items = (answer.result as JsonObject)[field];
-      if (request.nested || !Array.isArray(items)) return answer;
-      // The usual read.
-      if (uri && items.length === 1 && items[0]?.uri === uri) return answer;
-      const mended = mendItems(field, items, report, uri);
-      return { ...answer, result: { ...answer.result, [field]: mended } };
-    });
-}
-
-/** Items that clients can take. Nothing that it was given is changed. */
+/** Items that clients can take. Nothing that it was given is changed. A read's `uri` stays as it was asked for. */
 export function mendItems(
-  field: Field,
+  field: ItemsField,
   items: unknown[],
-  report: Report,
+  report: (error: Error) => void,
   uri?: unknown,
 ): unknown[] {
   const mend: Mend = MENDERS[field];

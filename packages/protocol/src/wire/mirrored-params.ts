@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from '../../base/json.ts';
+import { isObject, type JsonObject } from './json.ts';
 
 /** An argument that clients repeat in the header `Mcp-Param-{header}`. */
 export interface MirroredParam {
@@ -51,6 +51,7 @@ export function mirroredParams(owner: string, schema: JsonObject): MirroredParam
   return found;
 }
 
+/** The argument at a mirrored parameter's path, if there is one. */
 export function valueAt(input: unknown, path: readonly string[]): unknown {
   const step = (value: unknown, name: string) =>
     isObject(value) && Object.hasOwn(value, name) ? value[name] : undefined;

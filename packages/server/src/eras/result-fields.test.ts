@@ -1,7 +1,8 @@
+import { resultResponse, toWire } from '@mcp-resources/protocol/wire';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { toContents } from './content.ts';
-import { fieldsOf, resultResponse, toWire } from './json-rpc.ts';
+import { toContents } from '../base/content.ts';
+import { fieldsOf } from './result-fields.ts';
 
 const awkward = fc.constantFrom(...'a"\\\n\0\x1f\x7fé😀\u2028', '\ud83d', '\ude00', '\\ud83d');
 const text = fc.string({ unit: awkward, maxLength: 4 });

@@ -51,8 +51,3 @@ function decode(escapes: string): string | undefined {
     return undefined;
   }
 }
-
-/** A URI as the URL parser tidies it up, which is how most other servers read one. */
-export function asParsed(uri: string): string {
-  return URL.canParse(uri) ? new URL(uri).href : uri;
-}
