@@ -4,7 +4,7 @@ import { ChangeFeed } from './dispatch/change-feed.ts';
 import { Dispatcher } from './dispatch/dispatcher.ts';
 import { MethodTable } from './dispatch/methods.ts';
 import { Observers } from './dispatch/observers.ts';
-import { createEndpoint, type Endpoint } from './endpoint/endpoint.ts';
+import { createEndpoint } from './endpoint/endpoint.ts';
 import { legacyCodec } from './eras/legacy-codec.ts';
 import { addLegacyMethods } from './eras/legacy-methods.ts';
 import { modernCodec } from './eras/modern-codec.ts';
@@ -16,7 +16,6 @@ import { Delegates } from './features/delegation/delegates.ts';
 import { delegatedLists } from './features/delegation/forward.ts';
 import { addDelegation } from './features/delegation/methods.ts';
 import { Extensions } from './features/extensions/extensions.ts';
-import type { Scope } from './features/modules/module.ts';
 import { Mounting } from './features/modules/mounting.ts';
 import { addPrompts, type PromptEntry } from './features/prompts/prompts.ts';
 import { Access } from './features/resources/access.ts';
@@ -56,20 +55,10 @@ export interface ServerStatus {
   readonly watches: number;
 }
 
-/** What a `ResourceServer` hands its calls to. */
-export interface Assembly {
-  readonly scope: Scope;
-  readonly endpoint: Endpoint;
-  readonly observers: Observers;
-  status(): ServerStatus;
-  disconnect(subject: string): Promise<void>;
-  close(): Promise<void>;
-}
-
 /** Makes the parts of one server, from the lowest layer up, and hands each the ones that it needs. */
-export function assemble(options: ServerOptions): Assembly {
+export function assemble(options: ServerOptions) {
   const settings = settingsOf(options);
-  const { info, limits, timeouts, backplane, report } = settings;
+  const { limits, timeouts, backplane, report } = settings;
   const { subscribe, listChanged } = options.capabilities?.resources ?? {};
   const offered = { subscribe: subscribe !== false, listChanged: listChanged !== false };
 
@@ -102,7 +91,7 @@ export function assemble(options: ServerOptions): Assembly {
   const listChanges = new ListChanges(live);
 
   // The methods
-  const { cache, instructions } = options;
+  const { cache } = options;
   const mentions = createMentions(live);
   const isGuarded = () => registry.guarded || tools.guarded || prompts.guarded;
   const features = {
@@ -114,7 +103,6 @@ export function assemble(options: ServerOptions): Assembly {
     outages: new Outages(services),
     delegated: delegatedLists(delegates, mentions),
     cache: () => (isGuarded() ? { ttlMs: cache?.ttlMs } : cache),
-    secrets: () => [options.stateSecret ?? backplane.secrets].flat(),
   };
   addResources(features, offered);
   methods.advertise(() => ({ logging: {} }));
@@ -122,22 +110,14 @@ export function assemble(options: ServerOptions): Assembly {
   addPrompts(prompts, features, mentions);
   addCompletion(prompts, features);
   addDelegation(features);
-  addLegacyMethods(methods, { info, instructions }, features, offered.subscribe);
-  addModernMethods(methods, { info, instructions }, features, features);
+  addLegacyMethods(features, offered.subscribe);
+  addModernMethods(features);
 
   // The wire
-  const codecs = {
-    legacy: legacyCodec(methods, limits, timeouts),
-    modern: modernCodec(methods, features),
-  };
+  const codecs = { legacy: legacyCodec(services), modern: modernCodec(services) };
   const activity = new Activity();
-  const wire = {
-    ...features,
-    codecs,
-    activity,
-    budget: new Budget(limits),
-    store: backplane.sessions,
-  };
+  const budget = new Budget(limits);
+  const wire = { ...features, codecs, activity, budget, store: backplane.sessions };
   const sessions = new SessionDirectory(wire);
   const closers = new Set<() => unknown>();
   const endpoint = createEndpoint(wire, options.authenticate, sessions, closers);
@@ -162,14 +142,14 @@ export function assemble(options: ServerOptions): Assembly {
     scope: root.scope,
     endpoint,
     observers,
-    status: () => ({
+    status: (): ServerStatus => ({
       backplane: backplane.isUp === false ? 'down' : 'up',
       closing: activity.closed,
       requestsInFlight: activity.requestsInFlight,
       subscriptions: subscriptions.count,
       watches: watches.count,
     }),
-    async disconnect(subject) {
+    async disconnect(subject: string) {
       await Promise.all([disconnectHere(subject), bus.publishNote('disconnect', { subject })]);
     },
     async close() {

@@ -1,8 +1,2 @@
-export type {
-  Backplane,
-  BackplaneListener,
-  SessionPolicy,
-  SessionStore,
-  StoredSession,
-} from './backplane/backplane.ts';
+export type * from './backplane/backplane.ts';
 export { memoryBackplane } from './backplane/memory-backplane.ts';

@@ -1,4 +1,4 @@
-import { type Assembly, assemble, type ServerStatus } from './assemble.ts';
+import { assemble, type ServerStatus } from './assemble.ts';
 import type { ServerEvent } from './dispatch/observers.ts';
 import type { Endpoint } from './endpoint/endpoint.ts';
 import type { Registrar } from './features/modules/module.ts';
@@ -31,7 +31,7 @@ export interface ResourceServer extends Registrar {}
 export class ResourceServer {
   /** What transports connect to. */
   readonly endpoint: Endpoint;
-  readonly #assembly: Assembly;
+  readonly #assembly: ReturnType<typeof assemble>;
   #closing: Promise<void> | undefined;
 
   constructor(options: ServerOptions) {

@@ -101,8 +101,10 @@ export function settingsOf(options: ServerOptions) {
   const { onError = (error: unknown) => console.error(error) } = options;
   const report: Report = (error) => void attempt(() => onError(error), console.error);
   const complain = (problem: string) => report(new TypeError(`Server: ${problem}`));
+  const backplane = options.backplane ?? memoryBackplane();
   return {
     info: mendMetadata<Implementation>(metadata('Server', options, INFO_FIELDS), complain),
+    instructions: options.instructions,
     limits: withDefaults('limits', DEFAULT_LIMITS, options.limits),
     timeouts: withDefaults('timeouts', DEFAULT_TIMEOUTS, options.timeouts),
     pageSize: options.pageSize ?? 1000,
@@ -110,7 +112,8 @@ export function settingsOf(options: ServerOptions) {
     tenantOf: options.tenantOf ? tenantFinder(options.tenantOf, report) : noTenants(report),
     hasTenants: options.tenantOf !== undefined,
     hasBackplane: options.backplane !== undefined,
-    backplane: options.backplane ?? memoryBackplane(),
+    backplane,
+    secrets: () => [options.stateSecret ?? backplane.secrets].flat(),
   };
 }
 

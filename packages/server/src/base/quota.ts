@@ -37,6 +37,13 @@ export class Quota {
     );
   }
 
+  /** Counts so many more, or throws. Gives the function that frees them. */
+  take(more: number, subject?: string): () => void {
+    this.demand(more, subject);
+    this.add(more, subject);
+    return () => this.add(-more, subject);
+  }
+
   /** Counts so many more, or with a negative number fewer. */
   add(more: number, subject?: string): void {
     this.#used += more;

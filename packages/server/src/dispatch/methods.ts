@@ -79,10 +79,6 @@ export class MethodTable {
     this.#advertisers.push(part);
   }
 
-  get capabilities(): ServerCapabilities {
-    return this.capabilitiesIn('modern');
-  }
-
   capabilitiesIn(era: 'legacy' | 'modern'): ServerCapabilities {
     return Object.assign({}, ...this.#advertisers.map((part) => part(era)));
   }

@@ -118,12 +118,12 @@ export async function runMiddleware(
   let inner: Answer | undefined;
 
   const runHandler = async (): Promise<JsonObject> => {
-    request.handlerStarted();
+    const finished = request.countHandler();
     try {
       throwIfAborted(request);
       inner = await handle();
     } finally {
-      request.handlerEnded();
+      finished();
     }
     const { contents } = inner.result as JsonObject;
     // Copies, so that a change in place shows, and reaches nothing that is kept.

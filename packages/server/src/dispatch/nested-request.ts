@@ -66,16 +66,8 @@ export class DerivedRequest implements McpRequest {
     return this.parent.reserve(bytes);
   }
 
-  checkMirroredParam(name: string, value: unknown): void {
-    this.parent.checkMirroredParam(name, value);
-  }
-
-  handlerStarted(): void {
-    this.parent.handlerStarted();
-  }
-
-  handlerEnded(): void {
-    this.parent.handlerEnded();
+  countHandler(): () => void {
+    return this.parent.countHandler();
   }
 }
 

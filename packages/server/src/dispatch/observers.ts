@@ -1,9 +1,8 @@
 import type { Auth } from '../base/auth.ts';
 import { errorWithoutToken, withoutToken } from '../base/auth.ts';
 import { attempt } from '../base/awaitable.ts';
-import type { Report } from '../base/errors.ts';
+import type { Outcome, Report } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
-import type { Outcome } from '../base/outcome.ts';
 import type { Method } from './methods.ts';
 import { type McpRequest, type Trace, traceOf } from './request.ts';
 

@@ -51,12 +51,11 @@ export interface McpRequest {
   /** Waits until the budget has memory for an answer of this size. It replaces an earlier reservation. */
   reserve(bytes: number): Awaitable<void>;
   /** Throws if the transport carried a copy of a tool's argument that differs from it. */
-  checkMirroredParam(name: string, value: unknown): void;
+  checkMirroredParam?(name: string, value: unknown): void;
   /** Hears that the handler has used other resources, or their rules, as this caller. */
   consulted?(): void;
-  /** Counts a handler that runs under middleware, which may answer before it has finished. */
-  handlerStarted(): void;
-  handlerEnded(): void;
+  /** Counts a handler under middleware, which may answer before it, until what this gives is called. */
+  countHandler(): () => void;
 }
 
 /** Keeps a request that was cancelled while it waited from starting anything. */

@@ -1,3 +1,4 @@
+import type { Implementation } from '@mcp-resources/protocol';
 import type { Backplane } from '../backplane/backplane.ts';
 import type { Bus } from '../backplane/bus.ts';
 import type { TenantOf } from '../base/auth.ts';
@@ -13,6 +14,9 @@ import type { Observers } from './observers.ts';
  * and a part takes the narrowest of those that holds all it needs.
  */
 export interface Services {
+  /** What the server says of itself. */
+  readonly info: Implementation;
+  readonly instructions: string | undefined;
   readonly methods: MethodTable;
   readonly dispatcher: Dispatcher;
   readonly observers: Observers;
@@ -28,4 +32,6 @@ export interface Services {
   readonly hasTenants: boolean;
   /** Whether there may be other replicas, which can have templates and tenants that this one lacks. */
   readonly hasBackplane: boolean;
+  /** The first signs state and seals cursors, and all open those. */
+  secrets(): readonly string[];
 }

@@ -1,15 +1,42 @@
-import type { LoggingLevel, RequestId } from '@mcp-resources/protocol';
+import type { LoggingLevel, RequestId, ServerCapabilities } from '@mcp-resources/protocol';
+import type { LegacyRevision } from '@mcp-resources/protocol/constants';
 import { ErrorCode, MetaKey, type Revision } from '@mcp-resources/protocol/constants';
 import { commonProblem } from '@mcp-resources/protocol/wire';
+import type { Auth } from '../base/auth.ts';
 import type { Awaitable } from '../base/awaitable.ts';
 import { RefusedError, type ResourceError } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
 import type { Quota } from '../base/quota.ts';
+import type { ListKind } from '../dispatch/change-feed.ts';
+import { LIST_KINDS } from '../dispatch/change-feed.ts';
 import type { Client } from '../dispatch/context.ts';
 import type { Answer, Method } from '../dispatch/methods.ts';
 import type { Carrier, McpRequest, Question } from '../dispatch/request.ts';
-import type { Output } from '../live/output.ts';
-import type { Session, SessionState } from './session.ts';
+import type { Output } from '../live/subscription.ts';
+
+/** What a legacy client has settled with the server. */
+export interface SessionState {
+  readonly revision: LegacyRevision;
+  readonly client: Client;
+  /** The lists whose changes it was promised. */
+  readonly lists: readonly ListKind[];
+  logLevel: LoggingLevel;
+}
+
+/** A legacy client's session, whether it lives on a connection or behind the backplane. */
+export interface Session {
+  /** Its name on every replica. A session on a connection has none. */
+  readonly id?: string;
+  readonly state: SessionState;
+  setLogLevel(level: LoggingLevel): Awaitable<void>;
+  subscribe(uri: string, auth: Auth | undefined): Promise<unknown>;
+  unsubscribe(uri: string): Awaitable<void>;
+}
+
+/** The lists whose changes these capabilities promise. */
+export function announcedLists(capabilities: ServerCapabilities): ListKind[] {
+  return LIST_KINDS.filter((kind) => capabilities[kind]?.listChanged);
+}
 
 /** What one client's requests share. */
 export interface ClientState {

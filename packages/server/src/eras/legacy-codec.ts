@@ -13,19 +13,18 @@ import {
 } from '@mcp-resources/protocol/wire';
 import { methodNotFound, RefusedError, ResourceError, refuseParams } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
-import type { Limits, Timeouts } from '../base/options.ts';
 import type { Client } from '../dispatch/context.ts';
-import type { MethodTable } from '../dispatch/methods.ts';
 import type { Origin, Question } from '../dispatch/request.ts';
+import type { Services } from '../dispatch/services.ts';
 import type { SubscriberOrigin } from '../live/recipient.ts';
 import { requestFromClient } from './asking/client-request.ts';
 import { checkAnswer, checkQuestion } from './asking/question.ts';
-import type { Asking, ClientState, Codec } from './codec.ts';
+import type { Asking, ClientState, Codec, SessionState } from './codec.ts';
 import { fieldsOf } from './result-fields.ts';
-import type { SessionState } from './session.ts';
 
 /** The revisions that keep their context in a session. */
-export function legacyCodec(methods: MethodTable, limits: Limits, timeouts: Timeouts): Codec {
+export function legacyCodec(services: Services): Codec {
+  const { methods, limits } = services;
   return {
     decode({ method: name, params, conversation }) {
       const state = name === 'initialize' ? undefined : conversation.session?.state;
@@ -48,7 +47,7 @@ export function legacyCodec(methods: MethodTable, limits: Limits, timeouts: Time
 
     logLevel: ({ incoming }) => incoming.conversation.session?.state.logLevel,
 
-    ask: (key, question, request) => askLegacy(key, question, request, { limits, timeouts }),
+    ask: (key, question, request) => askLegacy(key, question, request, services),
   };
 }
 
@@ -56,7 +55,7 @@ async function askLegacy(
   key: string,
   { signal, ...question }: Question,
   request: Asking,
-  { limits, timeouts }: { limits: Limits; timeouts: Timeouts },
+  { limits, timeouts }: Services,
 ): Promise<unknown> {
   const refuse = (message: string, data?: unknown) =>
     new ResourceError(message, { code: ErrorCode.InvalidRequest, data });
@@ -86,7 +85,7 @@ export function sessionOrigin(
   place: Origin['place'],
   { revision, client }: SessionState,
   conversation: ClientState,
-  parts: { readonly limits: Limits; readonly timeouts: Timeouts },
+  services: Services,
 ): SubscriberOrigin {
   return {
     revision,
@@ -99,7 +98,7 @@ export function sessionOrigin(
     ask(key, question, output, signal) {
       const incoming = { conversation };
       const asking = { revision, client, output, signal, incoming, defer() {}, onEnding() {} };
-      return askLegacy(key, question, asking, parts);
+      return askLegacy(key, question, asking, services);
     },
   };
 }

@@ -1,29 +1,23 @@
-import type { LoggingLevel, ServerCapabilities } from '@mcp-resources/protocol';
+import type { LoggingLevel } from '@mcp-resources/protocol';
 import type { LegacyRevision } from '@mcp-resources/protocol/constants';
 import { type Awaitable, andThen } from '../base/awaitable.ts';
 import { invalidRequest } from '../base/errors.ts';
-import type { Answer, Method, MethodTable } from '../dispatch/methods.ts';
-import type { Delegates } from '../features/delegation/delegates.ts';
+import type { Answer, Method } from '../dispatch/methods.ts';
+import type { Services } from '../dispatch/services.ts';
+import type { DelegateServices } from '../features/delegation/delegates.ts';
 import { addressed } from '../features/resources/methods.ts';
 import { miss } from '../features/resources/miss.ts';
-import type { ResourceRegistry } from '../features/resources/registry.ts';
-import type { WireRequest } from './codec.ts';
-import type { Session, SessionState } from './session.ts';
-import { announcedLists, type Identity } from './session.ts';
+import type { Session, SessionState, WireRequest } from './codec.ts';
+import { announcedLists } from './codec.ts';
 
 const era = 'legacy';
 
 /** Enters the methods that open and change a session. */
-export function addLegacyMethods(
-  methods: MethodTable,
-  identity: Identity,
-  { registry, delegates }: { registry: ResourceRegistry; delegates: Delegates },
-  subscribes: boolean,
-): void {
+export function addLegacyMethods(services: DelegateServices, subscribes: boolean): void {
+  const { methods, registry, delegates } = services;
   methods.add('initialize', {
     era,
-    run: (_params, request: WireRequest) =>
-      initialize(request, methods.capabilitiesIn(era), identity),
+    run: (_, request: WireRequest) => initialize(request, services),
   });
   methods.add('ping', { era, run: () => ({ result: {} }) });
   methods.add('logging/setLevel', {
@@ -50,13 +44,13 @@ export function addLegacyMethods(
 
 function initialize(
   request: WireRequest,
-  capabilities: ServerCapabilities,
-  { info, instructions }: Identity,
+  { methods, info, instructions }: Services,
 ): Awaitable<Answer> {
   const { beginSession } = request.incoming.conversation;
   if (!beginSession) throw invalidRequest('This session is already initialized');
 
   const revision = request.revision as LegacyRevision;
+  const capabilities = methods.capabilitiesIn(era);
   const lists = announcedLists(capabilities);
   // Until it sets a level, a legacy client hears everything.
   const state: SessionState = { revision, client: request.client, lists, logLevel: 'debug' };

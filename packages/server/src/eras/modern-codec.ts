@@ -12,16 +12,16 @@ import { HandlerError, methodNotFound, RefusedError, refuseParams } from '../bas
 import type { JsonObject } from '../base/json.ts';
 import type { CacheHint, Limits } from '../base/options.ts';
 import type { Client } from '../dispatch/context.ts';
-import type { MethodTable } from '../dispatch/methods.ts';
 import { throwIfAborted } from '../dispatch/request.ts';
-import { type InputRequired, InputRound, type RoundParts } from './asking/input-round.ts';
+import type { Services } from '../dispatch/services.ts';
+import { type InputRequired, InputRound } from './asking/input-round.ts';
 import type { Codec, WireRequest } from './codec.ts';
 import { fieldsOf } from './result-fields.ts';
 
 /** Revision 2026-07-28, in which each request brings all of its context along. */
-export function modernCodec(methods: MethodTable, parts: RoundParts): Codec {
-  const { limits } = parts;
-  const respond = modernResponder(parts.info);
+export function modernCodec(services: Services): Codec {
+  const { methods, limits, info } = services;
+  const respond = modernResponder(info);
   const rounds = new WeakMap<WireRequest, InputRound>();
 
   const roundOf = (request: WireRequest): InputRound => {
@@ -30,7 +30,7 @@ export function modernCodec(methods: MethodTable, parts: RoundParts): Codec {
         'The handler will run again with the answer',
         respond(request.id, { resultType: 'input_required', ...required }),
       );
-    const round = rounds.get(request) ?? new InputRound(request, parts, finish);
+    const round = rounds.get(request) ?? new InputRound(request, services, finish);
     rounds.set(request, round);
     return round;
   };

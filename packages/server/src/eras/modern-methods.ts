@@ -1,41 +1,33 @@
 import type { SubscriptionFilter } from '@mcp-resources/protocol';
 import { MetaKey, REVISIONS } from '@mcp-resources/protocol/constants';
 import { notification, stringify } from '@mcp-resources/protocol/wire';
-import { mask, type Report } from '../base/errors.ts';
+import { mask, outcomeOf } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
-import { outcomeOf } from '../base/outcome.ts';
 import { BYTES_A_CHARACTER, Quota } from '../base/quota.ts';
 import type { ListKind } from '../dispatch/change-feed.ts';
-import type { Answer, Method, MethodTable } from '../dispatch/methods.ts';
+import type { Answer, Method } from '../dispatch/methods.ts';
 import type { Paging } from '../features/catalog/page.ts';
 import { Subscriber, type SubscriberParts } from '../live/subscriber.ts';
 import type { WireRequest } from './codec.ts';
-import type { Identity } from './session.ts';
-import { announcedLists } from './session.ts';
+import { announcedLists } from './codec.ts';
 
 /** Enters the methods that only the modern revision has. */
-export function addModernMethods(
-  methods: MethodTable,
-  { instructions }: Identity,
-  paging: Paging,
-  parts: ListenParts,
-): void {
+export function addModernMethods(parts: SubscriberParts & Paging): void {
+  const { methods, instructions } = parts;
   methods.add('server/discover', {
     era: 'modern',
     cacheable: true,
     run: () => ({
       result: {
         supportedVersions: [...REVISIONS],
-        capabilities: methods.capabilities,
+        capabilities: methods.capabilitiesIn('modern'),
         instructions,
       },
-      cache: paging.cache(),
+      cache: parts.cache(),
     }),
   });
-  methods.add('subscriptions/listen', listenMethod(methods, parts));
+  methods.add('subscriptions/listen', listenMethod(parts));
 }
-
-type ListenParts = SubscriberParts & { readonly report: Report };
 
 /** The characters of an id, and of all that a request holds beside its URIs, that count for nothing. */
 const USUAL_ID = 64;
@@ -43,9 +35,9 @@ const USUAL_REST = 1024;
 
 /** `subscriptions/listen`: a request that stays open, and carries notifications until it ends. */
 function listenMethod(
-  methods: MethodTable,
-  parts: ListenParts,
+  parts: SubscriberParts,
 ): Method<{ notifications: SubscriptionFilter }, WireRequest> {
+  const { methods } = parts;
   const listenRequests = new Quota(parts.limits, 'listenRequests');
   return {
     era: 'modern',
@@ -61,7 +53,7 @@ function listenMethod(
         : params;
     },
     run({ notifications }, request) {
-      const { capabilities } = methods;
+      const capabilities = methods.capabilitiesIn('modern');
       const uris = capabilities.resources?.subscribe
         ? [...new Set(notifications.resourceSubscriptions)]
         : [];
@@ -70,10 +62,10 @@ function listenMethod(
       );
       const { conversation } = request.incoming;
       conversation.subscriptions ??= new Quota(parts.limits, 'subscriptions');
-      take(request, conversation.subscriptions, Math.max(uris.length, 1));
-      take(request, listenRequests, 1, request.auth?.subject);
+      request.defer(conversation.subscriptions.take(Math.max(uris.length, 1)));
+      request.defer(listenRequests.take(1, request.auth?.subject));
       parts.subscriptions.demandMemory(uris, request.auth);
-      return listen(request, uris, lists, parts, methods.get('resources/read'));
+      return listen(request, uris, lists, parts);
     },
   };
 }
@@ -87,8 +79,7 @@ async function listen(
   request: WireRequest,
   uris: string[],
   lists: ListKind[],
-  parts: ListenParts,
-  read: Method | undefined,
+  parts: SubscriberParts,
 ): Promise<Answer> {
   const _meta = { [MetaKey.SubscriptionId]: request.id };
   const subscriber = new Subscriber(parts, request.auth, request.origin, _meta);
@@ -108,13 +99,9 @@ async function listen(
     const { id, auth, revision, incoming } = request;
     const params = { uri, _meta: incoming.params._meta };
     const caller = { id, auth, revision };
-    parts.observers.begin(
-      'nested',
-      incoming.method,
-      params,
-      read,
-      caller,
-    )?.(outcomeOf(error), error);
+    const read = parts.methods.get('resources/read');
+    const conclude = parts.observers.begin('nested', incoming.method, params, read, caller);
+    conclude?.(outcomeOf(error), error);
   };
   const attempts = uris.map((uri) =>
     subscriber.subscribe(uri).catch((error) => refuse(uri, error)),
@@ -149,10 +136,4 @@ function excessOf({ id, incoming }: WireRequest, accepted: readonly string[]): n
   const rest = stringify([id, incoming.params]).length - stringify(accepted).length;
   const ids = accepted.length * Math.max(String(id).length - USUAL_ID, 0);
   return BYTES_A_CHARACTER * (rest + ids - USUAL_REST);
-}
-
-function take(request: WireRequest, quota: Quota, count: number, subject?: string): void {
-  quota.demand(count, subject);
-  quota.add(count, subject);
-  request.defer(() => quota.add(-count, subject));
 }

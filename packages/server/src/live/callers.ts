@@ -162,7 +162,7 @@ export class Callers {
 const channelIds = new WeakMap<object, string>();
 
 /** The address of a connection or a session, whoever is calling on it. */
-function addressOfPlace(place: Origin['place']): Address {
+export function addressOfPlace(place: Origin['place']): Address {
   if (typeof place === 'string') return { name: place, reach: 'stream' };
   const name = channelIds.get(place) ?? crypto.randomUUID();
   channelIds.set(place, name);

@@ -1,7 +1,6 @@
 import { uriProblem } from '@mcp-resources/protocol/wire';
 import { attempt } from '../base/awaitable.ts';
-import { refuseParams } from '../base/errors.ts';
-import { outcomeOf } from '../base/outcome.ts';
+import { outcomeOf, refuseParams } from '../base/errors.ts';
 import { overLimit } from '../base/quota.ts';
 import type { Origin } from '../dispatch/request.ts';
 import type { Follows } from '../features/view/view.ts';

@@ -6,8 +6,7 @@ import { ResourceError } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
 import type { Origin, Question } from '../dispatch/request.ts';
 import { type Callers, identify } from './callers.ts';
-import type { Output } from './output.ts';
-import type { Receiver, Subscription } from './subscription.ts';
+import type { Output, Receiver, Subscription } from './subscription.ts';
 
 /** A subscriber's origin. That of a legacy session can also put a question to its client. */
 export interface SubscriberOrigin extends Origin {

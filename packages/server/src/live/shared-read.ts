@@ -1,6 +1,5 @@
 import { patient, untilAborted } from '../base/awaitable.ts';
-import { refusalOf } from '../base/errors.ts';
-import { outcomeOf } from '../base/outcome.ts';
+import { outcomeOf, refusalOf } from '../base/errors.ts';
 import { holdRequest } from '../base/workerd.ts';
 import { DerivedRequest } from '../dispatch/nested-request.ts';
 import type { McpRequest, Question } from '../dispatch/request.ts';

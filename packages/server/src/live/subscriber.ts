@@ -8,9 +8,8 @@ import { overLimit } from '../base/quota.ts';
 import type { ListKind } from '../dispatch/change-feed.ts';
 import type { Callers } from './callers.ts';
 import type { ListChanges } from './list-changes.ts';
-import type { Output } from './output.ts';
 import { Recipient, type SubscriberOrigin } from './recipient.ts';
-import type { Receiver, Subscription } from './subscription.ts';
+import type { Output, Receiver, Subscription } from './subscription.ts';
 import type { Subscriptions } from './subscriptions.ts';
 import type { LiveServices } from './topics.ts';
 

@@ -61,9 +61,7 @@ export class Subscriptions implements RegistryFollower {
 
   /** Counts other memory that subscriptions keep alive, or throws. Gives the function that frees it. */
   takeMemory(bytes: number, auth: Auth | undefined): () => void {
-    this.#bytes.demand(bytes, auth?.subject);
-    this.#bytes.add(bytes, auth?.subject);
-    return () => this.#bytes.add(-bytes, auth?.subject);
+    return this.#bytes.take(bytes, auth?.subject);
   }
 
   /** Makes a subscription, which takes up room until `end`. */

@@ -1,5 +1,5 @@
 import { setAlarm, setLastingAlarm } from '../base/alarm.ts';
-import { type Awaitable, andThen } from '../base/awaitable.ts';
+import type { Awaitable } from '../base/awaitable.ts';
 import { memoryOf } from '../base/json.ts';
 import type { Limits } from '../base/options.ts';
 import { Quota } from '../base/quota.ts';
@@ -83,10 +83,7 @@ export class Budget {
       claim.wake = resolve;
     });
     const size = memoryOf(message);
-    if (size <= SMALL_REQUEST) return granted;
-    this.#waitingBytes.demand(size);
-    this.#waitingBytes.add(size);
-    return andThen(granted, () => this.#waitingBytes.add(-size));
+    return size <= SMALL_REQUEST ? granted : granted.then(this.#waitingBytes.take(size));
   }
 
   /** Whether an answer that exists may wait to be sent. */

@@ -6,12 +6,10 @@ import {
   isResponse,
   nestsDeeperThan,
 } from '@mcp-resources/protocol/wire';
-import { invalidRequest, mask, shuttingDown } from '../base/errors.ts';
+import { invalidRequest, mask, outcomeOf, shuttingDown } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
-import { outcomeOf } from '../base/outcome.ts';
 import type { Quota } from '../base/quota.ts';
-import type { ClientState } from '../eras/codec.ts';
-import type { Session } from '../eras/session.ts';
+import type { ClientState, Session } from '../eras/codec.ts';
 import { Batch } from './batch.ts';
 import type { Core } from './core.ts';
 import type { Outlet, Pending, Responder } from './outlet.ts';

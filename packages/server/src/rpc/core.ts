@@ -1,12 +1,7 @@
 import type { SessionStore } from '../backplane/backplane.ts';
-import type { Bus } from '../backplane/bus.ts';
 import type { Auth } from '../base/auth.ts';
-import { type Report, type ResourceError, shuttingDown, tokenEnded } from '../base/errors.ts';
-import type { Timeouts } from '../base/options.ts';
-import type { Dispatcher } from '../dispatch/dispatcher.ts';
-import type { MethodTable } from '../dispatch/methods.ts';
+import { type ResourceError, shuttingDown, tokenEnded } from '../base/errors.ts';
 import type { Codec } from '../eras/codec.ts';
-import type { Callers } from '../live/callers.ts';
 import type { SubscriberParts } from '../live/subscriber.ts';
 import type { Budget } from './budget.ts';
 import type { CloseReason } from './channel.ts';
@@ -14,15 +9,9 @@ import type { CloseReason } from './channel.ts';
 /** What all of a server's connections, sessions and requests share. */
 export interface Core extends SubscriberParts {
   readonly codecs: Readonly<Record<'legacy' | 'modern', Codec>>;
-  readonly methods: MethodTable;
-  readonly dispatcher: Dispatcher;
-  readonly callers: Callers;
   readonly activity: Activity;
   readonly budget: Budget;
-  readonly bus: Bus;
   readonly store: SessionStore;
-  readonly timeouts: Timeouts;
-  readonly report: Report;
 }
 
 /** Something that closing or `disconnect` must be able to end. */

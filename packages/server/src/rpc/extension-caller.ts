@@ -10,6 +10,7 @@ import type { ExtensionCaller, KeptCaller } from '../features/extensions/definit
 import type { Wire } from '../features/extensions/extensions.ts';
 import { createView, type ViewParts } from '../features/view/view.ts';
 import { callerKey } from '../live/caller-key.ts';
+import { addressOfPlace } from '../live/callers.ts';
 import type { Core, Haltable } from './core.ts';
 import type { OpenRequest } from './open-request.ts';
 import { watchToken } from './token-watch.ts';
@@ -129,20 +130,8 @@ function standInFor(
     progress: ignore,
     limitTime: ignore,
     reserve: ignore,
-    checkMirroredParam: ignore,
-    handlerStarted: ignore,
-    handlerEnded: ignore,
+    countHandler: () => ignore,
   };
-}
-
-const connections = new WeakMap<object, string>();
-
-/** A delegate may serve each connection something else, so callers on two are not alike. */
-function nameOf({ place, isStateless }: Origin): string {
-  if (typeof place === 'string') return place;
-  if (isStateless) return '';
-  if (!connections.has(place)) connections.set(place, crypto.randomUUID());
-  return connections.get(place) as string;
 }
 
 function callerOf(
@@ -177,9 +166,10 @@ function callerOf(
     get key() {
       const key = callerKey(standIn.auth);
       const { name, version } = standIn.client;
-      return key === undefined
-        ? undefined
-        : JSON.stringify([key, name, version, nameOf(standIn.origin)]);
+      // A delegate may serve each connection something else, so callers on two are not alike.
+      const { place, isStateless } = standIn.origin;
+      const where = isStateless && typeof place !== 'string' ? '' : addressOfPlace(place).name;
+      return key === undefined ? undefined : JSON.stringify([key, name, version, where]);
     },
     get timeLeftMs() {
       return timeLeft(standIn.auth);

@@ -8,9 +8,9 @@ import {
 import { notification } from '@mcp-resources/protocol/wire';
 import type { Auth } from '../base/auth.ts';
 import type { Awaitable } from '../base/awaitable.ts';
-import { limitReached, mask, RefusedError, ResourceError } from '../base/errors.ts';
+import type { Outcome } from '../base/errors.ts';
+import { limitReached, mask, outcomeOf, RefusedError, ResourceError } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
-import { type Outcome, outcomeOf } from '../base/outcome.ts';
 import type { Quota } from '../base/quota.ts';
 import type { Client } from '../dispatch/context.ts';
 import { abortReason, Deadline, type Ending } from '../dispatch/deadline.ts';
@@ -228,13 +228,10 @@ export class OpenRequest implements WireRequest, Pending {
     if (problem) throw new RefusedError('bad-request', ErrorCode.HeaderMismatch, problem);
   }
 
-  handlerStarted(): void {
+  countHandler(): () => void {
     this.#running++;
     if (this.done) this.#abort(ANSWERED);
-  }
-
-  handlerEnded(): void {
-    this.#running--;
+    return () => this.#running--;
   }
 
   #await(pending: PromiseLike<void>): void {

@@ -1,10 +1,9 @@
 import { type Auth, timeLeft } from '../base/auth.ts';
 import type { Awaitable } from '../base/awaitable.ts';
-import { detailOf, ResourceError, refusalOf } from '../base/errors.ts';
-import { withOutcome } from '../base/outcome.ts';
+import { detailOf, ResourceError, refusalOf, withOutcome } from '../base/errors.ts';
 import { checkHolds, isWorkerd, keepCheckingHolds } from '../base/workerd.ts';
 import type { Ending } from '../dispatch/deadline.ts';
-import type { Output } from '../live/output.ts';
+import type { Output } from '../live/subscription.ts';
 import { SMALL_ANSWER } from './budget.ts';
 import type { Channel, CloseReason, ExchangeOptions, Link, ReplyChannel } from './channel.ts';
 import type { Core, Haltable } from './core.ts';

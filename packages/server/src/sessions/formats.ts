@@ -2,7 +2,7 @@ import type { LoggingLevel } from '@mcp-resources/protocol';
 import { LEGACY_REVISIONS } from '@mcp-resources/protocol/constants';
 import { invalidParams } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
-import type { SessionState } from '../eras/session.ts';
+import type { SessionState } from '../eras/codec.ts';
 
 /** What any replica needs to serve a session. */
 export interface SessionRecord extends SessionState {

@@ -5,7 +5,7 @@ import type { Awaitable } from '../base/awaitable.ts';
 import { RefusedError, shuttingDown } from '../base/errors.ts';
 import { overLimit, Quota } from '../base/quota.ts';
 import type { McpRequest } from '../dispatch/request.ts';
-import type { SessionState } from '../eras/session.ts';
+import type { SessionState } from '../eras/codec.ts';
 import type { Caller, Link, ReplyChannel, Sessions, StreamChannel } from '../rpc/channel.ts';
 import { Conversation } from '../rpc/conversation.ts';
 import type { Core } from '../rpc/core.ts';

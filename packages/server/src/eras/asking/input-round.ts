@@ -1,8 +1,7 @@
-import type { Implementation } from '@mcp-resources/protocol';
-import { mask, type Report } from '../../base/errors.ts';
+import { mask } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
-import type { Limits, Timeouts } from '../../base/options.ts';
 import type { Carrier, Question } from '../../dispatch/request.ts';
+import type { Services } from '../../dispatch/services.ts';
 import type { WireRequest } from '../codec.ts';
 import { checkAnswer, checkQuestion } from './question.ts';
 import { digest, seal, unseal } from './signed-state.ts';
@@ -18,15 +17,6 @@ export interface InputRequired {
   readonly requestState: string;
 }
 
-export interface RoundParts {
-  readonly info: Implementation;
-  readonly limits: Limits;
-  readonly timeouts: Timeouts;
-  /** The first signs and all verify. */
-  secrets(): readonly string[];
-  readonly report: Report;
-}
-
 /** The name and the fingerprint under which a delegate's state is kept. No question has that fingerprint. */
 const CARRIED = 'carried';
 
@@ -39,7 +29,7 @@ const MOST_LATE_ASKS = 100;
  */
 export class InputRound implements Carrier {
   readonly #request: WireRequest;
-  readonly #parts: RoundParts;
+  readonly #services: Services;
   readonly #binding: unknown;
   readonly #finish: (result: InputRequired) => void;
   /** What earlier rounds asked. Without state, any answer that fits is taken. */
@@ -52,18 +42,23 @@ export class InputRound implements Carrier {
   #over = false;
   #lateAsks = 0;
 
-  constructor(request: WireRequest, parts: RoundParts, finish: (result: InputRequired) => void) {
+  constructor(request: WireRequest, services: Services, finish: (result: InputRequired) => void) {
     const { auth, incoming, decoded } = request;
     this.#request = request;
-    this.#parts = parts;
+    this.#services = services;
     // The state is good only for this server and caller, and for what this request is about.
-    this.#binding = [parts.info.name, auth?.subject ?? null, incoming.method, decoded.subject?.()];
+    this.#binding = [
+      services.info.name,
+      auth?.subject ?? null,
+      incoming.method,
+      decoded.subject?.(),
+    ];
     this.#finish = finish;
     request.defer(() => clearTimeout(this.#timer));
   }
 
   async restore(state: string): Promise<void> {
-    const asked = await unseal(state, this.#binding, this.#parts.secrets());
+    const asked = await unseal(state, this.#binding, this.#services.secrets());
     this.#earlier = new Map(asked as [string, Asked][]);
   }
 
@@ -122,7 +117,7 @@ export class InputRound implements Carrier {
   }
 
   async #freshAnswer(key: string, question: Question): Promise<unknown> {
-    const { limits, report } = this.#parts;
+    const { limits, report } = this.#services;
     const responses = (this.#request.incoming.params.inputResponses ?? {}) as JsonObject;
     if (!Object.hasOwn(responses, key)) return undefined;
     try {
@@ -141,7 +136,7 @@ export class InputRound implements Carrier {
     this.#timer ??= setTimeout(() => {
       this.#timer = undefined;
       if (this.#looking > 0 || this.#over) return;
-      this.#end().catch((error) => this.#request.reject(mask(error, this.#parts.report)));
+      this.#end().catch((error) => this.#request.reject(mask(error, this.#services.report)));
     });
   }
 
@@ -155,7 +150,7 @@ export class InputRound implements Carrier {
   }
 
   #seal(asked: [string, Asked][]): Promise<string> {
-    const { secrets, timeouts } = this.#parts;
+    const { secrets, timeouts } = this.#services;
     return seal(asked, this.#binding, timeouts.answerMs, secrets()[0] as string);
   }
 }

@@ -1,9 +1,8 @@
 import type { Validate } from '@mcp-resources/schema';
 import { explain } from '@mcp-resources/schema';
 import type { Visibility } from '../../base/auth.ts';
-import { invalidParams } from '../../base/errors.ts';
+import { invalidParams, withOutcome } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
-import { withOutcome } from '../../base/outcome.ts';
 import type { ChangeFeed } from '../../dispatch/change-feed.ts';
 import type { Owner } from '../../dispatch/middleware.ts';
 import { type McpRequest, throwIfAborted } from '../../dispatch/request.ts';

@@ -3,9 +3,9 @@ import { mendItems } from '@mcp-resources/protocol/wire';
 import { setLastingAlarm } from '../../base/alarm.ts';
 import type { Visibility } from '../../base/auth.ts';
 import type { Awaitable } from '../../base/awaitable.ts';
+import { outcomeOf } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
 import type { CacheHint } from '../../base/options.ts';
-import { outcomeOf } from '../../base/outcome.ts';
 import type { Answer, Method } from '../../dispatch/methods.ts';
 import { DerivedRequest, NestedRequest } from '../../dispatch/nested-request.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
@@ -50,8 +50,6 @@ export interface Paging extends Services {
   readonly pageSize: number;
   /** How a list may be cached at present. */
   cache(): CacheHint | undefined;
-  /** The first seals a cursor, and all open one. */
-  secrets(): readonly string[];
   /** The lists of the delegates, which follow the entries. */
   readonly delegated: {
     readonly isEmpty: boolean;

@@ -4,9 +4,8 @@ import { UriTemplate } from '@mcp-resources/uri-template';
 import { decodeEscapes } from '@mcp-resources/uri-template/spelling';
 import { type Auth, permits } from '../../base/auth.ts';
 import { type Awaitable, orNothing } from '../../base/awaitable.ts';
-import { notFound, refuseParams } from '../../base/errors.ts';
+import { notFound, refuseParams, withOutcome } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
-import { withOutcome } from '../../base/outcome.ts';
 import type { Mentions } from '../../dispatch/handler-context.ts';
 import type { Answer, Method } from '../../dispatch/methods.ts';
 import { asOwner } from '../../dispatch/middleware.ts';
@@ -126,7 +125,7 @@ async function offer(
 function checkMirroredParams(tool: JsonObject, params: JsonObject, request: McpRequest): void {
   if (request.revision !== MODERN_REVISION) return;
   for (const { header, path } of mirroredParams(`Tool ${params.name}`, Object(tool.inputSchema))) {
-    request.checkMirroredParam(header, valueAt(params.arguments, path));
+    request.checkMirroredParam?.(header, valueAt(params.arguments, path));
   }
 }
 

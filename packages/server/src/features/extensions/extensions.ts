@@ -4,10 +4,15 @@ import type { Validate } from '@mcp-resources/schema';
 import { explain, validator } from '@mcp-resources/schema';
 import { both, type Visibility, visibility } from '../../base/auth.ts';
 import { attempt } from '../../base/awaitable.ts';
-import { HandlerError, invalidParams, methodNotFound, refuseParams } from '../../base/errors.ts';
+import {
+  HandlerError,
+  invalidParams,
+  methodNotFound,
+  refuseParams,
+  withOutcome,
+} from '../../base/errors.ts';
 import { isObject, type JsonObject } from '../../base/json.ts';
 import { checkCacheHint, checkNames, publicBesideRule } from '../../base/options.ts';
-import { withOutcome } from '../../base/outcome.ts';
 import { HandlerContext, type Mentions } from '../../dispatch/handler-context.ts';
 import type { Answer, Method } from '../../dispatch/methods.ts';
 import { asOwner, type Owner } from '../../dispatch/middleware.ts';

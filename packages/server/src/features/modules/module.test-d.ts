@@ -1,6 +1,7 @@
 import { expectTypeOf, test } from 'vitest';
 import { z } from 'zod';
-import { type Module, type ResourceDefinition, ResourceServer } from '../../index.ts';
+import { type Module, ResourceServer } from '../../index.ts';
+import type { ResourceDefinition } from '../resources/definition.ts';
 
 const server = new ResourceServer({ name: 'types', version: '1' });
 

@@ -1,10 +1,9 @@
 import { type Auth, permits } from '../../base/auth.ts';
 import { type Awaitable, andThen, attempt, every, orNothing } from '../../base/awaitable.ts';
 import { mask, type Report, ResourceError } from '../../base/errors.ts';
-import { withOutcome } from '../../base/outcome.ts';
 import type { Services } from '../../dispatch/services.ts';
 import type { LooseDefinition, ResourceEntry, Values } from './entry.ts';
-import { absence } from './miss.ts';
+import { miss } from './miss.ts';
 import type { ResourceRegistry, Route } from './registry.ts';
 import { respellings } from './respellings.ts';
 import { validate } from './validate.ts';
@@ -135,8 +134,8 @@ export class Access {
     return entry.visibleTo !== undefined || guarded || redacting > (entry.redact ? 1 : 0);
   }
 
-  async #deny({ uri, written = uri }: Route, auth: Auth | undefined): Promise<never> {
-    throw withOutcome('denied', await absence(written, auth, this.#registry));
+  #deny({ uri, written = uri }: Route, auth: Auth | undefined): Promise<never> {
+    return miss(written, auth, this.#registry, 'denied');
   }
 
   #allowsInstance(

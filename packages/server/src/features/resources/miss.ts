@@ -1,33 +1,26 @@
 import type { Auth } from '../../base/auth.ts';
-import { notFound, type ResourceError } from '../../base/errors.ts';
+import type { Outcome } from '../../base/errors.ts';
+import { notFound, withOutcome } from '../../base/errors.ts';
 import type { ResourceEntry } from './entry.ts';
 import type { ResourceRegistry } from './registry.ts';
 
 const QUERY_EXPRESSION = /\{[?&]([^}]*)\}/g;
 const WRITTEN_PARAMETER = /[?&]([^=&{}]+)=/g;
 
-/** Rejects for a URI with no route. */
+/**
+ * Rejects for a URI that is absent or denied. Where it nearly matches a resource, the error says what
+ * would do. That depends only on what the caller may see, so a hint never tells the two apart.
+ */
 export async function miss(
   uri: string,
   auth: Auth | undefined,
   registry: ResourceRegistry,
+  outcome: Outcome = 'not-found',
 ): Promise<never> {
-  throw await absence(uri, auth, registry);
-}
-
-/**
- * The error for a URI that is absent or denied. Where it nearly matches a resource, the error says what
- * would do. That depends only on what the caller may see, so a hint never tells the two apart.
- */
-export async function absence(
-  uri: string,
-  auth: Auth | undefined,
-  registry: ResourceRegistry,
-): Promise<ResourceError> {
   for (const [entry, hint] of hints(uri, registry)) {
-    if ((await entry.visibleTo?.(auth)) !== false) return notFound(uri, hint);
+    if ((await entry.visibleTo?.(auth)) !== false) throw withOutcome(outcome, notFound(uri, hint));
   }
-  return notFound(uri);
+  throw withOutcome(outcome, notFound(uri));
 }
 
 function* hints(uri: string, registry: ResourceRegistry): Generator<[ResourceEntry, string?]> {

@@ -1,9 +1,8 @@
 import { validUri } from '@mcp-resources/protocol/wire';
 import { type Awaitable, andThen, attempt } from '../../base/awaitable.ts';
 import { type Contents, toContents } from '../../base/content.ts';
-import { HandlerError, notFound, ResourceError } from '../../base/errors.ts';
+import { HandlerError, notFound, outcomeOf, ResourceError } from '../../base/errors.ts';
 import type { CacheHint } from '../../base/options.ts';
-import { outcomeOf, withOutcome } from '../../base/outcome.ts';
 import type { ReadContext } from '../../dispatch/context.ts';
 import { HandlerContext, type Mentions } from '../../dispatch/handler-context.ts';
 import type { Answer } from '../../dispatch/methods.ts';
@@ -13,7 +12,7 @@ import { type McpRequest, throwIfAborted } from '../../dispatch/request.ts';
 import type { ResourceServices } from './access.ts';
 import { convertContents } from './convert.ts';
 import type { ResourceEntry, Values } from './entry.ts';
-import { absence, miss } from './miss.ts';
+import { miss } from './miss.ts';
 import type { Route } from './registry.ts';
 
 /** What a read handler gave. */
@@ -75,7 +74,7 @@ export function readResource(
   const hide = async (error: unknown): Promise<never> => {
     if (!(error instanceof ResourceError && error.message.startsWith(notFound(uri).message)))
       throw error;
-    throw withOutcome(outcomeOf(error), await absence(written, request.auth, registry));
+    return miss(written, request.auth, registry, outcomeOf(error));
   };
   const read = () => andThen(readRoute(route, { ...params, uri }, request, services, give), rename);
   return attempt<Awaitable<Answer>>(read, hide) as Awaitable<Answer>;

@@ -102,7 +102,7 @@ export function addTools(tools: NamedCatalog<ToolEntry>, paging: Paging, mention
       const { name, arguments: input = {} } = params;
       const entry = await tools.authorize(name, request);
       for (const { header, path } of entry.mirrored)
-        request.checkMirroredParam(header, valueAt(input, path));
+        request.checkMirroredParam?.(header, valueAt(input, path));
       const target = { method: 'tools/call', params, isRedacted: entry.describe !== undefined };
       return asOwner(entry, target, request, () =>
         runTool(entry, input, request, mentions, report),

@@ -1,10 +1,9 @@
 import type { ModelTool, Template } from '@mcp-resources/model-tools';
 import { inputOf, refusesAbsence } from '@mcp-resources/schema';
 import type { StandardSchemaV1 } from '@standard-schema/spec';
-import { ResourceError, refusalOf } from '../../base/errors.ts';
+import { outcomeOf, ResourceError, refusalOf, withOutcome } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { checkCount, checkNames } from '../../base/options.ts';
-import { outcomeOf, withOutcome } from '../../base/outcome.ts';
 import { HandlerContext } from '../../dispatch/handler-context.ts';
 import type { ResourceEntry } from '../resources/entry.ts';
 import type { OwnTool } from '../tools/tools.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { ada, serve } from '../server.fixture.ts';
-import { connectInMemory } from '../testing.ts';
+import { ada, serve } from './server.fixture.ts';
+import { connectInMemory } from './testing.ts';
 
 test('request gives results and throws errors, as the caller that was named', async () => {
   const { server } = serve();
