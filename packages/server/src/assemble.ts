@@ -13,7 +13,6 @@ import { NamedCatalog } from './features/catalog/catalog.ts';
 import { Outages } from './features/catalog/page.ts';
 import { addCompletion } from './features/completion/methods.ts';
 import { Delegates } from './features/delegation/delegates.ts';
-import { delegatedLists } from './features/delegation/forward.ts';
 import { addDelegation } from './features/delegation/methods.ts';
 import { Extensions } from './features/extensions/extensions.ts';
 import { Mounting } from './features/modules/mounting.ts';
@@ -101,7 +100,6 @@ export function assemble(options: ServerOptions) {
     listChanges,
     mentions,
     outages: new Outages(services),
-    delegated: delegatedLists(delegates, mentions),
     cache: () => (isGuarded() ? { ttlMs: cache?.ttlMs } : cache),
   };
   addResources(features, offered);

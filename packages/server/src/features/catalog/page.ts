@@ -3,14 +3,17 @@ import { mendItems } from '@mcp-resources/protocol/wire';
 import { setLastingAlarm } from '../../base/alarm.ts';
 import type { Visibility } from '../../base/auth.ts';
 import type { Awaitable } from '../../base/awaitable.ts';
-import { outcomeOf } from '../../base/errors.ts';
+import { HandlerError, outcomeOf } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
 import type { CacheHint } from '../../base/options.ts';
+import type { Mentions } from '../../dispatch/handler-context.ts';
 import type { Answer, Method } from '../../dispatch/methods.ts';
 import { DerivedRequest, NestedRequest } from '../../dispatch/nested-request.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
 import type { Services } from '../../dispatch/services.ts';
 import type { ListName } from '../delegation/delegate.ts';
+import { type Allowed, type DelegateServices, LISTS } from '../delegation/delegates.ts';
+import { forward } from '../delegation/forward.ts';
 import type { Catalog, Place, Registered } from './catalog.ts';
 import {
   badCursor,
@@ -46,15 +49,11 @@ export interface Refinements<Item, Entry> {
 }
 
 /** The server's settings for all lists. */
-export interface Paging extends Services {
+export interface Paging extends DelegateServices {
   readonly pageSize: number;
   /** How a list may be cached at present. */
   cache(): CacheHint | undefined;
-  /** The lists of the delegates, which follow the entries. */
-  readonly delegated: {
-    readonly isEmpty: boolean;
-    fill(page: Page, params: JsonObject, start?: DelegateCursor): Promise<Cursor | undefined>;
-  };
+  readonly mentions: Mentions;
   readonly outages: Outages;
 }
 
@@ -127,21 +126,22 @@ export function listMethod<Item, Entry extends Pageable<Item>>(
   paging: Paging,
   refine?: (request: McpRequest, wanted?: ListOptions) => Refinements<Item, Entry>,
 ): Method<{ cursor?: string }, McpRequest> {
-  const { delegated, secrets } = paging;
+  const { delegates, secrets } = paging;
   return {
     cacheable: true,
     async run(params, request, wanted) {
       const start = params.cursor ? await readCursor(list, params.cursor, secrets) : undefined;
-      const page = new Page(list, request, paging, catalog.size > 1 || !delegated.isEmpty);
+      const hasDelegates = delegates.all.size > 0;
+      const page = new Page(list, request, paging, catalog.size > 1 || hasDelegates);
       if (start && 'rank' in start)
-        return page.finish(false, await delegated.fill(page, { ...params }, start));
+        return page.finish(false, await fillFromDelegates(page, params, paging, start));
 
       const cache = paging.cache();
-      page.cache = delegated.isEmpty ? cache : { ttlMs: cache?.ttlMs ?? 0 };
+      page.cache = hasDelegates ? { ttlMs: cache?.ttlMs ?? 0 } : cache;
       const next = await fill(page, catalog, start, refine?.(request, wanted));
       // Not the delegates' items, since another server knows its URIs only as it spelt them.
       if (!request.nested) page.items = mendItems(list, page.items, paging.report);
-      return page.finish(!start, next ?? (await delegated.fill(page, { ...params })));
+      return page.finish(!start, next ?? (await fillFromDelegates(page, params, paging)));
     },
   };
 }
@@ -175,6 +175,53 @@ async function fill<Item, Entry extends Pageable<Item>>(
     if (next) return { key: entry.key, generation, offset: next };
   }
   return undefined;
+}
+
+/** Adds the delegates' items to a page, apart from those whose names are an entry's. */
+async function fillFromDelegates(
+  page: Page,
+  params: Paged,
+  { delegates, mentions }: Paging,
+  start?: DelegateCursor,
+): Promise<Cursor | undefined> {
+  const { list } = page;
+  const isShown = (item: JsonObject) => delegates.mayServe(list, String(item[LISTS[list].key]));
+  for await (const allowed of delegates.allowedTo(page.request, start?.rank)) {
+    const { rank } = allowed.mounted;
+    const offset = rank === start?.rank ? start.offset : { cursor: undefined };
+    if (page.isOverdue) return { rank, offset };
+    const answer = await fetchPage(allowed, { ...params, cursor: offset.cursor }, page, mentions);
+    if (!answer) continue;
+
+    const { [list]: given, nextCursor, _meta } = answer.result as JsonObject;
+    page.cache = { ttlMs: Math.min(page.cache?.ttlMs ?? Infinity, answer.cache?.ttlMs ?? 0) };
+    if (_meta) page._meta = { ...page._meta, ..._meta };
+    const theirs = given as JsonObject[];
+    const shown = theirs.filter(isShown);
+    const { served = 0 } = offset;
+    const end = served + page.room;
+    for (const item of shown.slice(served, end)) page.items.push(item);
+    if (end < shown.length) return { rank, offset: { ...offset, served: end } };
+    const isSecret = theirs.at(-1) !== shown.at(-1);
+    if (nextCursor) return { rank, offset: { cursor: String(nextCursor), isSecret } };
+  }
+  return undefined;
+}
+
+function fetchPage(allowed: Allowed, params: JsonObject, page: Page, mentions: Mentions) {
+  const { list, sourceMs } = page;
+  const { method } = LISTS[list];
+  const { rank, owner } = allowed.mounted;
+  const name = `Mounted server ${rank}`;
+  const isRemoved = () => allowed.mounted.isOver;
+  return page.from({ id: name, name, visibleTo: owner?.visibleTo, isRemoved }, async (parent) => {
+    const request = new NestedRequest(parent);
+    request.limitTime(sourceMs);
+    const asked = { method, params, nested: parent.nested };
+    const answer = await request.run(() => forward(allowed, asked, request, mentions));
+    if (!answer || Array.isArray((answer.result as JsonObject)[list])) return answer;
+    throw new HandlerError(`A delegate must answer ${method} with ${list}`);
+  });
 }
 
 const FIRST_RETRY_MS = 500;

@@ -52,14 +52,16 @@ export interface DelegateServices extends ResourceServices {
   readonly delegates: Delegates;
 }
 
-const NOUNS = {
-  tools: 'Tool',
-  prompts: 'Prompt',
-  resources: 'Resource',
-  resourceTemplates: 'Template',
+/** What each list holds, its method, and the field that names an item in it. */
+export const LISTS = {
+  tools: { noun: 'Tool', method: 'tools/list', key: 'name' },
+  prompts: { noun: 'Prompt', method: 'prompts/list', key: 'name' },
+  resources: { noun: 'Resource', method: 'resources/list', key: 'uri' },
+  resourceTemplates: { noun: 'Template', method: 'resources/templates/list', key: 'uriTemplate' },
 };
 
-const describe = (list: ListName, name: string) => `${NOUNS[list]} "${name}" of the mounted server`;
+const describe = (list: ListName, name: string) =>
+  `${LISTS[list].noun} "${name}" of the mounted server`;
 
 const declares = ({ delegate }: Mounted, list: ListName, name: string) =>
   delegate.names?.[list]?.includes(name) === true;
@@ -84,7 +86,7 @@ export class Delegates {
     if (typeof delegate?.find !== 'function' || typeof delegate.handle !== 'function') {
       throw new TypeError('A delegate must have the functions find and handle');
     }
-    const names = (Object.keys(NOUNS) as ListName[]).flatMap((list) =>
+    const names = (Object.keys(LISTS) as ListName[]).flatMap((list) =>
       (delegate.names?.[list] ?? []).map((name) => [list, name] as const),
     );
     for (const [list, name] of names) this.#refuseIfTaken(list, name);
@@ -106,7 +108,7 @@ export class Delegates {
   /** Tells of an entry that is about to hide a delegate's name: a module throws, and the server reports. */
   willAdd(list: ListName, name: string, owner: Owner | undefined): void {
     if (!this.isDeclared(list, name)) return;
-    const clash = new TypeError(`${NOUNS[list]} ${name}: a mounted server has this name too`);
+    const clash = new TypeError(`${LISTS[list].noun} ${name}: a mounted server has this name too`);
     if (owner) throw clash;
     this.#services.report(clash);
   }
