@@ -12,7 +12,6 @@ import { callerKey } from './caller-key.ts';
 
 const MOST_MISSED = 10_000;
 
-type Channel = Exclude<Origin['place'], string>;
 type CallerEvent = 'ended' | 'rootsChanged';
 
 /** Names the connection, session or authenticated caller that a delegate's notifications are for. */
@@ -20,8 +19,8 @@ interface Address {
   readonly name: string;
   /** Who else may know it: any number of replicas, the one with a session's stream, or none. */
   readonly reach: 'replicas' | 'stream' | 'here';
-  /** The channel with which it ends, if it has one. */
-  readonly channel?: Channel;
+  /** Whether it is that of a channel which has closed. */
+  isClosed?: boolean;
 }
 
 /** A subscriber in this process, as a delegate reaches it. */
@@ -46,8 +45,7 @@ export class Callers {
   /** The changes to lists that came for a session while its stream was not here, oldest first. */
   readonly #missed = new Map<string, Set<string>>();
   readonly #listeners = new Groups<Listener>();
-  /** Whether each channel that somebody listens to has closed. */
-  readonly #closed = new WeakMap<object, boolean>();
+  readonly #channels = new WeakMap<object, Address>();
   readonly #bus: Bus;
   readonly #report: Report;
 
@@ -63,13 +61,13 @@ export class Callers {
   }
 
   async of({ origin, auth }: Asker, mounted: Mounted): Promise<DelegateCaller> {
-    const { address, id } = await identify({ origin, auth });
+    const { address, id } = await this.identify({ origin, auth });
     return {
       id,
       auth,
       client: origin.client,
       revision: origin.revision,
-      hasConnection: address.channel !== undefined && !origin.isStateless,
+      hasConnection: address.reach === 'here' && !origin.isStateless,
       notify: (method, params) => {
         const send = (isAllowed: boolean) => isAllowed && this.#notify(address, method, params);
         attempt(() => andThen(!mounted.isOver && mounted.allows(auth), send), this.#report);
@@ -79,10 +77,23 @@ export class Callers {
     };
   }
 
+  /** Gives the address, and an id that also tells apart the tokens that one session may see. */
+  async identify({ origin, auth }: Asker): Promise<{ address: Address; id: string }> {
+    const key = callerKey(auth);
+    // A hash, since it goes to other replicas, and `auth` may hold a token.
+    const hash = key && (await crypto.subtle.digest('SHA-256', new TextEncoder().encode(key)));
+    const who = hash && toBase64(new Uint8Array(hash));
+    const address: Address =
+      origin.isStateless && who ? { name: who, reach: 'replicas' } : this.#addressOf(origin.place);
+    // Where the fields of `auth` cannot be compared, the place and its one subject must do.
+    const id = `${address.name} ${origin.revision} ${who ?? JSON.stringify(auth?.scopes)}`;
+    return { address, id };
+  }
+
   /** Tells the delegates on every replica of something that happened on a connection or session. */
   announce(place: Origin['place'], event: CallerEvent): void {
     if (!this.isUsed) return;
-    const { name, reach } = addressOfPlace(place);
+    const { name, reach } = this.#addressOf(place);
     this.#tell(name, event);
     if (reach !== 'here') this.#publish({ to: name, event });
   }
@@ -129,22 +140,24 @@ export class Callers {
     );
   }
 
-  #listen({ name, channel }: Address, listener: Listener): () => void {
+  #listen({ name, isClosed }: Address, listener: Listener): () => void {
     this.#listeners.add(name, listener);
-    if (channel) this.#endWith(channel, name);
+    if (isClosed) queueMicrotask(() => this.#tell(name, 'ended'));
     return () => this.#listeners.delete(name, listener);
   }
 
-  /** A method of its own, since a closure made beside a listener would keep that alive with the channel. */
-  #endWith(channel: Channel, name: string): void {
-    const end = () => {
-      this.#closed.set(channel, true);
-      queueMicrotask(() => this.#tell(name, 'ended'));
-    };
-    if (this.#closed.get(channel)) end();
-    if (this.#closed.has(channel)) return;
-    this.#closed.set(channel, false);
-    channel.onClosed(end);
+  /** The address of a connection or a session, whoever is calling on it. */
+  #addressOf(place: Origin['place']): Address {
+    if (typeof place === 'string') return { name: place, reach: 'stream' };
+    const known = this.#channels.get(place);
+    if (known) return known;
+    const address: Address = { name: crypto.randomUUID(), reach: 'here' };
+    this.#channels.set(place, address);
+    place.onClosed(() => {
+      address.isClosed = true;
+      queueMicrotask(() => this.#tell(address.name, 'ended'));
+    });
+    return address;
   }
 
   #tell(name: string, event: CallerEvent): void {
@@ -157,29 +170,4 @@ export class Callers {
   #publish(note: JsonObject): void {
     attempt(() => this.#bus.publishNote('delegated', note), this.#report);
   }
-}
-
-const channelIds = new WeakMap<object, string>();
-
-/** The address of a connection or a session, whoever is calling on it. */
-export function addressOfPlace(place: Origin['place']): Address {
-  if (typeof place === 'string') return { name: place, reach: 'stream' };
-  const name = channelIds.get(place) ?? crypto.randomUUID();
-  channelIds.set(place, name);
-  return { name, reach: 'here', channel: place };
-}
-
-/** Gives the address, and an id that also tells apart the tokens that one session may see. */
-export async function identify({ origin, auth }: Asker): Promise<{ address: Address; id: string }> {
-  const key = callerKey(auth);
-  // A hash, since it goes to other replicas, and `auth` may hold a token.
-  const hash = key && (await crypto.subtle.digest('SHA-256', new TextEncoder().encode(key)));
-  const who = hash && toBase64(new Uint8Array(hash));
-  const address: Address =
-    origin.isStateless && who ? { name: who, reach: 'replicas' } : addressOfPlace(origin.place);
-  // Where the fields of `auth` cannot be compared, the place and its one subject must do.
-  return {
-    address,
-    id: `${address.name} ${origin.revision} ${who ?? JSON.stringify(auth?.scopes)}`,
-  };
 }

@@ -5,7 +5,7 @@ import { uriKey } from '@mcp-resources/uri-template/spelling';
 import { ResourceError } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
 import type { Origin, Question } from '../dispatch/request.ts';
-import { type Callers, identify } from './callers.ts';
+import type { Callers } from './callers.ts';
 import type { Output, Receiver, Subscription } from './subscription.ts';
 
 /** A subscriber's origin. That of a legacy session can also put a question to its client. */
@@ -32,7 +32,7 @@ export class Recipient {
   constructor(subscriber: Listening, callers: Callers) {
     this.#subscriber = subscriber;
     this.#callers = callers;
-    this.address = identify(subscriber).then(({ address: { name } }) => {
+    this.address = callers.identify(subscriber).then(({ address: { name } }) => {
       callers.addRecipient(name, this);
       return name;
     });

@@ -10,7 +10,6 @@ import type { ExtensionCaller, KeptCaller } from '../features/extensions/definit
 import type { Wire } from '../features/extensions/extensions.ts';
 import { createView, type ViewParts } from '../features/view/view.ts';
 import { callerKey } from '../live/caller-key.ts';
-import { addressOfPlace } from '../live/callers.ts';
 import type { Core, Haltable } from './core.ts';
 import type { OpenRequest } from './open-request.ts';
 import { watchToken } from './token-watch.ts';

@@ -180,7 +180,7 @@ async function fill<Item, Entry extends Pageable<Item>>(
 /** Adds the delegates' items to a page, apart from those whose names are an entry's. */
 async function fillFromDelegates(
   page: Page,
-  params: Paged,
+  params: { cursor?: string },
   { delegates, mentions }: Paging,
   start?: DelegateCursor,
 ): Promise<Cursor | undefined> {
