@@ -3,6 +3,7 @@ import { attempt } from '../base/awaitable.ts';
 import { outcomeOf, refuseParams } from '../base/errors.ts';
 import { overLimit } from '../base/quota.ts';
 import type { Origin } from '../dispatch/request.ts';
+import { Groups } from '../features/catalog/groups.ts';
 import type { Follows } from '../features/view/view.ts';
 import { Subscriber, type SubscriberParts } from './subscriber.ts';
 
@@ -14,28 +15,22 @@ const isUnwatched = (error: unknown) => Object(error).data?.reason === 'unwatche
 /** Subscriptions for the caller's view: each is a subscriber whose output is a function. */
 export function createFollows(parts: SubscriberParts): Follows {
   const { limits, subscriptions, delegates } = parts;
-  /** How many each connection or session has. */
-  const counts = new Map<Origin['place'], number>();
-  const count = (place: Origin['place'], more: number) => {
-    const sum = (counts.get(place) ?? 0) + more;
-    if (sum > 0) counts.set(place, sum);
-    else counts.delete(place);
-    return sum;
-  };
+  /** Those that each connection or session has. */
+  const open = new Groups<Subscriber, Origin['place']>();
 
   return {
     async follow(uri, send, request) {
       const { auth, origin } = request;
       refuseParams(uriProblem(uri, limits));
       const subscriber = new Subscriber(parts, auth, origin);
-      let isStopped = false;
+      open.add(origin.place, subscriber);
       const stop = () => {
-        if (!isStopped) count(origin.place, -1);
-        isStopped = true;
+        open.delete(origin.place, subscriber);
         subscriber.close();
       };
       try {
-        if (count(origin.place, 1) > limits.subscriptions) throw overLimit(limits, 'subscriptions');
+        if (open.get(origin.place).size > limits.subscriptions)
+          throw overLimit(limits, 'subscriptions');
         await subscriber
           .subscribe(uri)
           .catch((error) => isUnwatched(error) || Promise.reject(error));
@@ -43,15 +38,12 @@ export function createFollows(parts: SubscriberParts): Follows {
         stop();
         throw error;
       }
-      const flow = {
+      subscriber.attach({
         full: false,
         isEnding: false,
         sizeError: () => undefined,
         waitForDrain: ignore,
         stopWaiting: ignore,
-      };
-      subscriber.attach({
-        ...flow,
         get auth() {
           return request.auth;
         },
