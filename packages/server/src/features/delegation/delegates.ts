@@ -1,6 +1,6 @@
 import { asFilePaths, asParsed } from '@mcp-resources/uri-template/spelling';
 import type { Auth } from '../../base/auth.ts';
-import type { Awaitable } from '../../base/awaitable.ts';
+import { type Awaitable, every } from '../../base/awaitable.ts';
 import type { JsonObject } from '../../base/json.ts';
 import { LIST_KINDS } from '../../dispatch/change-feed.ts';
 import type { Owner } from '../../dispatch/middleware.ts';
@@ -63,9 +63,6 @@ export const LISTS = {
 const describe = (list: ListName, name: string) =>
   `${LISTS[list].noun} "${name}" of the mounted server`;
 
-const declares = ({ delegate }: Mounted, list: ListName, name: string) =>
-  delegate.names?.[list]?.includes(name) === true;
-
 /** The mounted delegates, in the order in which they are asked. */
 export class Delegates {
   readonly all = new Set<Mounted>();
@@ -94,7 +91,7 @@ export class Delegates {
     const mounted = { delegate, owner, rank: ++this.#added, allows, isOver: false };
     this.#services.callers.isUsed = true;
     this.all.add(mounted);
-    for (const [list, name] of names) this.#reportIfHidden(list, name, mounted);
+    for (const [list, name] of names) this.#reportIfHidden(list, name);
     this.#announce(mounted);
     return mounted;
   }
@@ -148,15 +145,16 @@ export class Delegates {
 
   /** Whether a module's rule keeps a name that its delegate is known to have from a caller. */
   async hides(list: ListName, name: string, auth: Auth | undefined): Promise<boolean> {
-    for (const mounted of this.all) {
-      if (declares(mounted, list, name) && !(await mounted.allows(auth))) return true;
-    }
-    return false;
+    return !(await every(this.#declaring(list, name), (mounted) => mounted.allows(auth)));
   }
 
-  /** Whether a delegate, other than `except`, is known to have a name. */
-  isDeclared(list: ListName, name: string, except?: Mounted): boolean {
-    return [...this.all].some((mounted) => mounted !== except && declares(mounted, list, name));
+  /** Whether a delegate is known to have a name. */
+  isDeclared(list: ListName, name: string): boolean {
+    return this.#declaring(list, name).length > 0;
+  }
+
+  #declaring(list: ListName, name: string): Mounted[] {
+    return [...this.all].filter(({ delegate }) => delegate.names?.[list]?.includes(name));
   }
 
   /** Whether an entry is registered under this very name. */
@@ -181,9 +179,9 @@ export class Delegates {
   }
 
   /** Only reported, since no prefix can move a URI. */
-  #reportIfHidden(list: ListName, name: string, mounted: Mounted): void {
+  #reportIfHidden(list: ListName, name: string): void {
     const { report } = this.#services;
-    if (this.#isOwn(list, name) || this.isDeclared(list, name, mounted)) {
+    if (this.#isOwn(list, name) || this.#declaring(list, name).length > 1) {
       report(new Error(`${describe(list, name)} is hidden by one that was added earlier`));
     }
   }
