@@ -323,6 +323,23 @@ test('a caller ends with a second initialize, and with disconnect', async () => 
   expect(events).toEqual(['first ended', 'ada ended']);
 });
 
+test('a caller ends once with its channel, also for one who listens afterwards', async () => {
+  const { server } = serve();
+  const { module, calls } = far();
+  const message = { jsonrpc: '2.0', id: 1, method: 'tools/list', params: { _meta: modernMeta } };
+  await new Promise((reply) =>
+    server.mount(module).endpoint.exchange(message, { send() {}, close() {}, reply }, {}),
+  );
+  const [{ caller }] = calls;
+  const events = [];
+  for (const name of ['first', 'second']) {
+    await new Promise((resolve) =>
+      caller.listen((event) => resolve(events.push(`${name} ${event}`))),
+    );
+  }
+  expect([caller.hasConnection, events]).toEqual([false, ['first ended', 'second ended']]);
+});
+
 test('a header that differs from its argument is refused', async () => {
   const { server } = serve();
   const properties = { region: { type: 'string', 'x-mcp-header': 'Region' } };
