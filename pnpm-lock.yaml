@@ -514,6 +514,9 @@ importers:
       esbuild:
         specifier: ^0.27.7
         version: 0.27.7
+      fast-check:
+        specifier: 'catalog:'
+        version: 4.11.1
 
   packages/redis:
     dependencies:

@@ -1,3 +1,4 @@
+import { unpack } from '@mcp-resources/protocol/wire';
 import type { Contents } from './view.ts';
 
 const CONTINUES = /^[\p{M}\uDC00-\uDFFF]/u;
@@ -70,19 +71,8 @@ export function notice(shown: string, tool: string, next: object): string {
   return `${shown} For more, call ${tool} with ${JSON.stringify(next)}`;
 }
 
-/** A cursor's fields as opaque text. */
-export function pack(fields: readonly unknown[]): string {
-  const bytes = new TextEncoder().encode(JSON.stringify(fields));
-  return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(''));
-}
-
-/** The inverse of `pack`, or no fields for text that it did not make. */
-export function unpack(cursor: string): unknown[] {
-  try {
-    const bytes = Uint8Array.from(atob(cursor), (character) => character.charCodeAt(0));
-    const fields: unknown = JSON.parse(new TextDecoder().decode(bytes));
-    return Array.isArray(fields) ? fields : [];
-  } catch {
-    return [];
-  }
+/** The fields that a cursor was packed from, or none for other text. */
+export function fieldsOf(cursor: string): unknown[] {
+  const fields = unpack(cursor);
+  return Array.isArray(fields) ? fields : [];
 }

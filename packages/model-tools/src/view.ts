@@ -38,6 +38,10 @@ export interface CallerView {
   ): Promise<Result | undefined>;
   /** What one source finds, in the same order each time. */
   search(template: string, query: SearchQuery, options: SearchOptions): AsyncIterable<Found>;
+  /** A cursor made of a search's own, in a form that the caller may hold: those may name what a rule hides. */
+  seal(cursor: string): Promise<string>;
+  /** The inverse of `seal`. It rejects for a sealed cursor that has been changed. */
+  unseal(cursor: string): Promise<string>;
   /**
    * Subscribes to a URI, and rejects where a client's subscription would be refused, unless that
    * is only because it would never be told. `onChange` is

@@ -38,6 +38,11 @@ test('a bundle with one schema stays under 40 kB compressed, zod included', asyn
   expect(gzipSync(code).length).toBeLessThan(40_000);
 });
 
+test('the rules of the wire load zod only to check a question', async () => {
+  const { code } = await bundle('paramsProblem, modernResponder', '@mcp-resources/protocol/wire');
+  expect(code).not.toContain('zod');
+});
+
 test('the constants do not load zod', async () => {
   const usesZod = async (entry) =>
     (await bundle('ErrorCode', entry)).inputs.some((path) => path.includes('/zod/'));

@@ -10,7 +10,7 @@ import { addLegacyMethods } from './eras/legacy-methods.ts';
 import { modernCodec } from './eras/modern-codec.ts';
 import { addModernMethods } from './eras/modern-methods.ts';
 import { NamedCatalog } from './features/catalog/catalog.ts';
-import { Outages } from './features/catalog/page.ts';
+import { Outages } from './features/catalog/outages.ts';
 import { addCompletion } from './features/completion/methods.ts';
 import { Delegates } from './features/delegation/delegates.ts';
 import { addDelegation } from './features/delegation/methods.ts';
@@ -69,8 +69,7 @@ export function assemble(options: ServerOptions) {
   const bus = new Bus(backplane, report, (state) => observers.emit({ type: 'backplane', state }));
   const closer = new AbortController();
   const closing = closer.signal;
-  const services = { ...settings, methods, feed, observers, dispatcher, bus, closing };
-  feedFromReplicas(services);
+  const base = { ...settings, methods, feed, observers, dispatcher, bus, closing };
 
   // What is registered
   const registry = new ResourceRegistry(feed, options.order);
@@ -78,34 +77,35 @@ export function assemble(options: ServerOptions) {
   const prompts = new NamedCatalog<PromptEntry>('prompts', feed);
   const access = new Access(registry, report);
   const callers = new Callers(bus, report);
-  const registered = { ...services, registry, tools, prompts, access, callers };
+  const registered = { ...base, registry, tools, prompts, access, callers };
   const delegates = new Delegates(registered);
   registry.isServedElsewhere = (uri) => delegates.isDeclared('resources', uri);
+  const mentions = createMentions({ ...registered, delegates });
+  const services = { ...registered, delegates, mentions };
+  feedFromReplicas(services);
 
   // The readers of the feed, in the order in which they must hear of a change
   const watches = new Watches(timeouts, report);
-  const live = { ...registered, delegates, watches, topics: new Topics(registry, feed, watches) };
+  const live = { ...services, watches, topics: new Topics(registry, feed, watches) };
   const memo = new Memo(live);
   const subscriptions = new Subscriptions(live, options);
   const listChanges = new ListChanges(live);
 
   // The methods
   const { cache } = options;
-  const mentions = createMentions(live);
   const isGuarded = () => registry.guarded || tools.guarded || prompts.guarded;
   const features = {
     ...live,
     memo,
     subscriptions,
     listChanges,
-    mentions,
     outages: new Outages(services),
     cache: () => (isGuarded() ? { ttlMs: cache?.ttlMs } : cache),
   };
   addResources(features, offered);
   methods.advertise(() => ({ logging: {} }));
-  addTools(tools, features, mentions);
-  addPrompts(prompts, features, mentions);
+  addTools(tools, features);
+  addPrompts(prompts, features);
   addCompletion(prompts, features);
   addDelegation(features);
   addLegacyMethods(features, offered.subscribe);
@@ -117,8 +117,7 @@ export function assemble(options: ServerOptions) {
   const budget = new Budget(limits);
   const wire = { ...features, codecs, activity, budget, store: backplane.sessions };
   const sessions = new SessionDirectory(wire);
-  const closers = new Set<() => unknown>();
-  const endpoint = createEndpoint(wire, options.authenticate, sessions, closers);
+  const endpoint = createEndpoint(wire, options.authenticate, sessions);
 
   const disconnectHere = async (subject: string) => {
     await activity.disconnect(subject);
@@ -155,7 +154,7 @@ export function assemble(options: ServerOptions) {
       closer.abort();
       await halted;
       sessions.close();
-      await Promise.all([...closers].map((close) => attempt(close, report)));
+      await Promise.all([...activity.closers].map((close) => attempt(close, report)));
       memo.clear();
       await within(CLEAN_UP_MS, watches.stopped);
       await within(CLEAN_UP_MS, root.close());

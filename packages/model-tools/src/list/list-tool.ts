@@ -1,6 +1,7 @@
 import type { ContentBlock } from '@mcp-resources/protocol';
+import { pack } from '@mcp-resources/protocol/wire';
 import { addressOf, globFor, Prefix, plain } from '../prefix.ts';
-import { clip, costOf, fingerprint, notice, pack, unpack } from '../text.ts';
+import { clip, costOf, fieldsOf, fingerprint, notice } from '../text.ts';
 import { type ToolContext, ToolError } from '../tool.ts';
 import type { CallerView, Listed, ListName } from '../view.ts';
 import { Tree, wordsOf } from './tree.ts';
@@ -164,7 +165,7 @@ function indexAfter(items: readonly Listed[], count: number, last: number): numb
 
 /** Format 1 ends before the prefix, and format 2 before the glob. */
 function readCursor(cursor: string): [resources: Place, templates: Place, Wanted] {
-  const [format, resources, templates, prefix, glob, depth] = unpack(cursor);
+  const [format, resources, templates, prefix, glob, depth] = fieldsOf(cursor);
   const isPlace = (place: unknown): place is Place =>
     place === null ||
     typeof place === 'string' ||

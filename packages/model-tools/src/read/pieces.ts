@@ -1,4 +1,5 @@
-import { afterLines, countLineEnds, fingerprint, pack, textOf, unpack } from '../text.ts';
+import { pack } from '@mcp-resources/protocol/wire';
+import { afterLines, countLineEnds, fieldsOf, fingerprint, textOf } from '../text.ts';
 import { ToolError } from '../tool.ts';
 import type { Contents, Part, Place } from '../view.ts';
 import { forModel } from './media.ts';
@@ -85,7 +86,7 @@ export async function readFromCursor(
   load: Load,
   maxChars: number,
 ): Promise<Reading> {
-  const fields = unpack(cursor);
+  const fields = fieldsOf(cursor);
   const isSound = fields.every((field) => Number.isSafeInteger(field) && (field as number) >= 0);
   if (!isSound || fields.length !== 6 || fields[0] !== CURSOR_FORMAT) {
     throw new ToolError('Invalid cursor. Pass it unchanged, or use startLine instead.');

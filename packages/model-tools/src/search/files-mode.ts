@@ -15,7 +15,7 @@ export async function searchFiles(
   input: SearchInput,
   search: Search,
 ): Promise<Answer | undefined> {
-  const [stage, , skipped] = positionOf(input) ?? [FILES, null, 0];
+  const [stage, , skipped] = (await positionOf(input, search)) ?? [FILES, null, 0];
   if (stage !== FILES) throw badCursor();
 
   const runs = await runStages<[string, number]>(stagesOf(search), search, DEADLINE_MS, (run) =>
@@ -50,7 +50,7 @@ export async function searchFiles(
     notes: `${totals} ${search.omissions.describe()}`.trim(),
     cut: (count: number) => `Showed ${count} of those. To narrow it, give a prefix or glob.`,
   };
-  return toPage(rows, false, words, input, search.maxChars);
+  return toPage(rows, false, words, input, search);
 }
 
 function plural(count: number, noun: string): string {

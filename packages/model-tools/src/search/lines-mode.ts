@@ -22,7 +22,7 @@ export async function searchLines(
   search: Search,
 ): Promise<Answer | undefined> {
   const { maxChars, omissions } = search;
-  const from = positionOf(input);
+  const from = await positionOf(input, search);
   const stages = stagesOf(search);
   const first = from ? stages.findIndex(({ key }) => key === from[0]) : 0;
   if (first < 0) throw badCursor();
@@ -45,7 +45,7 @@ export async function searchLines(
     notes: `${isNarrowed ? `context is at most ${context}.` : ''} ${omissions.describe()}`.trim(),
     cut: (count: number) => `Showed ${count} hits. ${NARROW}`,
   };
-  return toPage(rows, !last.isDone || rows.length < hits.length, words, input, maxChars);
+  return toPage(rows, !last.isDone || rows.length < hits.length, words, input, search);
 }
 
 /** A stage's hits after a position, until they fill a page. Only hits that are shown count toward one. */

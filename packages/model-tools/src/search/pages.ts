@@ -1,6 +1,7 @@
-import { clip, costOf, fingerprint, fitting, notice, pack, unpack } from '../text.ts';
+import { pack } from '@mcp-resources/protocol/wire';
+import { clip, costOf, fieldsOf, fingerprint, fitting, notice } from '../text.ts';
 import { ToolError } from '../tool.ts';
-import type { Answer, SearchInput } from './search.ts';
+import type { Answer, Search, SearchInput } from './search.ts';
 
 /** After a hit: its stage, that one's own cursor, and how many hits were shown from there. */
 export type Position = readonly [stage: string, cursor: string | null, count: number];
@@ -19,9 +20,12 @@ export function costOfRows(rows: readonly Row[]): number {
 }
 
 /** Where the input's cursor says to go on. */
-export function positionOf(input: SearchInput): Position | undefined {
+export async function positionOf(
+  input: SearchInput,
+  { view }: Search,
+): Promise<Position | undefined> {
   if (!input.cursor) return undefined;
-  const [format, check, stage, inner, count] = unpack(input.cursor);
+  const [format, check, stage, inner, count] = fieldsOf(await view.unseal(input.cursor));
   const isPosition =
     typeof stage === 'string' &&
     (inner === null || typeof inner === 'string') &&
@@ -45,13 +49,13 @@ export interface Words {
 }
 
 /** The rows that fit, and in a last block what there is to say, and how to go on. */
-export function toPage(
+export async function toPage(
   rows: readonly Row[],
   hasMore: boolean,
   { notes: allNotes, cut }: Words,
   input: SearchInput,
-  maxChars: number,
-): Answer {
+  { view, maxChars }: Search,
+): Promise<Answer> {
   const notes = clip(allNotes, Math.floor(maxChars / 3));
   const answer = (shown: readonly Row[], text: string, last: string) => ({
     blocks: last ? [text, last] : [text],
@@ -64,7 +68,8 @@ export function toPage(
   for (let count = rows.length; ; count--) {
     const { text, position } = rows[count - 1] as Row;
     if (cost <= maxChars || count === 1) {
-      const cursor = pack([CURSOR_FORMAT, checkOf(input), ...position]);
+      const packed = pack([CURSOR_FORMAT, checkOf(input), ...position]);
+      const cursor = position[1] === null ? packed : await view.seal(packed);
       const last = notice(`${notes} ${cut(count)}`.trim(), 'search_resources', {
         ...input,
         cursor,

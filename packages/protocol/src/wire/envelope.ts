@@ -1,5 +1,5 @@
 import type { JSONRPCErrorObject, RequestId } from '../index.ts';
-import { isObject, type JsonObject, stringify, toWire } from './json.ts';
+import { isObject, type JsonObject, toWire } from './json.ts';
 
 export function isId(value: unknown): value is RequestId {
   return typeof value === 'string' || Number.isSafeInteger(value);
@@ -26,6 +26,18 @@ export function envelopeProblem(message: unknown): string | undefined {
   return undefined;
 }
 
+/** The same, for a batch from a client of that revision. */
+export function batchProblem(
+  { length }: readonly unknown[],
+  revision: string | undefined,
+  { requestsInFlight: most }: { readonly requestsInFlight: number },
+): string | undefined {
+  if (revision !== '2025-03-26')
+    return 'Batches belong to revision 2025-03-26 only. Send one message at a time.';
+  if (length === 0 || length > most)
+    return `A batch holds from 1 to ${most} messages (limits.requestsInFlight)`;
+}
+
 /** The id of a request, where the message is one and its id can be read. */
 export function idOf(message: unknown): RequestId | undefined {
   return isObject(message) && !isResponse(message) && isId(message.id) ? message.id : undefined;
@@ -48,9 +60,4 @@ export function errorResponse(
     // Data that JSON cannot hold, such as a cycle, must not cost the client its answer.
     return toWire({ jsonrpc: '2.0', id, error: { code, message } });
   }
-}
-
-/** The answer to a request, around the JSON of its result's fields. */
-export function resultResponse(id: RequestId, fields: string): string {
-  return `{"jsonrpc":"2.0","id":${typeof id === 'number' ? id : stringify(id)},"result":{${fields}}}`;
 }

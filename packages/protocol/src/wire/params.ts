@@ -1,4 +1,5 @@
-import { LOGGING_LEVELS, MetaKey } from '../constants.ts';
+import { ErrorCode, LOGGING_LEVELS, MetaKey, MODERN_REVISION, REVISIONS } from '../constants.ts';
+import type { JSONRPCErrorObject } from '../index.ts';
 import {
   arrayOf,
   type Bounds,
@@ -93,18 +94,28 @@ export function commonProblem(params: JsonObject): string | undefined {
 const clientInfo = optional(implementation);
 const logLevel = optional(level);
 
-/** The same, for what `_meta` says of the client on revision 2026-07-28. */
-export function clientProblem(meta: JsonObject, bounds: Bounds): string | undefined {
-  return (
-    object(meta[MetaKey.ClientCapabilities], MetaKey.ClientCapabilities, bounds) ??
-    clientInfo(meta[MetaKey.ClientInfo], MetaKey.ClientInfo, bounds) ??
-    logLevel(meta[MetaKey.LogLevel], MetaKey.LogLevel, bounds)
-  );
+/** The error for a `_meta` that lacks what revision 2026-07-28 demands, if it does. */
+export function metaFault(meta: JsonObject, bounds: Bounds): JSONRPCErrorObject | undefined {
+  const requested = meta[MetaKey.ProtocolVersion];
+  if (typeof requested === 'string' && requested !== MODERN_REVISION) {
+    return {
+      code: ErrorCode.UnsupportedProtocolVersion,
+      message: `Unsupported protocol version. Name ${MODERN_REVISION} in _meta, or an earlier revision in initialize.`,
+      data: { supported: REVISIONS, requested },
+    };
+  }
+  const message =
+    requested === MODERN_REVISION
+      ? (object(meta[MetaKey.ClientCapabilities], MetaKey.ClientCapabilities, bounds) ??
+        clientInfo(meta[MetaKey.ClientInfo], MetaKey.ClientInfo, bounds) ??
+        logLevel(meta[MetaKey.LogLevel], MetaKey.LogLevel, bounds))
+      : `Invalid params: _meta must name the revision in "${MetaKey.ProtocolVersion}". A client of an earlier revision starts with initialize.`;
+  return message ? { code: ErrorCode.InvalidParams, message } : undefined;
 }
 
 const retry = fields({ inputResponses: optional(object), requestState: optional(string) });
 
-/** The same, for what a request brings that comes again with answers. */
+/** What is wrong with the answers that a request comes again with, if anything. */
 export function retryProblem(params: JsonObject, bounds: Bounds): string | undefined {
   return retry(params, 'params', bounds);
 }

@@ -3,11 +3,10 @@ import type {
   ContentBlock,
   TextResourceContents,
 } from '@mcp-resources/protocol';
-import { stringify } from '@mcp-resources/protocol/wire';
+import { blobContents, isContentBlock, stringify } from '@mcp-resources/protocol/wire';
 import { isPending } from './awaitable.ts';
-import { toBase64 } from './base64.ts';
 import { HandlerError } from './errors.ts';
-import { isObject, type JsonObject } from './json.ts';
+import { isObject } from './json.ts';
 
 /** Binary data. */
 export type Bytes = Uint8Array | ArrayBuffer;
@@ -64,6 +63,11 @@ export function sizeOfContents(contents: readonly Contents[]): number {
   );
 }
 
+/** A copy that shares nothing with the part. */
+export function copyOfPart(part: Contents): Contents {
+  return part._meta ? { ...part, _meta: JSON.parse(stringify(part._meta)) } : { ...part };
+}
+
 /** The wire form of a string, bytes or `Content`; `undefined` for any other value. */
 export function toContents(part: unknown, uri: string, mimeType?: string): Contents | undefined {
   if (typeof part === 'string') return { uri, mimeType: mimeType ?? 'text/plain', text: part };
@@ -78,17 +82,9 @@ export function toContents(part: unknown, uri: string, mimeType?: string): Conte
   return contents;
 }
 
-/** The base64 that each binary part was made with. Middleware may have put other text in its place. */
-const encoded = new WeakMap<object, string>();
-
-/** Whether a part's body is known to be base64, without a look at it. */
-export function holdsBase64(part: JsonObject): boolean {
-  return part.blob !== undefined && encoded.get(part) === part.blob;
-}
-
 function binary(uri: string, type: string | undefined, body: Bytes | string): Contents {
-  const part = { uri, mimeType: type ?? 'application/octet-stream', blob: encode(body) };
-  encoded.set(part, part.blob);
+  const part = blobContents(uri, type ?? 'application/octet-stream', body);
+  if (!part) throw new HandlerError('blob() takes bytes or base64. For other text, use text().');
   return part;
 }
 
@@ -112,19 +108,6 @@ function isContent(value: unknown): value is Content {
   return true;
 }
 
-function encode(body: Bytes | string): string {
-  if (typeof body !== 'string') {
-    return toBase64(body instanceof Uint8Array ? body : new Uint8Array(body));
-  }
-  // Base64 is often saved in lines, or without its padding.
-  const base64 = body.replace(/\s+/g, '');
-  const digits = base64.replace(/={1,2}$/, '');
-  if (/[^A-Za-z0-9+/]/.test(digits) || digits.length % 4 === 1) {
-    throw new HandlerError('blob() takes bytes or base64. For other text, use text().');
-  }
-  return digits.padEnd(Math.ceil(digits.length / 4) * 4, '=');
-}
-
 /**
  * One piece of a tool's result or a prompt's message: a string, `text()`, `json()`, `blob()` (an
  * image or audio, by its MIME type), what `link` and `embed` give, or any block of the protocol.
@@ -133,20 +116,6 @@ export type Block = string | Bytes | Content | ContentBlock;
 
 /** One block or several. What `embed` gives may stand among them as it is. */
 export type Blocks = Block | readonly (Block | readonly Block[])[];
-
-const areText = (object: unknown, ...names: string[]): boolean =>
-  isObject(object) && names.every((name) => typeof object[name] === 'string');
-
-const IS_SOUND = new Map<unknown, (block: JsonObject) => boolean>([
-  ['text', (block) => areText(block, 'text')],
-  ['image', (block) => areText(block, 'data', 'mimeType')],
-  ['audio', (block) => areText(block, 'data', 'mimeType')],
-  ['resource_link', (block) => areText(block, 'uri', 'name')],
-  [
-    'resource',
-    ({ resource }) => areText(resource, 'uri', 'text') || areText(resource, 'uri', 'blob'),
-  ],
-]);
 
 /** The wire form of `Blocks`, or `undefined` for any other value. */
 export function toBlocks(value: unknown): ContentBlock[] | undefined {
@@ -157,7 +126,7 @@ export function toBlocks(value: unknown): ContentBlock[] | undefined {
 function toBlock(value: unknown): ContentBlock | undefined {
   if (isPending(value))
     throw new HandlerError('A result holds a promise. Await link() and embed().');
-  if (isObject(value) && IS_SOUND.get(value.type)?.(value)) return value as unknown as ContentBlock;
+  if (isContentBlock(value)) return value;
 
   const resource = toContents(value, 'attachment:data');
   if (!resource) return undefined;

@@ -151,3 +151,20 @@ test.each(['FILE:///hr/a', 'file:///open/../hr/a', 'file://localhost/hr/a'])(
     expect((await read(open)).contents).toEqual([{ uri: open, text: 'file:///it/a' }]);
   },
 );
+
+test("it cannot change a part's _meta in place, and may pass on one that is not plain JSON", async () => {
+  const { server } = serve();
+  const _meta = { at: new Date(0), owner: { name: 'ada' } };
+  server.resource('x://a', { name: 'A', read: () => ({ text: 'a', _meta }) });
+  const read = () => modern(server)('resources/read', { uri: 'x://a' });
+  server.use((_, next) => next());
+  expect((await read()).contents[0]._meta.at).toBe('1970-01-01T00:00:00.000Z');
+
+  server.use(async (_, next) => {
+    const result = await next();
+    result.contents[0]._meta.owner.name = 'bob';
+    return result;
+  });
+  await expect(read()).rejects.toThrow(/cannot change a resource's contents/);
+  expect(_meta.owner.name).toBe('ada');
+});

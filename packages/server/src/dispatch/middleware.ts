@@ -2,6 +2,7 @@ import type { RequestId } from '@mcp-resources/protocol';
 import type { Revision } from '@mcp-resources/protocol/constants';
 import { type Auth, both, type Visibility } from '../base/auth.ts';
 import type { Awaitable } from '../base/awaitable.ts';
+import { copyOfPart } from '../base/content.ts';
 import { HandlerError } from '../base/errors.ts';
 import { frozenCopy, isObject, type JsonObject } from '../base/json.ts';
 import { lazyProperty } from '../base/lazy-property.ts';
@@ -125,11 +126,9 @@ export async function runMiddleware(
     } finally {
       finished();
     }
-    const { contents } = inner.result as JsonObject;
     // Copies, so that a change in place shows, and reaches nothing that is kept.
-    return isRead && Array.isArray(contents)
-      ? { ...inner.result, contents: contents.map((part) => ({ ...part })) }
-      : (inner.result as JsonObject);
+    const result = inner.result as JsonObject;
+    return isRead ? { ...result, contents: copyOf(result.contents) } : result;
   };
 
   const from = (index: number): Promise<JsonObject> => {
@@ -144,7 +143,8 @@ export async function runMiddleware(
   }
   if (!isRead) return { ...inner, result };
   const { contents } = inner.result as JsonObject;
-  if (!isSame(result.contents, contents)) throw new MiddlewareError("change a resource's contents");
+  if (!isSame(result.contents, copyOf(contents)))
+    throw new MiddlewareError("change a resource's contents");
   return { ...inner, result: { ...result, contents } };
 }
 
@@ -152,6 +152,10 @@ async function through(layer: Middleware, ...args: Parameters<Middleware>): Prom
   const result = await layer(...args);
   if (isObject(result)) return result;
   throw new HandlerError('Middleware must return a result, such as that of next()');
+}
+
+function copyOf(contents: unknown): unknown {
+  return Array.isArray(contents) ? contents.map(copyOfPart) : contents;
 }
 
 function isSame(a: unknown, b: unknown): boolean {

@@ -129,3 +129,14 @@ export class NestedRequest extends DerivedRequest {
     this.#controller?.abort(this.parent.signal.reason);
   };
 }
+
+/** Runs `work` as a nested request, which fails by itself after `timeoutMs`. */
+export function withDeadline<T>(
+  parent: McpRequest,
+  timeoutMs: number | undefined,
+  work: (request: McpRequest) => Awaitable<T>,
+): Promise<T> {
+  const request = new NestedRequest(parent);
+  request.limitTime(timeoutMs);
+  return request.run(() => work(request));
+}

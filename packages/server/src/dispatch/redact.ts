@@ -1,7 +1,7 @@
 import type { ContentBlock, PromptMessage } from '@mcp-resources/protocol';
+import { fromBase64 } from '@mcp-resources/protocol/wire';
 import type { Auth } from '../base/auth.ts';
 import { type Awaitable, orNothing } from '../base/awaitable.ts';
-import { fromBase64 } from '../base/base64.ts';
 import type { Contents } from '../base/content.ts';
 import { encodingOf, isBinaryType, isText } from '../base/decode.ts';
 import { HandlerError, ResourceError } from '../base/errors.ts';

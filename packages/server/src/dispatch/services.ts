@@ -6,6 +6,7 @@ import type { Report } from '../base/errors.ts';
 import type { Limits, Timeouts } from '../base/options.ts';
 import type { ChangeFeed } from './change-feed.ts';
 import type { Dispatcher } from './dispatcher.ts';
+import type { Mentions } from './handler-context.ts';
 import type { MethodTable } from './methods.ts';
 import type { Observers } from './observers.ts';
 
@@ -19,6 +20,7 @@ export interface Services {
   readonly instructions: string | undefined;
   readonly methods: MethodTable;
   readonly dispatcher: Dispatcher;
+  readonly mentions: Mentions;
   readonly observers: Observers;
   readonly feed: ChangeFeed;
   readonly bus: Bus;

@@ -42,12 +42,10 @@ export interface Endpoint {
   onClose(listener: () => unknown): () => void;
 }
 
-/** `closers` takes what transports want done when the server closes. */
 export function createEndpoint(
   core: Core,
   authenticate: Authenticate | undefined,
   sessions: Sessions,
-  closers: Set<() => unknown>,
 ): Endpoint {
   const { limits, timeouts, activity, observers, report } = core;
   const stateless = { inFlight: new Quota(limits, 'statelessRequests'), isStateless: true };
@@ -67,8 +65,8 @@ export function createEndpoint(
     onClose(listener) {
       // A closing server may be past its closers already.
       if (activity.closed) queueMicrotask(() => attempt(listener, report));
-      else closers.add(listener);
-      return () => closers.delete(listener);
+      else activity.closers.add(listener);
+      return () => activity.closers.delete(listener);
     },
   };
 }

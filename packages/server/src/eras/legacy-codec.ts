@@ -6,21 +6,19 @@ import {
 } from '@mcp-resources/protocol/constants';
 import {
   downgradeQuestion,
-  downgradeResult,
   errorResponse,
+  legacyResponse,
   paramsProblem,
-  resultResponse,
 } from '@mcp-resources/protocol/wire';
 import { methodNotFound, RefusedError, ResourceError, refuseParams } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
 import type { Client } from '../dispatch/context.ts';
 import type { Origin, Question } from '../dispatch/request.ts';
 import type { Services } from '../dispatch/services.ts';
-import type { SubscriberOrigin } from '../live/recipient.ts';
+import type { SubscriberOrigin } from '../live/callers.ts';
 import { requestFromClient } from './asking/client-request.ts';
 import { checkAnswer, checkQuestion } from './asking/question.ts';
 import type { Asking, ClientState, Codec, SessionState } from './codec.ts';
-import { fieldsOf } from './result-fields.ts';
 
 /** The revisions that keep their context in a session. */
 export function legacyCodec(services: Services): Codec {
@@ -36,12 +34,7 @@ export function legacyCodec(services: Services): Codec {
     },
 
     encode: ({ result }, { id, revision, incoming }) =>
-      resultResponse(
-        id,
-        fieldsOf(
-          downgradeResult(incoming.method, result, revision as LegacyRevision) as JsonObject,
-        ),
-      ),
+      legacyResponse(id, incoming.method, result, revision as LegacyRevision),
 
     encodeError: (error, id) => errorResponse(id, error),
 

@@ -194,16 +194,18 @@ describe('what is not kept', () => {
     expect([await read(ada), await read(ada)]).toEqual(['2', '3']);
   });
 
-  test('what middleware did to a result', async () => {
+  test('what a handler did to what it embedded', async () => {
     const { server } = setUp({ read: () => ({ ...text('a'), _meta: { seen: [] } }) });
-    server.use(async (_, next) => {
-      const result = await next();
-      result.contents[0]._meta.seen.push(1);
-      return result;
+    server.tool('mark', {
+      async call(_, { embed }) {
+        const blocks = await embed('m://a');
+        blocks[0].resource._meta.seen.push(1);
+        return blocks;
+      },
     });
-    const read = () => connectInMemory(server).request('resources/read', { uri: 'm://a' });
-    for (const { contents } of [await read(), await read(), await read()])
-      expect(contents).toMatchObject([{ text: 'a', _meta: { seen: [1] } }]);
+    const call = () => connectInMemory(server).request('tools/call', { name: 'mark' });
+    for (const { content } of [await call(), await call(), await call()])
+      expect(content).toMatchObject([{ resource: { text: 'a', _meta: { seen: [1] } } }]);
   });
 });
 

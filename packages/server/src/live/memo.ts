@@ -4,7 +4,7 @@ import type { LRUCache } from 'lru-cache';
 import { LONGEST_TIMEOUT_MS } from '../base/alarm.ts';
 import type { Auth } from '../base/auth.ts';
 import { type Awaitable, andThen } from '../base/awaitable.ts';
-import { type Contents, sizeOfContents } from '../base/content.ts';
+import { copyOfPart, sizeOfContents } from '../base/content.ts';
 import { mask } from '../base/errors.ts';
 import { type McpRequest, throwIfAborted } from '../dispatch/request.ts';
 import { Groups } from '../features/catalog/groups.ts';
@@ -223,9 +223,7 @@ function hand(loaded: Loaded, size: number, request: McpRequest): Awaitable<Load
   return andThen(request.reserve(size), () => copyOf(loaded));
 }
 
-/** Middleware may change the result that it is given. */
+/** A handler may change what it has embedded. */
 function copyOf({ contents, isPersonal }: Loaded): Loaded {
-  const copy = (part: Contents) =>
-    part._meta ? { ...part, _meta: JSON.parse(stringify(part._meta)) } : { ...part };
-  return { contents: contents.map(copy), isPersonal };
+  return { contents: contents.map(copyOfPart), isPersonal };
 }

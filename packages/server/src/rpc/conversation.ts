@@ -1,5 +1,6 @@
 import type { RequestId } from '@mcp-resources/protocol';
 import {
+  batchProblem,
   envelopeProblem,
   errorResponse,
   idOf,
@@ -46,7 +47,11 @@ export class Conversation implements ClientState {
   }
 
   receive(message: unknown, outlet: Outlet): void {
-    if (Array.isArray(message)) this.#receiveBatch(message, outlet);
+    const { limits } = this.#core;
+    const isBatch = Array.isArray(message);
+    const problem = isBatch && batchProblem(message, this.session?.state.revision, limits);
+    if (problem) this.refuse(undefined, invalidRequest(problem), outlet);
+    else if (isBatch) this.#receiveBatch(message, outlet);
     else this.#receiveOne(message, outlet, outlet);
   }
 
@@ -87,18 +92,6 @@ export class Conversation implements ClientState {
   }
 
   #receiveBatch(messages: unknown[], outlet: Outlet): void {
-    const { limits } = this.#core;
-    const problem =
-      this.session?.state.revision !== '2025-03-26'
-        ? 'Batches belong to revision 2025-03-26 only. Send one message at a time.'
-        : messages.length === 0 || messages.length > limits.requestsInFlight
-          ? `A batch holds from 1 to ${limits.requestsInFlight} messages (limits.requestsInFlight)`
-          : undefined;
-    if (problem) {
-      this.refuse(undefined, invalidRequest(problem), outlet);
-      return;
-    }
-
     const opened: Pending[] = [];
     const batch = new Batch(this.#core, messages.length, outlet, (refusal) => {
       for (const request of opened) request.reject(refusal);

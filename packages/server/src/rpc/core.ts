@@ -25,6 +25,8 @@ export interface Haltable {
 export class Activity {
   /** The outlets that outlast the tick in which they opened. */
   readonly outlets = new Set<Haltable>();
+  /** What transports want done when the server closes. */
+  readonly closers = new Set<() => unknown>();
   requestsInFlight = 0;
   closed = false;
 

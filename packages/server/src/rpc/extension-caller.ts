@@ -136,7 +136,7 @@ function standInFor(
 function callerOf(
   standIn: McpRequest,
   visibleTo: Visibility | undefined,
-  { budget, timeouts: { requestMs } }: Core,
+  { budget, callers, timeouts: { requestMs } }: Core,
   parts: ViewParts,
 ): ExtensionCaller {
   /** Runs `work` as a request of its own, with a deadline and its own part of the budget. */
@@ -167,7 +167,7 @@ function callerOf(
       const { name, version } = standIn.client;
       // A delegate may serve each connection something else, so callers on two are not alike.
       const { place, isStateless } = standIn.origin;
-      const where = isStateless && typeof place !== 'string' ? '' : addressOfPlace(place).name;
+      const where = isStateless && typeof place !== 'string' ? '' : callers.addressOf(place).name;
       return key === undefined ? undefined : JSON.stringify([key, name, version, where]);
     },
     get timeLeftMs() {

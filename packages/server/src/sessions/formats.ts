@@ -1,4 +1,4 @@
-import type { LoggingLevel } from '@mcp-resources/protocol';
+import type { JSONRPCErrorObject, LoggingLevel } from '@mcp-resources/protocol';
 import { LEGACY_REVISIONS } from '@mcp-resources/protocol/constants';
 import { invalidParams } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
@@ -35,16 +35,13 @@ export function readRecord(text: string): SessionRecord {
   return record;
 }
 
-/** An error, as it travels between replicas. */
-export type Failure = { code: number; message: string; data?: unknown };
-
 /** What replicas tell each other about a session. A `ticket` ties an answer to its question. */
 export type Note =
   /** A cancellation or an answer, for whichever replica has the request. */
   | { kind: 'message'; message: JsonObject }
   /** Asks the replica with the stream to subscribe. `isNew` says that no earlier change is owed. */
   | { kind: 'subscribe'; ticket: string; uri: string; isNew: boolean }
-  | { kind: 'subscribed'; ticket: string; failure?: Failure }
+  | { kind: 'subscribed'; ticket: string; failure?: JSONRPCErrorObject }
   /** A subscription made on a stream that another may have replaced. */
   | { kind: 'adopt'; uri: string }
   | { kind: 'unsubscribe'; uri: string }

@@ -1,4 +1,4 @@
-import type { LoggingLevel } from '@mcp-resources/protocol';
+import type { JSONRPCErrorObject as Failure, LoggingLevel } from '@mcp-resources/protocol';
 import { uriKey } from '@mcp-resources/uri-template/spelling';
 import type { Auth } from '../base/auth.ts';
 import { within } from '../base/awaitable.ts';
@@ -9,7 +9,7 @@ import { sessionOrigin } from '../eras/legacy-codec.ts';
 import { Conversation } from '../rpc/conversation.ts';
 import type { Core } from '../rpc/core.ts';
 import type { Outlet } from '../rpc/outlet.ts';
-import { type Failure, type Note, type SessionRecord, writeRecord } from './formats.ts';
+import { type Note, type SessionRecord, writeRecord } from './formats.ts';
 import { isStreaming, type Lease, policyOf } from './lease.ts';
 import { Presence } from './presence.ts';
 
@@ -78,9 +78,8 @@ export class HostedSession implements Session {
   }
 
   async setLogLevel(level: LoggingLevel): Promise<void> {
-    await this.#core.bus.reach(
-      this.#core.store.write(this.id, writeRecord({ ...this.state, logLevel: level })),
-    );
+    const record = writeRecord({ ...this.state, logLevel: level });
+    await this.#core.bus.reach(this.#core.store.write(this.id, record));
     this.#adoptLogLevel(level);
     await this.#tell({ kind: 'logLevel', level });
   }
@@ -285,9 +284,9 @@ export class HostedSession implements Session {
 
   /** Stores a subscription, and says whether it is a new one. */
   async #remember(uri: string): Promise<boolean> {
-    const { bus, limits } = this.#core;
+    const { bus, store, limits } = this.#core;
     const outcome = await bus.reach(
-      this.#core.store.subscribe(this.id, uriKey(uri), uri, limits.subscriptions),
+      store.subscribe(this.id, uriKey(uri), uri, limits.subscriptions),
     );
     if (outcome === 'full') throw overLimit(limits, 'subscriptions');
     return outcome === 'added';

@@ -1,7 +1,7 @@
 import { uriKey } from '@mcp-resources/uri-template/spelling';
 import { setLastingAlarm } from '../base/alarm.ts';
 import type { Auth } from '../base/auth.ts';
-import type { SubscriberOrigin } from '../live/recipient.ts';
+import type { SubscriberOrigin } from '../live/callers.ts';
 import { Subscriber } from '../live/subscriber.ts';
 import type { Core } from '../rpc/core.ts';
 import type { Outlet } from '../rpc/outlet.ts';

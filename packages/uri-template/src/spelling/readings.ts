@@ -1,5 +1,6 @@
 import { decodeEscapes } from './uri-key.ts';
 
+const SLASHES = /[/\\]+/g;
 const NUL_OR_DOT_SEGMENT = /\0|(?:^|[/\\])\.\.?(?:[/\\]|$)/;
 
 /** A URI as the URL parser tidies it up, which is how most other servers read one. */
@@ -35,4 +36,25 @@ export function asAnyParserReads(uri: string): string {
 export function isUnsafe(value: unknown): boolean {
   if (typeof value === 'string') return NUL_OR_DOT_SEGMENT.test(value);
   return typeof value === 'object' && value !== null && Object.entries(value).flat().some(isUnsafe);
+}
+
+/** Whether `withPaths` could change a value. */
+export function mayBePath(value: unknown): boolean {
+  return typeof value !== 'string' || value.search(SLASHES) >= 0;
+}
+
+/** Text as a file system would read it. */
+export function asPath(text: string): string {
+  return text.split(SLASHES).filter(Boolean).join('/');
+}
+
+/** A template's values, each as a file system would read it. */
+export function withPaths(values: object): Record<string, unknown> {
+  const tidy = (value: unknown) => (typeof value === 'string' ? asPath(value) : value);
+  return Object.fromEntries(
+    Object.entries(values).map(([name, value]) => [
+      name,
+      Array.isArray(value) ? value.map(tidy).filter((part) => part !== '') : tidy(value),
+    ]),
+  );
 }

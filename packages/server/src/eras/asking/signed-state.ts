@@ -1,4 +1,4 @@
-import { fromBase64, pack, toBase64, unpack } from '../../base/base64.ts';
+import { fromBase64, pack, toBase64, unpack } from '@mcp-resources/protocol/wire';
 import { invalidParams } from '../../base/errors.ts';
 import { canonicalJson } from '../../base/json.ts';
 

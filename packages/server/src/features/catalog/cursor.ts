@@ -1,4 +1,4 @@
-import { fromBase64, pack, toBase64, unpack } from '../../base/base64.ts';
+import { fromBase64, pack, toBase64, unpack } from '@mcp-resources/protocol/wire';
 import { invalidParams, type ResourceError } from '../../base/errors.ts';
 
 /** How many of the rows that a source gave for one cursor were served, and the URI of the last. */
@@ -47,7 +47,10 @@ export async function writeCursor(
   secrets: () => readonly string[],
 ): Promise<string> {
   const text = pack([FORMAT, ...fieldsOf(list, position)]);
-  if (!position.offset?.isSecret) return text;
+  return position.offset?.isSecret ? sealCursor(text, secrets) : text;
+}
+
+export async function sealCursor(text: string, secrets: () => readonly string[]): Promise<string> {
   const iv = crypto.getRandomValues(new Uint8Array(NONCE_BYTES));
   const padded = encode(text.padEnd(Math.ceil(text.length / BLOCK) * BLOCK));
   const key = await keyOf(secrets()[0] as string);
@@ -61,7 +64,7 @@ export async function readCursor(
   secrets: () => readonly string[],
 ): Promise<Cursor> {
   const isSecret = text.startsWith(SEALED);
-  const fields = unpack(isSecret ? await unseal(text.slice(SEALED.length), secrets()) : text);
+  const fields = unpack(await unsealCursor(text, secrets));
   if (!Array.isArray(fields) || fields[0] !== FORMAT) throw badCursor();
   const [, issuer, name, number, given, count, last] = fields;
   const cursor = given ?? undefined;
@@ -89,10 +92,15 @@ function fieldsOf(list: string, position: Cursor): unknown[] {
   return [list, key, generation, ...(offset ? [offset.cursor, ...served] : [])];
 }
 
-async function unseal(text: string, secrets: readonly string[]): Promise<string> {
-  for (const secret of secrets) {
+/** A cursor that was not sealed stays as it is. */
+export async function unsealCursor(
+  text: string,
+  secrets: () => readonly string[],
+): Promise<string> {
+  if (!text.startsWith(SEALED)) return text;
+  for (const secret of secrets()) {
     try {
-      const bytes = fromBase64(text);
+      const bytes = fromBase64(text.slice(SEALED.length));
       const cipher = { name: 'AES-GCM', iv: bytes.subarray(0, NONCE_BYTES) };
       const key = await keyOf(secret);
       const padded = await crypto.subtle.decrypt(cipher, key, bytes.subarray(NONCE_BYTES));

@@ -1,16 +1,13 @@
 import type { ListOptions } from '@mcp-resources/model-tools';
 import { mendItems } from '@mcp-resources/protocol/wire';
-import { setLastingAlarm } from '../../base/alarm.ts';
-import type { Visibility } from '../../base/auth.ts';
 import type { Awaitable } from '../../base/awaitable.ts';
 import { HandlerError, outcomeOf } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
 import type { CacheHint } from '../../base/options.ts';
 import type { Mentions } from '../../dispatch/handler-context.ts';
 import type { Answer, Method } from '../../dispatch/methods.ts';
-import { DerivedRequest, NestedRequest } from '../../dispatch/nested-request.ts';
+import { withDeadline } from '../../dispatch/nested-request.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
-import type { Services } from '../../dispatch/services.ts';
 import type { ListName } from '../delegation/delegate.ts';
 import { type Allowed, type DelegateServices, LISTS } from '../delegation/delegates.ts';
 import { forward } from '../delegation/forward.ts';
@@ -24,6 +21,7 @@ import {
   readCursor,
   writeCursor,
 } from './cursor.ts';
+import type { ListSource, Outages } from './outages.ts';
 
 /** The key in a list's `_meta` that names the sources whose part is missing. */
 export const FAILED_SOURCES = 'mcp-resources/failed';
@@ -53,7 +51,6 @@ export interface Paging extends DelegateServices {
   readonly pageSize: number;
   /** How a list may be cached at present. */
   cache(): CacheHint | undefined;
-  readonly mentions: Mentions;
   readonly outages: Outages;
 }
 
@@ -215,76 +212,11 @@ function fetchPage(allowed: Allowed, params: JsonObject, page: Page, mentions: M
   const name = `Mounted server ${rank}`;
   const isRemoved = () => allowed.mounted.isOver;
   return page.from({ id: name, name, visibleTo: owner?.visibleTo, isRemoved }, async (parent) => {
-    const request = new NestedRequest(parent);
-    request.limitTime(sourceMs);
     const asked = { method, params, nested: parent.nested };
-    const answer = await request.run(() => forward(allowed, asked, request, mentions));
+    const answer = await withDeadline(parent, sourceMs, (own) =>
+      forward(allowed, asked, own, mentions),
+    );
     if (!answer || Array.isArray((answer.result as JsonObject)[list])) return answer;
     throw new HandlerError(`A delegate must answer ${method} with ${list}`);
   });
-}
-
-const FIRST_RETRY_MS = 500;
-const LAST_RETRY_MS = 30_000;
-
-/** After this long a change is announced regardless. A client that lists again starts the retries anew. */
-const LONGEST_MS = 10 * 60_000;
-
-/** A list can fail for one caller alone, so the requests of several are tried. */
-const MOST_CALLERS = 8;
-
-/** A template's instances or a delegate's list, as part of a page. */
-interface ListSource {
-  /** Tells it apart from the other sources of its list. */
-  readonly id: string;
-  /** What a caller who may see it is told when it fails. */
-  readonly name: string;
-  readonly visibleTo: Visibility | undefined;
-  isRemoved(): boolean;
-}
-
-type Ask = (request: McpRequest) => Promise<unknown>;
-
-/** Asks sources that failed to list again, with back-off, so that clients can be told when one is back. */
-export class Outages {
-  /** The failed requests by list and source, and within that by subject, oldest first. */
-  readonly #failures = new Map<string, Map<string | undefined, [McpRequest, Ask]>>();
-  readonly #services: Services;
-
-  constructor(services: Services) {
-    this.#services = services;
-  }
-
-  add(list: ListName, source: ListSource, request: McpRequest, ask: Ask): void {
-    const key = `${list} ${source.id}`;
-    const known = this.#failures.get(key);
-    const failures = known ?? new Map<string | undefined, [McpRequest, Ask]>();
-    this.#failures.set(key, failures.set(request.auth?.subject, [request, ask]));
-    if (failures.size > MOST_CALLERS) failures.delete(failures.keys().next().value);
-    if (known) return;
-
-    const { feed, bus, closing: signal } = this.#services;
-    const giveUpAt = Date.now() + LONGEST_MS;
-    const finish = () => {
-      this.#failures.delete(key);
-      if (signal.aborted || source.isRemoved()) return;
-      const kind = list === 'resourceTemplates' ? 'resources' : list;
-      feed.listChanged(kind, source.visibleTo);
-      // The client that listed here may listen on another replica.
-      if (kind === 'resources') void bus.publish('listChanged', {});
-    };
-    // A source that has its list to itself has no deadline, and a retry that hung would be the last.
-    const retry = ([failed, ask]: [McpRequest, Ask]) => {
-      const request = new NestedRequest(new DerivedRequest(failed, true, signal));
-      request.limitTime(LAST_RETRY_MS);
-      return request.run(() => ask(request));
-    };
-    const retryAfter = (ms: number) =>
-      setLastingAlarm(ms, () => {
-        if (signal.aborted || source.isRemoved() || Date.now() > giveUpAt) return finish();
-        const tries = [...failures.values()].map(retry);
-        Promise.any(tries).then(finish, () => retryAfter(Math.min(2 * ms, LAST_RETRY_MS)));
-      });
-    retryAfter(FIRST_RETRY_MS);
-  }
 }

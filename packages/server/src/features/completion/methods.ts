@@ -1,3 +1,4 @@
+import type { CompleteRequestParams } from '@mcp-resources/protocol';
 import { uriProblem } from '@mcp-resources/protocol/wire';
 import type { TemplateValues } from '@mcp-resources/uri-template';
 import { isUnsafe } from '@mcp-resources/uri-template/spelling';
@@ -20,12 +21,6 @@ import {
   toCompletion,
 } from './completer.ts';
 
-interface CompleteParams {
-  ref: { type: 'ref/resource'; uri: string } | { type: 'ref/prompt'; name: string };
-  argument: { name: string; value: string };
-  context?: { arguments?: Record<string, string> };
-}
-
 export function addCompletion(
   prompts: NamedCatalog<PromptEntry>,
   services: ResourceServices,
@@ -34,7 +29,7 @@ export function addCompletion(
   methods.advertise(() => (registry.completes || prompts.completes) && { completions: {} });
   methods.add('completion/complete', {
     template: ({ ref }) => registry.get(Object(ref).uri)?.key,
-    async run(params: CompleteParams, request) {
+    async run(params: CompleteRequestParams, request) {
       const { ref, argument, context } = params;
       const typing = {
         name: argument.name,

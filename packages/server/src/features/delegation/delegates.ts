@@ -37,7 +37,7 @@ export interface Allowed {
 }
 
 /** The services, with the server's own entries and the callers that delegates get. */
-interface Surroundings extends Services {
+interface Surroundings extends Pick<Services, 'feed' | 'report'> {
   readonly registry: ResourceRegistry;
   readonly tools: Catalog<Registered>;
   readonly prompts: Catalog<Registered>;

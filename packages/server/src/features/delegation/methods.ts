@@ -6,7 +6,6 @@ import { type Auth, permits } from '../../base/auth.ts';
 import { type Awaitable, orNothing } from '../../base/awaitable.ts';
 import { notFound, refuseParams, withOutcome } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';
-import type { Mentions } from '../../dispatch/handler-context.ts';
 import type { Answer, Method } from '../../dispatch/methods.ts';
 import { asOwner } from '../../dispatch/middleware.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
@@ -15,8 +14,6 @@ import type { ResourceRegistry } from '../resources/registry.ts';
 import type { ListName } from './delegate.ts';
 import type { Allowed, DelegateServices } from './delegates.ts';
 import { forward } from './forward.ts';
-
-type Forwarding = DelegateServices & { readonly mentions: Mentions };
 
 /** What each method is about. */
 const TARGETS: Record<string, (params: JsonObject) => [ListName, unknown]> = {
@@ -32,7 +29,7 @@ const TARGETS: Record<string, (params: JsonObject) => [ListName, unknown]> = {
 const NO_SUGGESTIONS = { completion: { values: [] } };
 
 /** Has the methods turn to the delegates, from when the first is mounted. Until then they are untouched. */
-export function addDelegation(services: Forwarding): void {
+export function addDelegation(services: DelegateServices): void {
   const { methods, delegates } = services;
   // What one caller lacks another may have, and all are told the same capabilities.
   methods.advertise(
@@ -46,7 +43,7 @@ export function addDelegation(services: Forwarding): void {
   delegates.onChange(({ rank, isOver }) => rank === 1 && !isOver && wrapMethods(services));
 }
 
-function wrapMethods(services: Forwarding): void {
+function wrapMethods(services: DelegateServices): void {
   const { methods, delegates } = services;
   for (const [method, targetOf] of Object.entries(TARGETS)) {
     const usual = methods.get(method) as Method<JsonObject, McpRequest>;
@@ -72,7 +69,7 @@ async function serve(
   target: Target,
   request: McpRequest,
   own: () => Awaitable<Answer>,
-  services: Forwarding,
+  services: DelegateServices,
 ): Promise<Answer> {
   const { delegates } = services;
   const { method, params, list, name } = target;
@@ -105,7 +102,7 @@ async function offer(
   allowed: Allowed,
   { method, params, name }: Target,
   request: McpRequest,
-  { mentions }: Forwarding,
+  { mentions }: DelegateServices,
 ): Promise<Answer | undefined> {
   const asked = { method, params, nested: request.nested };
   let unserved: Error | undefined;

@@ -13,8 +13,8 @@ import {
 } from '../../base/errors.ts';
 import { isObject, type JsonObject } from '../../base/json.ts';
 import { checkCacheHint, checkNames, publicBesideRule } from '../../base/options.ts';
-import { HandlerContext, type Mentions } from '../../dispatch/handler-context.ts';
-import type { Answer, Method } from '../../dispatch/methods.ts';
+import { HandlerContext } from '../../dispatch/handler-context.ts';
+import type { Method } from '../../dispatch/methods.ts';
 import { asOwner, type Owner } from '../../dispatch/middleware.ts';
 import { type McpRequest, throwIfAborted } from '../../dispatch/request.ts';
 import type { Services } from '../../dispatch/services.ts';
@@ -115,7 +115,6 @@ interface Extension {
 
 interface ExtensionServices extends Services {
   readonly wire: Wire;
-  readonly mentions: Mentions;
 }
 
 const FIELDS: Fields = {
@@ -144,51 +143,40 @@ function extensionMethod(
     ? validator(schema, label, report)
     : (value) => ({ value });
 
-  const contextOf = (request: McpRequest) => {
-    // A stream's is made at once, since that counts it against the limits.
-    let caller = streams ? wire.callerOf(request, visibleTo) : undefined;
-    const context = Object.assign(new HandlerContext(request, mentions), {
-      id: request.id,
-      keep: () => wire.keep(request, visibleTo),
-      notify: (method: string, params: JsonObject) => wire.notify(request, method, params),
-      broadcast,
-    });
-    const get = () => (caller ??= wire.callerOf(request, visibleTo));
-    Object.defineProperty(context, 'caller', { enumerable: true, get });
-    return { context: context as HandlerContext & ExtensionContext, hasLooked: () => !!caller };
-  };
-
-  const call = async (
-    params: JsonObject,
-    request: McpRequest,
-    { context, hasLooked }: ReturnType<typeof contextOf>,
-  ): Promise<Answer> => {
-    const { _meta, ...own } = params;
-    const checked = await validateParams(own);
-    if (checked.issues) throw invalidParams(`Invalid params: ${explain(checked.issues)}`);
-    throwIfAborted(request);
-    const result = (await definition.call(checked.value as JsonObject, context)) ?? {};
-    if (!isObject(result)) throw new HandlerError(`${label} must return an object`);
-    const isPersonal = HandlerContext.isPersonal(context) || hasLooked();
-    return { result, cache: isPersonal ? { ttlMs: cache?.ttlMs } : cache };
-  };
-
   return {
     cacheable: cache !== undefined,
     isStream: streams === true,
     async run(params, request) {
       if (isModernOnly && request.revision !== MODERN_REVISION)
         throw methodNotFound(name, request.revision);
-      const made = contextOf(request);
+      // A stream's is made at once, since that counts it against the limits.
+      let caller = streams ? wire.callerOf(request, visibleTo) : undefined;
       if ((await visibleTo?.(request.auth)) === false) {
         throw withOutcome('denied', methodNotFound(name, request.revision));
       }
       // Only now, since what is denied must look absent whatever its parameters.
       refuseParams(documentProblem(params, 'params', limits));
       request.limitTime(timeoutMs);
-      return asOwner({ owner }, { method: name, params }, request, () =>
-        call(params, request, made),
-      );
+
+      const context = Object.assign(new HandlerContext(request, mentions), {
+        id: request.id,
+        keep: () => wire.keep(request, visibleTo),
+        notify: (method: string, params: JsonObject) => wire.notify(request, method, params),
+        broadcast,
+      }) as HandlerContext & ExtensionContext;
+      const get = () => (caller ??= wire.callerOf(request, visibleTo));
+      Object.defineProperty(context, 'caller', { enumerable: true, get });
+
+      return asOwner({ owner }, { method: name, params }, request, async () => {
+        const { _meta, ...own } = params;
+        const checked = await validateParams(own);
+        if (checked.issues) throw invalidParams(`Invalid params: ${explain(checked.issues)}`);
+        throwIfAborted(request);
+        const result = (await definition.call(checked.value as JsonObject, context)) ?? {};
+        if (!isObject(result)) throw new HandlerError(`${label} must return an object`);
+        const isPersonal = HandlerContext.isPersonal(context) || caller !== undefined;
+        return { result, cache: isPersonal ? { ttlMs: cache?.ttlMs } : cache };
+      });
     },
   };
 }

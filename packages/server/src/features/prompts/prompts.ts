@@ -1,4 +1,5 @@
 import type {
+  GetPromptRequestParams,
   GetPromptResult,
   Prompt,
   PromptArgument,
@@ -110,24 +111,15 @@ function demandRequired(listed: readonly PromptArgument[]): Validate {
   };
 }
 
-interface GetParams {
-  name: string;
-  arguments?: Record<string, string>;
-}
-
-export function addPrompts(
-  prompts: NamedCatalog<PromptEntry>,
-  paging: Paging,
-  mentions: Mentions,
-): void {
-  const { methods, report } = paging;
+export function addPrompts(prompts: NamedCatalog<PromptEntry>, paging: Paging): void {
+  const { methods, mentions, report } = paging;
   methods.advertise(() => prompts.size > 0 && { prompts: { listChanged: true } });
   methods.add('prompts/list', {
     ...listMethod('prompts', prompts, paging),
     offered: prompts.isOffered,
   });
   methods.add('prompts/get', {
-    run: mending('messages', report, async (params: GetParams, request) => {
+    run: mending('messages', report, async (params: GetPromptRequestParams, request) => {
       const entry = await prompts.authorize(params.name, request);
       return asOwner(entry, { method: 'prompts/get', params }, request, async () => ({
         result: await getPrompt(entry, params, request, mentions),
@@ -140,7 +132,7 @@ export function addPrompts(
 
 async function getPrompt(
   entry: PromptEntry,
-  { name, arguments: input = {} }: GetParams,
+  { name, arguments: input = {} }: GetPromptRequestParams,
   request: McpRequest,
   mentions: Mentions,
 ): Promise<GetPromptResult> {

@@ -1,4 +1,4 @@
-import { fromBase64 } from '../../base/base64.ts';
+import { fromBase64 } from '@mcp-resources/protocol/wire';
 import type { Contents } from '../../base/content.ts';
 import { ResourceError } from '../../base/errors.ts';
 

@@ -3,6 +3,7 @@ import { metadata } from '@mcp-resources/protocol/wire';
 import type { Validate } from '@mcp-resources/schema';
 import { isStandardSchema, refusesText, validator } from '@mcp-resources/schema';
 import { type TemplateValues, UriTemplate } from '@mcp-resources/uri-template';
+import { outlineOf } from '@mcp-resources/uri-template/spelling';
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import { both, permits, type Visibility } from '../../base/auth.ts';
 import { andThen } from '../../base/awaitable.ts';
@@ -119,7 +120,9 @@ export class ResourceEntry implements Registered {
     const prefix = this.isPrefix && variables.length === 1 && ENDS_IN_ONLY_EXPRESSION.exec(source);
     this.#shape = prefix ? new UriTemplate(`${prefix[1]}{+${variables[0]?.name}}`) : template;
     this.isOpaque = this.isPrefix && !prefix;
-    this.outline = outlineOf(this);
+    this.outline = this.isPrefix
+      ? `prefix ${source.split('{', 1)[0]}`
+      : outlineOf(source, variables);
     this.literals = source.replace(/\{[^}]*\}|\//g, '');
     this.listing = this.isTemplate
       ? { uriTemplate: source, ...metadata(label, definition, TEMPLATE_FIELDS) }
@@ -238,14 +241,4 @@ function ownVisibility(entry: ResourceEntry, report: Report): Visibility | undef
       permits(allow, { auth }, report),
       (allowed) => allowed && permits(ownRule, { auth, uri, params: {} }, report),
     );
-}
-
-/** A template with numbers for its variables' names, except where those stand in the URI too. */
-function outlineOf({ key, template, isPrefix }: ResourceEntry): string {
-  if (isPrefix) return `prefix ${key.split('{', 1)[0]}`;
-  const names = template.variables.map(({ name }) => name);
-  return key.replace(/\{([+#./]?)([^?&;][^}]*)\}/g, (_, operator: string, list: string) => {
-    const numbered = list.replace(/(?<=^|,)[^,:*]+/g, (name) => String(names.indexOf(name)));
-    return `{${operator}${numbered}}`;
-  });
 }

@@ -3,7 +3,7 @@ import type { Resource } from '@mcp-resources/protocol';
 import { metadata } from '@mcp-resources/protocol/wire';
 import { HandlerError } from '../../base/errors.ts';
 import { isObject } from '../../base/json.ts';
-import { NestedRequest } from '../../dispatch/nested-request.ts';
+import { withDeadline } from '../../dispatch/nested-request.ts';
 import { type McpRequest, throwIfAborted } from '../../dispatch/request.ts';
 import type { Offset, Served } from '../catalog/cursor.ts';
 import type { Refinements, Share } from '../catalog/page.ts';
@@ -142,10 +142,8 @@ async function fetchPage(
 ): Promise<{ resources: readonly unknown[]; nextCursor?: string }> {
   throwIfAborted(parent);
   // A page may span many resources, so each one's deadline covers only its own part.
-  const request = new NestedRequest(parent);
-  request.limitTime(timeoutMs);
-  const result = await request.run<unknown>(() =>
-    entry.definition.list?.({ ...context, signal: request.signal }),
+  const result = await withDeadline<unknown>(parent, timeoutMs, ({ signal }) =>
+    entry.definition.list?.({ ...context, signal }),
   );
   if (Array.isArray(result)) return { resources: result };
   if (isObject(result) && Array.isArray(result.resources)) {

@@ -7,7 +7,7 @@ import { RESOURCE_FIELDS, type Values } from './entry.ts';
 import { miss } from './miss.ts';
 
 /** Links and embeds, which give a handler only what its caller may see. */
-export function createMentions(services: DelegateServices): Mentions {
+export function createMentions(services: Omit<DelegateServices, 'mentions'>): Mentions {
   const { registry, access, dispatcher, delegates } = services;
   const uriOf = (template: string, values: Values | undefined): string => {
     if (!values) return template;

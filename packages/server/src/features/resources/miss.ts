@@ -1,11 +1,9 @@
+import { queryParameters } from '@mcp-resources/uri-template/spelling';
 import type { Auth } from '../../base/auth.ts';
 import type { Outcome } from '../../base/errors.ts';
 import { notFound, withOutcome } from '../../base/errors.ts';
 import type { ResourceEntry } from './entry.ts';
 import type { ResourceRegistry } from './registry.ts';
-
-const QUERY_EXPRESSION = /\{[?&]([^}]*)\}/g;
-const WRITTEN_PARAMETER = /[?&]([^=&{}]+)=/g;
 
 /**
  * Rejects for a URI that is absent or denied. Where it nearly matches a resource, the error says what
@@ -36,7 +34,7 @@ function* hints(uri: string, registry: ResourceRegistry): Generator<[ResourceEnt
 
   const [path = ''] = unfragmented.split('?', 1);
   for (const entry of registry.atPath(path)) {
-    const names = queryParameters(entry);
+    const names = queryParameters(entry.key);
     const takes =
       names.length > 0 ? `the query parameters ${names.join(', ')}` : 'no query parameters';
     yield [entry, `${entry.key} takes ${takes}.`];
@@ -46,12 +44,4 @@ function* hints(uri: string, registry: ResourceRegistry): Generator<[ResourceEnt
     const advice = `Write a slash in a value as %2F, or register the template as ${wider}.`;
     yield [entry, `${entry.key} takes a list with commas, and no slashes. ${advice}`];
   }
-}
-
-function queryParameters({ key }: ResourceEntry): string[] {
-  const written = [...key.matchAll(WRITTEN_PARAMETER)].map(([, name = '']) => name);
-  const expanded = [...key.matchAll(QUERY_EXPRESSION)].flatMap(([, names = '']) =>
-    names.split(','),
-  );
-  return [...written, ...expanded.map((name) => name.replace(/[*:].*/, ''))];
 }

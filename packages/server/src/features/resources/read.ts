@@ -4,7 +4,7 @@ import { type Contents, toContents } from '../../base/content.ts';
 import { HandlerError, notFound, outcomeOf, ResourceError } from '../../base/errors.ts';
 import type { CacheHint } from '../../base/options.ts';
 import type { ReadContext } from '../../dispatch/context.ts';
-import { HandlerContext, type Mentions } from '../../dispatch/handler-context.ts';
+import { HandlerContext } from '../../dispatch/handler-context.ts';
 import type { Answer } from '../../dispatch/methods.ts';
 import { asOwner } from '../../dispatch/middleware.ts';
 import { redactContents } from '../../dispatch/redact.ts';
@@ -47,7 +47,6 @@ export interface Keeper {
 
 /** The services, with all that a read takes. */
 export interface ReadServices extends ResourceServices {
-  readonly mentions: Mentions;
   readonly memo: Keeper;
 }
 

@@ -1,6 +1,12 @@
 import { validUri } from '@mcp-resources/protocol/wire';
 import { Router, UriTemplate } from '@mcp-resources/uri-template';
-import { asParsed, equivalents, Hosts, withRawText } from '@mcp-resources/uri-template/spelling';
+import {
+  asParsed,
+  equivalents,
+  Hosts,
+  withoutQuery,
+  withRawText,
+} from '@mcp-resources/uri-template/spelling';
 import { orNothing } from '../../base/awaitable.ts';
 import type { ChangeFeed } from '../../dispatch/change-feed.ts';
 import { Catalog } from '../catalog/catalog.ts';
@@ -207,8 +213,4 @@ export class ResourceRegistry {
     }
     return undefined;
   }
-}
-
-function withoutQuery(template: string): string {
-  return template.replace(/\{[?&][^}]*\}|\?.*/gs, '');
 }

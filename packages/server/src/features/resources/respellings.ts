@@ -1,10 +1,15 @@
 import { UriTemplate } from '@mcp-resources/uri-template';
-import { decodeEscapes, uriKey } from '@mcp-resources/uri-template/spelling';
+import {
+  asPath,
+  decodeEscapes,
+  mayBePath,
+  uriKey,
+  withPaths,
+} from '@mcp-resources/uri-template/spelling';
 import type { Values } from './entry.ts';
 import type { Route } from './registry.ts';
 
 const ANY_TEXT = /* @__PURE__ */ new UriTemplate('{+text}');
-const SLASHES = /[/\\]+/g;
 
 /**
  * The other URIs that may stand for the same thing as a route. Without these, `secret%2Fa`,
@@ -42,23 +47,4 @@ export function respellings({ entry, uri, matched }: Route, params: Values): Set
   }
   spellings.delete(uri);
   return spellings;
-}
-
-function mayBePath(value: unknown): boolean {
-  return typeof value !== 'string' || value.search(SLASHES) >= 0;
-}
-
-/** Text as a file system would read it. */
-function asPath(text: string): string {
-  return text.split(SLASHES).filter(Boolean).join('/');
-}
-
-function withPaths(values: Values): Values {
-  const tidy = (value: unknown) => (typeof value === 'string' ? asPath(value) : value);
-  return Object.fromEntries(
-    Object.entries(values).map(([name, value]) => [
-      name,
-      Array.isArray(value) ? value.map(tidy).filter((part) => part !== '') : tidy(value),
-    ]),
-  );
 }

@@ -1,4 +1,4 @@
-import type { CallToolResult, Tool } from '@mcp-resources/protocol';
+import type { CallToolRequestParams, CallToolResult, Tool } from '@mcp-resources/protocol';
 import type { MirroredParam } from '@mcp-resources/protocol/wire';
 import { metadata, mirroredParams, stringify, valueAt } from '@mcp-resources/protocol/wire';
 import type { Schema, Validate } from '@mcp-resources/schema';
@@ -7,7 +7,7 @@ import { both, visibility } from '../../base/auth.ts';
 import { toBlocks } from '../../base/content.ts';
 import { HandlerError, mask, type Report, refusalOf } from '../../base/errors.ts';
 import { isObject, type JsonObject } from '../../base/json.ts';
-import { HandlerContext, type Mentions } from '../../dispatch/handler-context.ts';
+import { HandlerContext } from '../../dispatch/handler-context.ts';
 import type { Answer } from '../../dispatch/methods.ts';
 import { mending } from '../../dispatch/methods.ts';
 import { asOwner, type Owner } from '../../dispatch/middleware.ts';
@@ -85,12 +85,7 @@ export function toolEntry(
   };
 }
 
-interface CallParams {
-  name: string;
-  arguments?: JsonObject;
-}
-
-export function addTools(tools: NamedCatalog<ToolEntry>, paging: Paging, mentions: Mentions): void {
+export function addTools(tools: NamedCatalog<ToolEntry>, paging: Paging): void {
   const { methods, report } = paging;
   methods.advertise(() => tools.size > 0 && { tools: { listChanged: true } });
   const expand = ({ describe, key: name }: ToolEntry) =>
@@ -98,15 +93,13 @@ export function addTools(tools: NamedCatalog<ToolEntry>, paging: Paging, mention
   const list = listMethod('tools', tools, paging, () => ({ expand }));
   methods.add('tools/list', { ...list, offered: tools.isOffered });
   methods.add('tools/call', {
-    run: mending('content', report, async (params: CallParams, request) => {
+    run: mending('content', report, async (params: CallToolRequestParams, request) => {
       const { name, arguments: input = {} } = params;
       const entry = await tools.authorize(name, request);
       for (const { header, path } of entry.mirrored)
         request.checkMirroredParam?.(header, valueAt(input, path));
       const target = { method: 'tools/call', params, isRedacted: entry.describe !== undefined };
-      return asOwner(entry, target, request, () =>
-        runTool(entry, input, request, mentions, report),
-      );
+      return asOwner(entry, target, request, () => runTool(entry, input, request, paging));
     }),
     offered: tools.isOffered,
     subject: nameAndArguments,
@@ -117,8 +110,7 @@ async function runTool(
   entry: ToolEntry,
   input: JsonObject,
   request: McpRequest,
-  mentions: Mentions,
-  report: Report,
+  { mentions, report }: Paging,
 ): Promise<Answer> {
   try {
     const valid = await validArguments(entry, input, request);

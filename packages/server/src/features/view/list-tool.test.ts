@@ -1,5 +1,5 @@
+import { pack } from '@mcp-resources/protocol/wire';
 import { describe, expect, test } from 'vitest';
-import { pack } from '../../base/base64.ts';
 import { modern } from '../../server.fixture.ts';
 import { forModel, textsOf } from './model.fixture.ts';
 

@@ -129,6 +129,24 @@ describe('is no way round', () => {
     );
   });
 
+  test("a rule: a source's own cursor does not show the hidden row that it names", async () => {
+    const { call, hits } = library(
+      {},
+      {
+        allowInstance: ({ params }) => params.id !== 'hidden',
+        *search() {
+          for (let line = 1; line <= 99; line++)
+            yield { params: { id: 'z' }, line, text: `line ${line}`, cursor: 'after hidden' };
+        },
+      },
+      { maxChars: 1000 },
+    );
+    const [, last] = textsOf(await call('search_resources', { query: 'line' }));
+    const { cursor } = JSON.parse(/\{.*\}$/.exec(last)[0]);
+    expect(Buffer.from(cursor.replace(/^2\./, ''), 'base64').toString()).not.toContain('hidden');
+    expect(new Set(await hits({ query: 'line' })).size).toBe(99);
+  });
+
   test.each([
     ['another read', { read: () => 'clean' }],
     ['allow', { allow: () => false }],

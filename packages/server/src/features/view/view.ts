@@ -12,7 +12,9 @@ import { mask, refusalOf } from '../../base/errors.ts';
 import type { Answer } from '../../dispatch/methods.ts';
 import { MiddlewareError } from '../../dispatch/middleware.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
+import { sealCursor, unsealCursor } from '../catalog/cursor.ts';
 import { FAILED_SOURCES } from '../catalog/page.ts';
+import { LISTS } from '../delegation/delegates.ts';
 import type { ResourceEntry } from '../resources/entry.ts';
 import { type ReadServices, readResource } from '../resources/read.ts';
 import { isSearched, queriesTakenBy } from '../resources/source-hooks.ts';
@@ -24,8 +26,6 @@ export interface Follows {
 }
 
 export type ViewParts = ReadServices & { readonly follows: Follows };
-
-const LIST_METHODS = { resourceTemplates: 'resources/templates/list', resources: 'resources/list' };
 
 let opening: Promise<typeof import('./open.ts')> | undefined;
 
@@ -82,7 +82,7 @@ export function createView(request: McpRequest, parts: ViewParts): CallerView {
     },
 
     async list(list, { cursor, ...options } = {}) {
-      const result = await dispatcher.nest(LIST_METHODS[list], { cursor }, request, {
+      const result = await dispatcher.nest(LISTS[list].method, { cursor }, request, {
         run: (_params, _request, usual) => usual(options),
       });
       const page = result as Record<typeof list, Listed[]> & PaginatedResult;
@@ -127,6 +127,8 @@ export function createView(request: McpRequest, parts: ViewParts): CallerView {
       yield* search(template, query, options, view, request, parts);
     },
 
+    seal: async (cursor) => (registry.guarded ? sealCursor(cursor, parts.secrets) : cursor),
+    unseal: (cursor) => unsealCursor(cursor, parts.secrets),
     follow: (uri, onChange) => follows.follow(uri, onChange, request),
     mayFollow: (uri) => follows.mayFollow(uri, request),
   };

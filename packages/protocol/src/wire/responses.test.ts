@@ -1,14 +1,16 @@
-import { resultResponse, toWire } from '@mcp-resources/protocol/wire';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { toContents } from '../base/content.ts';
-import { fieldsOf } from './result-fields.ts';
+import { blobContents, legacyResponse, toWire } from '../wire.ts';
+
+const respond = (id, result) => legacyResponse(id, 'resources/read', result, '2025-11-25');
 
 const awkward = fc.constantFrom(...'a"\\\n\0\x1f\x7fé😀\u2028', '\ud83d', '\ude00', '\\ud83d');
 const text = fc.string({ unit: awkward, maxLength: 4 });
 const made = fc
   .tuple(fc.oneof(text, fc.uint8Array()), text, text)
-  .map(([body, uri, mimeType]) => toContents(body, uri, mimeType));
+  .map(([body, uri, mimeType]) =>
+    typeof body === 'string' ? { uri, mimeType, text: body } : blobContents(uri, mimeType, body),
+  );
 
 /** What middleware may do to a part or a result. */
 const changes = fc.dictionary(
@@ -22,12 +24,12 @@ test('a result is written as JSON.stringify would, whatever middleware has done 
   fc.assert(
     fc.property(fc.array(part, { maxLength: 2 }), changes, (contents, change) => {
       const result = { contents, ...change };
-      expect(`{${fieldsOf(result)}}`).toBe(toWire(result));
+      expect(respond(1, result)).toBe(toWire({ jsonrpc: '2.0', id: 1, result }));
     }),
     { seed: 1, numRuns: 2000 },
   );
 });
 
 test.each([0, -3, 'a"b', '\ud83d'])('the id %j comes back as it was sent', (id) => {
-  expect(JSON.parse(resultResponse(id, ''))).toEqual({ jsonrpc: '2.0', id, result: {} });
+  expect(JSON.parse(respond(id, {}))).toEqual({ jsonrpc: '2.0', id, result: {} });
 });

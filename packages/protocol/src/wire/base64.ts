@@ -5,6 +5,7 @@ interface NodeBuffer {
   from(buffer: ArrayBufferLike, offset: number, length: number): { toString(as: 'base64'): string };
 }
 
+/** Bytes as base64, on any runtime. */
 export function toBase64(bytes: Uint8Array): string {
   // `btoa` is all that every runtime has, but alone it doubles the cost of a binary read.
   const { Buffer } = globalThis as { Buffer?: NodeBuffer };
