@@ -55,7 +55,7 @@ export interface Paging extends DelegateServices {
 }
 
 /** One page of a list, while its sources fill it. */
-export class Page {
+class Page {
   readonly list: ListName;
   readonly request: McpRequest;
   items: unknown[] = [];
