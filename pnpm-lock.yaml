@@ -202,6 +202,9 @@ catalogs:
       specifier: ^4.6.7
       version: 4.6.7
 
+patchedDependencies:
+  hucre@1.0.0: 8dd725a83004ccc9b9bd7e4851fb227321c1d2c4e09b60644068017f4567b3b9
+
 importers:
 
   .:
@@ -370,19 +373,22 @@ importers:
       '@mdream/js':
         specifier: 1.7.2
         version: 1.7.2
+      '@xmldom/xmldom':
+        specifier: ^0.9.12
+        version: 0.9.12
       encoding-sniffer:
         specifier: ^1.0.2
         version: 1.0.2
-      hucre:
-        specifier: 1.0.0
-        version: 1.0.0
+      fflate:
+        specifier: ^0.8.4
+        version: 0.8.4
     devDependencies:
       '@mcp-resources/files':
         specifier: workspace:^
         version: link:../files
-      fflate:
-        specifier: ^0.8.4
-        version: 0.8.4
+      hucre:
+        specifier: 1.0.0
+        version: 1.0.0(patch_hash=8dd725a83004ccc9b9bd7e4851fb227321c1d2c4e09b60644068017f4567b3b9)
 
   packages/events:
     dependencies:
@@ -796,7 +802,7 @@ importers:
         version: 9.10.2
       hucre:
         specifier: 1.0.0
-        version: 1.0.0
+        version: 1.0.0(patch_hash=8dd725a83004ccc9b9bd7e4851fb227321c1d2c4e09b60644068017f4567b3b9)
       libsql:
         specifier: ^0.5.29
         version: 0.5.29
@@ -2627,6 +2633,10 @@ packages:
 
   '@vscode/ripgrep@1.18.0':
     resolution: {integrity: sha512-ns5lWe44tSfbTMbVUsyB+I1819PVSw4AdpgK0RNkzfWfwy6+3IUNSxwSrfTno1/oWaS/hERNz+XLWVyga2aJBQ==}
+
+  '@xmldom/xmldom@0.9.12':
+    resolution: {integrity: sha512-5AXjrcMClTryPe9LgZrygpB1lj7s0S9E0+W+AHaVKAVyHanafK86iPSvG5xHVSp/jC+VH1UXu0TAEmY279xH7A==}
+    engines: {node: '>=14.6'}
 
   abstract-logging@2.0.1:
     resolution: {integrity: sha512-2BjRTZxTPvheOvGbBslFSYOUkr+SjPtOnrLP33f+VIWLzezQpZcqVg7ja3L4dBXmzzgwT+a029jRx5PCi3JuiA==}
@@ -5683,6 +5693,8 @@ snapshots:
       '@vscode/ripgrep-win32-ia32': 1.18.0
       '@vscode/ripgrep-win32-x64': 1.18.0
 
+  '@xmldom/xmldom@0.9.12': {}
+
   abstract-logging@2.0.1: {}
 
   accepts@2.0.0:
@@ -6283,7 +6295,7 @@ snapshots:
       statuses: 2.0.2
       toidentifier: 1.0.1
 
-  hucre@1.0.0: {}
+  hucre@1.0.0(patch_hash=8dd725a83004ccc9b9bd7e4851fb227321c1d2c4e09b60644068017f4567b3b9): {}
 
   human-id@4.2.2: {}
 

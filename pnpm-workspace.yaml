@@ -13,3 +13,8 @@ catalog:
   fast-check: ^4.3.0
   ws: ^8.23.4
   zod: ^4.6.7
+
+# Adds `mapNumber`, since hucre gives no formats for XLS and XLSB, and mends cells that it skips or overwrites.
+# It only adds lines, by their numbers, so it must be made anew for another version.
+patchedDependencies:
+  hucre@1.0.0: patches/hucre@1.0.0.patch

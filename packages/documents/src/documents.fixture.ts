@@ -1,5 +1,5 @@
 // The least that each format needs, so that the tests carry no binary files.
-import { strToU8, zipSync } from 'fflate';
+import { zipSync } from 'fflate';
 
 const OOXML = 'http://schemas.openxmlformats.org';
 const RELATIONS = `${OOXML}/officeDocument/2006/relationships`;
@@ -48,8 +48,8 @@ export function pdf(
   return Buffer.from(`${file}${table}${trailer}\nstartxref\n${file.length}\n%%EOF\n`, 'latin1');
 }
 
-export function zip(files: Record<string, string>): Uint8Array {
-  const entries = Object.entries(files).map(([name, text]) => [name, strToU8(text)]);
+export function zip(files: Record<string, string | Uint8Array>): Uint8Array {
+  const entries = Object.entries(files).map(([name, text]) => [name, Buffer.from(text)]);
   return zipSync(Object.fromEntries(entries), { level: 1 });
 }
 
@@ -57,7 +57,7 @@ const escaped = (text: string) => text.replaceAll('&', '&amp;').replaceAll('<', 
 const each = <T>(items: readonly T[], write: (item: T, at: number) => string) =>
   items.map(write).join('');
 
-function relations(type: string, targets: readonly string[]): string {
+export function relations(type: string, targets: readonly string[]): string {
   const write = (target: string, at: number) =>
     `<Relationship Id="r${at}" Type="${RELATIONS}/${type}" Target="${target}"/>`;
   return `<Relationships xmlns="${OOXML}/package/2006/relationships">${each(targets, write)}</Relationships>`;
@@ -90,6 +90,18 @@ export function docx(blocks: readonly (string | string[][])[]): Uint8Array {
   });
 }
 
+/** Each part is what its root element holds. The body is the part `document`. */
+export function docxOf(parts: Record<string, string>): Uint8Array {
+  const files = Object.entries(parts).map(([name, xml]) => {
+    const root = { header: 'hdr', footer: 'ftr' }[name.slice(0, 6)] ?? name;
+    return [
+      `word/${name}.xml`,
+      `<w:${root} xmlns:w="${OOXML}/wordprocessingml/2006/main">${xml}</w:${root}>`,
+    ];
+  });
+  return office('word/document.xml', 'wordprocessingml.document', Object.fromEntries(files));
+}
+
 export function pptx(slides: readonly (readonly [title: string, text: string])[]): Uint8Array {
   const names = `xmlns:p="${OOXML}/presentationml/2006/main" xmlns:a="${OOXML}/drawingml/2006/main" xmlns:r="${RELATIONS}"`;
   const shape = (text: string, at: number) =>
@@ -106,15 +118,15 @@ export function pptx(slides: readonly (readonly [title: string, text: string])[]
   });
 }
 
-/** A number may come with its format. */
-type Cell = string | number | readonly [value: number, format: string];
+/** A number may come with its format: a code, or the id of one that is built in. */
+type Cell = string | number | readonly [value: number, format: string | number];
 
 /** A sheet is its rows, or `'chart'` for one that is only a chart. A row that starts with `hidden` is. */
 export function xlsx(
   sheets: Record<string, readonly (readonly Cell[])[] | 'chart'>,
   { is1904 = false } = {},
 ): Uint8Array {
-  const formats: string[] = [];
+  const formats: (string | number)[] = [];
   const names = `xmlns="${OOXML}/spreadsheetml/2006/main" xmlns:r="${RELATIONS}"`;
   const cell = (value: Cell) => {
     if (typeof value === 'string') return `t="inlineStr"><is><t>${escaped(value)}</t></is>`;
@@ -137,24 +149,26 @@ export function xlsx(
   return office('xl/workbook.xml', 'spreadsheetml.sheet', {
     'xl/workbook.xml': `<workbook ${names}><workbookPr date1904="${Number(is1904)}"/><sheets>${each(Object.keys(sheets), (name, at) => `<sheet name="${name}" sheetId="${at + 1}" r:id="r${at}"/>`)}</sheets></workbook>`,
     'xl/_rels/workbook.xml.rels': `<Relationships xmlns="${OOXML}/package/2006/relationships">${links.join('')}<Relationship Id="s" Type="${RELATIONS}/styles" Target="styles.xml"/></Relationships>`,
-    'xl/styles.xml': `<styleSheet ${names}><numFmts>${each(formats, (code, at) => `<numFmt numFmtId="${164 + at}" formatCode='${code}'/>`)}</numFmts><cellXfs><xf numFmtId="0"/>${each(formats, (_, at) => `<xf numFmtId="${164 + at}"/>`)}</cellXfs></styleSheet>`,
+    'xl/styles.xml': `<styleSheet ${names}><numFmts>${each(formats, (code, at) => `<numFmt numFmtId="${164 + at}" formatCode='${code}'/>`)}</numFmts><cellXfs><xf numFmtId="0"/>${each(formats, (code, at) => `<xf numFmtId="${typeof code === 'number' ? code : 164 + at}"/>`)}</cellXfs></styleSheet>`,
     ...Object.fromEntries(parts),
   });
 }
 
-const PERCENT_STYLE =
-  '<office:automatic-styles><number:percentage-style style:name="N"><number:number/></number:percentage-style><style:style style:name="percent" style:family="table-cell" style:data-style-name="N"/></office:automatic-styles>';
-
-export function openDocument(type: 'text' | 'spreadsheet', body: string, isLocked = false) {
+export function openDocument(
+  type: 'text' | 'spreadsheet',
+  body: string,
+  { isLocked = false, header = '' } = {},
+) {
   const names = each(
     ['office', 'text', 'table', 'style', 'number'],
     (name) => ` xmlns:${name}="${ODF}:${name}:1.0"`,
-  );
+  ).concat(' xmlns:dc="http://purl.org/dc/elements/1.1/"');
   const lock = isLocked ? '<manifest:encryption-data/>' : '';
   return zip({
     mimetype: `application/vnd.oasis.opendocument.${type}`,
     'META-INF/manifest.xml': `<manifest:manifest xmlns:manifest="${ODF}:manifest:1.0"><manifest:file-entry manifest:full-path="content.xml">${lock}</manifest:file-entry></manifest:manifest>`,
-    'content.xml': `<office:document-content${names}>${PERCENT_STYLE}<office:body><office:${type}>${body}</office:${type}></office:body></office:document-content>`,
+    'styles.xml': `<office:document-styles${names}><office:master-styles><style:master-page><style:header>${header}</style:header></style:master-page></office:master-styles></office:document-styles>`,
+    'content.xml': `<office:document-content${names}><office:body><office:${type}>${body}</office:${type}></office:body></office:document-content>`,
   });
 }
 

@@ -2,7 +2,18 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { writeXlsx } from 'hucre';
 import { describe, expect, it } from 'vitest';
-import { docx, epub, openDocument, pdf, pptx, SCAN, xlsx, zip } from './documents.fixture.ts';
+import { BIFF, doc, xls, xlsb } from './binary.fixture.ts';
+import {
+  docx,
+  docxOf,
+  epub,
+  openDocument,
+  pdf,
+  pptx,
+  SCAN,
+  xlsx,
+  zip,
+} from './documents.fixture.ts';
 import { documents } from './index.ts';
 import { source } from './source.fixture.ts';
 
@@ -36,6 +47,15 @@ describe('a PDF', () => {
 });
 
 describe('a workbook', () => {
+  const inEachKind = (value, format, is1904) =>
+    Promise.all(
+      [
+        textOf('a.xlsx', xlsx({ One: [[[value, format]]] }, { is1904 })),
+        textOf('a.xls', xls(value, format, { is1904 })),
+        textOf('a.xlsb', xlsb(value, format, { is1904 })),
+      ].map(async (text) => (await text).split('\n')[1]),
+    );
+
   it('is a table for each sheet, with dates, durations and filtered rows', async () => {
     const rows = [
       ['Item', 'Sum'],
@@ -59,19 +79,51 @@ describe('a workbook', () => {
     [2134, '00000', '02134'],
     [1234.56, '[$₪-40D] #,##0.00', '1234.56'],
     [0.5625, 'h:mm AM/PM', '13:30:00'],
+    [45000.5, '[$S/.-280A] #,##0.00', '45000.5'],
+    [5, '0 "days"', '5'],
+    [5, 'Standard', '5'],
+    [3e6, 'yyyy-mm-dd', '3000000'],
+    [90.25 / 86_400, 'mm:ss.00', '00:01:30.25'],
+    [60.5, '[h]:mm:ss', '1452:00:00'],
     [2000 / 24, '[h]:mm', '2000:00:00'],
     [-1 / 24, '[h]:mm', '-01:00:00'],
   ])('gives %s in the format %s as %s, from either first year', async (value, format, shown) => {
-    for (const is1904 of [false, true]) {
-      const text = await textOf('a.xlsx', xlsx({ One: [[[value, format]]] }, { is1904 }));
-      expect(text.split('\n')[1]).toBe(`| ${shown} |`);
-    }
+    for (const is1904 of [false, true])
+      expect(await inEachKind(value, format, is1904)).toEqual(Array(3).fill(`| ${shown} |`));
+  });
+
+  it.each([
+    [46096.5, 'yyyy-mm-ddThh:mm', false, '2026-03-15 12:00:00'],
+    [44634, 'd mmm', true, '2026-03-15'],
+    [15, 'd mmm', false, '1900-01-15'],
+    [46096, 14, false, '2026-03-15'],
+    [46096, 31, false, '2026-03-15'],
+    [0.15, 9, false, '15%'],
+    [100, 46, false, '2400:00:00'],
+  ])('gives %s in the format %s, from 1904: %s, as %s', async (value, format, is1904, shown) => {
+    expect(await inEachKind(value, format, is1904)).toEqual(Array(3).fill(`| ${shown} |`));
+  });
+
+  it("gives the text of a shared formula in XLS, and not a chart's copy of its data", async () => {
+    const records = [...BIFF.sharedFormula(1, 'Paid'), ...BIFF.chart(99)];
+    expect(await textOf('a.xls', xls(7, 0, { records }))).toContain('| 7 | Paid |');
+  });
+
+  it('gives the grouped and repeating rows of OpenDocument', async () => {
+    const row = (text) =>
+      `<table:table-row><table:table-cell><text:p>${text}</text:p></table:table-cell></table:table-row>`;
+    const rows = `<table:table-header-rows>${row('a')}</table:table-header-rows><table:table-row-group>${row('b')}</table:table-row-group>${row('c')}`;
+    const bytes = openDocument(
+      'spreadsheet',
+      `<table:table table:name="One">${rows}</table:table>`,
+    );
+    expect(await textOf('a.ods', bytes)).toContain('| a |\n| --- |\n| b |\n| c |');
   });
 
   it('gives the times and percentages of OpenDocument', async () => {
     const cells = [
       'office:value-type="time" office:time-value="PT09H30M00S"',
-      'office:value-type="percentage" office:value="0.15" table:style-name="percent"',
+      'office:value-type="percentage" office:value="0.15"',
       'office:value-type="date" office:date-value="1850-03-04"',
     ].map((cell) => `<table:table-cell ${cell}/>`);
     const table = `<table:table table:name="One"><table:table-row>${cells.join('')}</table:table-row></table:table>`;
@@ -89,6 +141,55 @@ describe('a workbook', () => {
   it('may have a chart on a sheet of its own', async () => {
     const text = await textOf('a.xlsx', xlsx({ One: [['x']], Plot: 'chart', Two: [['y']] }));
     expect(text).toMatch(/<!-- sheet One -->\n.*\| x \|.*<!-- sheet Two -->\n.*\| y \|/s);
+  });
+});
+
+describe('a Word document', () => {
+  const p = (run) => `<w:p><w:r>${run}</w:r></w:p>`;
+  const body = (run) => `<w:body>${p(run)}</w:body>`;
+  const hyphenated = (start, end) => `<w:t>${start}</w:t><w:noBreakHyphen/><w:t>${end}</w:t>`;
+  const header = p(
+    `${hyphenated('HD', 7)}<w:tab/><w:t>R&amp;D</w:t><w:instrText>PAGE</w:instrText>`,
+  );
+  const files = {
+    docx: docxOf({
+      document: body(`${hyphenated('SF', 1008)}<w:t xml:space="preserve"> is open</w:t>`),
+      header1: header,
+      header2: header,
+      footer1: p('<w:t>Draft</w:t>'),
+      comments: `<w:comment w:author="Ines">${p('<w:delText>No</w:delText><w:t>Ask legal</w:t>')}</w:comment>`,
+    }),
+    odt: openDocument(
+      'text',
+      '<text:p>SF\u20111008 is <office:annotation><dc:creator>Ines</dc:creator><dc:date>2026-01-02</dc:date><text:p>Ask legal</text:p></office:annotation>open</text:p>',
+      { header: '<text:p>HD\u20117<text:tab/>R&amp;D</text:p><text:p>Draft</text:p>' },
+    ),
+    rtf: String.raw`{\rtf1 {\header HD\_7 R&D\par Draft\par}SF\_1008 is {\*\annotation Ines: Ask legal}open\par}`,
+    doc: doc([
+      'SF\x1e1008 is \x05open\r',
+      '',
+      'HD\x1e7\tR&D\r\rDraft\r',
+      '',
+      '\x05Ines: Ask legal\r',
+    ]),
+  };
+
+  it.each(Object.keys(files))('gives headers, footers, comments and hyphens: %s', async (kind) => {
+    expect(await convert(`a.${kind}`, files[kind])).toEqual({
+      text: 'SF-1008 is open\n\n# Headers and footers\n\n- HD-7 R&D\n- Draft\n\n# Comments\n\n- Ines: Ask legal',
+    });
+  });
+
+  it('shows where a symbol stands, and keeps a word that has its reading above it', async () => {
+    const ruby =
+      '<w:ruby><w:rt><w:r><w:t>とう</w:t></w:r></w:rt><w:rubyBase><w:r><w:t>東</w:t></w:r></w:rubyBase></w:ruby>';
+    const document = body(`<w:t>5</w:t><w:sym w:font="Symbol" w:char="F06D"/><w:t>g</w:t>${ruby}`);
+    expect(await textOf('a.docx', docxOf({ document }))).toBe('5[symbol]g東');
+  });
+
+  it('gives its body if a header is damaged, and says so', async () => {
+    const bytes = docxOf({ document: body('<w:t>Terms</w:t>'), header1: '<w:p><' });
+    expect(await textOf('a.docx', bytes)).toMatch(/^Terms\n\n\[The file is damaged/);
   });
 });
 
@@ -218,7 +319,7 @@ it.each([
   ['scan.pdf', pdf([SCAN, SCAN]), /is a scan/],
   ['blank.pdf', pdf(['']), /pages have no text/],
   ['locked.pdf', pdf(['Secret'], { isLocked: true }), /locked with a password/],
-  ['locked.odt', openDocument('text', '', true), /locked with a password/],
+  ['locked.odt', openDocument('text', '', { isLocked: true }), /locked with a password/],
   ['torn.pdf', pdf(['Text']).subarray(0, 60), /is broken/],
   ['torn.docx', docx(['Text']).subarray(0, 200), /is broken/],
   ['torn.xlsx', xlsx({ One: [[1]] }).subarray(0, 200), /is broken/],

@@ -29,6 +29,9 @@ const LAYERS: Record<string, readonly string[]> = {
   'sdk-bridge': ['protocol', 'uri-template', 'server'],
 };
 
+/** We patch it, so its user builds it in. */
+const PATCHED = 'hucre';
+
 /** The entries that must run in a browser, and on Bun, Deno and workerd. */
 const PORTABLE =
   /^@mcp-resources\/((protocol|uri-template|schema|model-tools|server|opentelemetry)(\/.*)?|transport-http(\/jwt)?)$/;
@@ -79,7 +82,8 @@ function importFault({ specifier: importer, owner }: Entry, specifier: string): 
     if (!below?.includes(name.slice(SCOPE.length))) return 'which is not below it';
     if (!ENTRIES.some((entry) => entry.specifier === specifier)) return 'which is no entry point';
   }
-  const { dependencies, peerDependencies } = owner.manifest;
+  const { dependencies, devDependencies, peerDependencies } = owner.manifest;
+  if (name === PATCHED && devDependencies?.[name]) return undefined;
   const isDeclared = dependencies?.[name] ?? peerDependencies?.[name];
   return isDeclared ? undefined : 'which is not among its dependencies';
 }
