@@ -55,7 +55,6 @@ export function accessSuite(db: Db) {
       ['gets it from a function', 'view v as select first_email()'],
       ['takes the whole table', "view v as select table_to_xml('users', true, false, '')"],
       ['runs SQL from a string', "view v as select query_to_xml('table users', true, false, '')"],
-      ['reads its samples', 'view v as select most_common_vals::text from pg_stats'],
       ['gets it from an operator', 'view v as select id::text @# name from users'],
       ['gets it from an aggregate', 'view v as select emails(name) from users'],
     ])('takes with it a view that %s, and says so', async (_, view) => {
@@ -92,6 +91,35 @@ export function accessSuite(db: Db) {
         'calling: id int, one int',
         'users: id int, tokens integer[], secret_since date',
       ]);
+    });
+
+    test.each([
+      'view v as select histogram_bounds::text from pg_stats',
+      'materialized view v as select histogram_bounds::text from pg_stats',
+      'view sales.inside as select attname from pg_stats; create view v as table sales.inside',
+      'view v as select stavalues1::text from pg_statistic',
+      'view v as select most_common_vals from pg_stats_ext',
+      'view v as select histogram_bounds::text from pg_stats_ext_exprs',
+      'view v as select (select count(*) from pg_statistic_ext_data where stxdmcv is null)',
+      'view v as select query from pg_stat_activity',
+      'view v as select query from pg_stat_get_activity(null)',
+      'view v as select pg_stat_get_backend_activity(1)',
+      'view v as select rolpassword as word from pg_authid',
+      'view v as select option_value from information_schema.user_mapping_options',
+    ])('is not served from where the system keeps copies: %s', async (view) => {
+      await db.run(`create schema sales; create table users (id int, password text);
+        insert into users values (1, 'hunter1'), (2, 'hunter2'); analyze users; create ${view};
+        create view sizes as select relpages, rolname from pg_class join pg_roles r on r.oid = relowner`);
+      const { read, failure, reported } = await serve(db);
+      expect((await read('')).map(({ name }) => name)).toEqual(['sizes', 'users']);
+      expect((await failure('/v/rows')).message).toContain('not found');
+      expect(reported[0]).toMatch(/public\.v is left out.*trustViews/);
+    });
+
+    test("is not served from the system's own views, unless they are trusted", async () => {
+      const tables = ['pg_stats', 'pg_statistic', 'pg_stat_activity', 'pg_stat_user_tables'];
+      const { read } = await serve(db, { tables, trustViews: ['pg_stat_activity'] });
+      expect((await read('')).map(({ name }) => name)).toEqual(tables.slice(2));
     });
 
     test('takes with it a column that holds rows of its table or type', async () => {

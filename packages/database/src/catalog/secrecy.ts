@@ -119,6 +119,11 @@ export class Secrecy {
       }),
       ...[this.#leakOf(graph, table, known) ?? []].flat(),
     ]);
+    if (view.copiesFrom)
+      leaks.push({
+        cause: 'option',
+        how: `shows ${view.copiesFrom}, which can hold hidden values`,
+      });
     if (view.unknownRead && this.#hidden.length > 0)
       leaks.push({ cause: 'option', how: `${view.unknownRead}, which could read a hidden column` });
     const leak = leaks.find(({ cause }) => cause === 'option') ?? leaks[0];

@@ -60,6 +60,8 @@ export interface RawTable<C extends Column = Column> extends Relation<C> {
   readonly reads: readonly { readonly table: string; readonly columns: readonly string[] }[];
   /** How a view may read more than that, such as `calls public.peek()`. */
   readonly unknownRead: string | null;
+  /** What it is or reads that holds values from any table, such as the samples in `pg_stats`. */
+  readonly copiesFrom?: string | null;
 }
 
 /** All that a caller may know of a table. What is hidden from them never gets in here. */

@@ -10,6 +10,12 @@ export const partitionsOf = (root: string) => `(
     where (select relkind from pg_class where oid = down.oid) = 'p')
   table down)`;
 
+const IS_VIEW = `c.relkind in ('v', 'm')`;
+
+/** For `from`: a view's stored query as the text `tree`, which is unpacked only once. */
+const STORED_QUERY = `(
+  select ev_action::text || '' as tree from pg_rewrite where ev_class = c.oid and ev_type = '1' offset 0) r`;
+
 /** What the stored query of the view `oid` depends on. */
 const dependenciesOf = (oid: string) => `pg_rewrite r
   join pg_depend d on d.classid = 'pg_rewrite'::regclass and d.objid = r.oid
@@ -38,17 +44,36 @@ const UNKNOWN_CALL = `(
     where prosecdef or (provolatile <> 'i' or prokind = 'a') and not exists (
       select from pg_depend where classid = 'pg_proc'::regclass and objid = f.oid and deptype = 'e')
     union all
-    select f.pronamespace, f.proname from pg_proc f,
-      (select ev_action::text || '' as tree from pg_rewrite where ev_class = c.oid and ev_type = '1' offset 0) r
+    select f.pronamespace, f.proname from pg_proc f, ${STORED_QUERY}
     where proname = any(${RUN_SQL}) and strpos(tree, ':funcid ' || f.oid || ' ') > 0) called)`;
+
+/**
+ * The relations and functions, of Postgres and of common extensions, that give values from other
+ * tables: samples, the text of statements, raw storage and stored passwords.
+ */
+const COPIES = `'{pg_statistic, pg_statistic_ext_data, pg_stats, pg_stats_ext, pg_stats_ext_exprs,
+  pg_stat_activity, pg_stat_get_activity, pg_stat_get_backend_activity, pg_stat_statements,
+  pg_stat_monitor, pg_qualstats, pg_store_plans, pg_prepared_statements, pg_prepared_statement,
+  pg_cursors, pg_cursor, pg_largeobject, get_raw_page, pg_read_file, pg_read_binary_file,
+  pg_logical_slot_peek_changes, pg_logical_slot_peek_binary_changes, pg_authid, pg_subscription,
+  pg_user_mapping, pg_user_mappings, user_mapping_options}'::name[]`;
+
+/** How each of those stands in a stored query. pg_depend knows of no built-in table or function. */
+const COPY_MARKS = `
+  select relname as name, ':relid ' || oid || ' ' as mark from pg_class where relname = any(${COPIES})
+  union all
+  select proname, ':funcid ' || oid || ' ' from pg_proc where proname = any(${COPIES})`;
+
+/** The system's own views go by name, since `pg_roles` reads `pg_authid`, but not its passwords. */
+const COPIES_FROM = `case when c.relname = any(${COPIES}) or c.relkind = 't' then c.relname
+  when ${IS_VIEW} and is_own then (
+    select name from copy_marks, ${STORED_QUERY} where strpos(tree, mark) > 0 order by name limit 1) end`;
 
 /** Without a permissive policy for it, row-level security shows a role nothing. */
 const HAS_POLICY = `exists (
   select from pg_policy, unnest(polroles) role
   where polrelid = c.oid and polpermissive and polcmd in ('r', '*')
     and case role when 0 then true else pg_has_role(role, 'usage') end)`;
-
-const IS_VIEW = `c.relkind in ('v', 'm')`;
 
 /** Changes with a table's name, columns, keys or parents, and with what the current role may read of it. */
 const PLAIN_FINGERPRINT = `concat(c.oid, c.xmin, pg_table_is_visible(c.oid), c.relnamespace::regnamespace,
@@ -102,7 +127,8 @@ const rowTypesOf = (oid: string) => `
  * Partitions, the system's tables and those of extensions are chosen only by name.
  */
 export const RELATIONS = `
-with recursive candidates as materialized (
+with recursive copy_marks as materialized (${COPY_MARKS}),
+candidates as materialized (
   select c.oid, is_own, chosen_by,
     ($2 or has_schema_privilege(n.oid, 'usage') and has_any_column_privilege(c.oid, 'select'))
     and case when $1::jsonb is null then is_ordinary and n.nspname = any(current_schemas(false))
@@ -155,8 +181,8 @@ select json_build_object(
     select json_build_array(refobjid::text, array_agg(refobjsubid)) from ${dependenciesOf('c.oid')}
     where refclassid = 'pg_class'::regclass and refobjid <> c.oid group by refobjid order by refobjid) else '{}' end,
   'readsWholeRows', case when ${IS_VIEW} then ${READS_WHOLE_ROWS} else false end,
-  'unknownRead', case when n.nspname = 'pg_catalog' and c.relname ~ '^pg_stats' then 'reads the samples in ' || c.relname
-    when ${IS_VIEW} then ${UNKNOWN_CALL} end
+  'unknownRead', case when ${IS_VIEW} then ${UNKNOWN_CALL} end,
+  'copiesFrom', ${COPIES_FROM}
 )::text
 from wanted left join candidates using (oid)
 join pg_class c on c.oid = wanted.oid

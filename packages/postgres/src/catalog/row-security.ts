@@ -55,7 +55,8 @@ export function confine(
 }
 
 /** Why row-level security does not bind the role in this relation itself, and how to mend that. */
-function flawOf({ kind, security, isInvoker, unknownRead }: Relation, { role }: Actor) {
+function flawOf({ kind, security, isInvoker, unknownRead, copiesFrom }: Relation, { role }: Actor) {
+  if (copiesFrom) return `reads ${copiesFrom}, which can hold any table's values`;
   if (kind === 'view' && !isInvoker)
     return "reads with its owner's rights. Mend that with: alter view … set (security_invoker)";
   if (kind === 'view') return unknownRead && `${unknownRead}, which could read any table`;
