@@ -43,6 +43,38 @@ test('a column before an alias in single quotes is not taken for a cast', async 
   expect((await query("select text 'Body' from t")).error).toContain('alias in double quotes');
 });
 
+const MIXED = `create table i (id integer, x); insert into i values (1, 'i1'), (2, 'i2'), ('a', 'i3');
+  create table t (y, id text collate nocase); insert into t values ('t1', '1'), ('t2', '3'), ('t3', 'A')`;
+
+test('using compares and merges as in SQLite, whatever the joins and affinities', async () => {
+  await db.run(MIXED);
+  const { query } = await serve(db, { query: true });
+  const tables = ['i', 't', '(select id + 0 as id from t)'];
+  const steps = (alias: string) =>
+    ['left', 'right', 'full'].flatMap((kind) =>
+      tables.map((table) => `${kind} join ${table} ${alias} using (id)`),
+    );
+  const sorted = (rows) => rows.map((row) => JSON.stringify(row)).sort();
+  for (const first of tables)
+    for (const second of steps('b'))
+      for (const third of steps('c')) {
+        const sql = `select id, id = '1', a.id, b.id, c.* from ${first} a ${second} ${third}`;
+        expect(sorted((await query(sql)).rows), sql).toEqual(sorted(await db.direct(sql)));
+      }
+});
+
+test.each([
+  ['select i.* from i right join t using (id)', 'Name its columns'],
+  ['select t.* from i natural join t full join i c using (id)', 'Name its columns'],
+  ['select * from i a join (i b natural join t) on 1', 'Join with on'],
+  ['select * from i a join (t join (select 1 n) on 1) using (id)', 'Join with on'],
+  ['select j.* from (i join t on 1) j', 'Write a subquery'],
+])('%s, for which SQLite has rules of its own, is refused', async (sql, advice) => {
+  await db.run(MIXED);
+  const { query } = await serve(db, { query: true });
+  expect((await query(sql)).error).toContain(advice);
+});
+
 test('a long expression gets a short name', async () => {
   await db.run('create table t (id)');
   const { query } = await serve(db, { query: true });

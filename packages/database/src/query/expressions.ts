@@ -26,7 +26,13 @@ export function columnsOf({ fields }: ColumnRef, scope: Scope): readonly Column[
   const parts = nameParts(fields);
   const name = parts.pop();
   const qualifier = parts as string[];
-  return name === undefined ? scope.source(qualifier).columns : [scope.column(qualifier, name)];
+  if (name !== undefined) return [scope.column(qualifier, name)];
+  const { columns, hasMergedStar } = scope.source(qualifier);
+  if (!hasMergedStar) return columns;
+  throw notOffered(
+    `${qualifier.join('.')}.* beside using or natural in a right or full join`,
+    'Name its columns, select a bare *, or join with on.',
+  );
 }
 
 export function number({ ival, fval }: A_Const, { statement }: Scope): string {

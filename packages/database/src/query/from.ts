@@ -5,11 +5,11 @@ import { renamed, selectList, type Written } from './columns.ts';
 import { operator } from './expressions.ts';
 import { bracketed, type Item, qualified, single, wholeRow } from './from-item.ts';
 import { notOffered } from './refusals.ts';
-import type { Namespace, Scope } from './scope.ts';
-import { demandSameJoinOrder } from './sqlite-binding.ts';
+import type { Namespace, Scope, Source } from './scope.ts';
+import { demandPlainBrackets, demandSameJoinOrder, hasRightJoin } from './sqlite-binding.ts';
 import { tooComplex } from './statement.ts';
 import { tableFunction } from './table-function.ts';
-import { nameParts } from './tree.ts';
+import { joinOf, nameParts } from './tree.ts';
 
 const JOINS: Record<string, string> = {
   JOIN_INNER: 'join',
@@ -141,10 +141,21 @@ function withoutStatistics(view: string, columns: readonly { name: string }[]): 
   return `(${all} union all ${all} where false)`;
 }
 
-function join(node: JoinExpr, before: Namespace, scope: Scope): Item {
+/**
+ * With a right or full join anywhere in its list of tables, SQLite `coalesces`: `using` compares with
+ * the coalesce of all the columns that were merged before, which has no affinity and no collation.
+ */
+function join(
+  node: JoinExpr,
+  before: Namespace,
+  scope: Scope,
+  coalesces = scope.statement.isSqlite && hasRightJoin(node),
+): Item {
   const { statement } = scope;
   const { jointype = '', isNatural, usingClause, quals, alias } = node;
-  const left = item(node.larg, before, scope);
+  if (statement.isSqlite) demandPlainBrackets(node);
+  const earlier = joinOf(node.larg);
+  const left = earlier ? join(earlier, before, scope, coalesces) : item(node.larg, before, scope);
   const right = item(node.rarg, both(before, left), scope);
   const joined = both(left, right);
 
@@ -155,8 +166,12 @@ function join(node: JoinExpr, before: Namespace, scope: Scope): Item {
   const pairs = shared.map((name = '') => {
     const [one, other] = [left, right].map(({ columns }) => scope.only(columns, name));
     if (!one || !other) throw invalid(`using needs a column ${name} on both sides of the join.`);
-    statement.use(one, other);
-    return { one, other };
+    const all = coalesces
+      ? left.sources.flatMap(({ columns }) => scope.only(columns, name) ?? [])
+      : [one];
+    statement.use(...all, other);
+    const compared = all.length > 1 ? `coalesce(${all.map(({ sql }) => sql)})` : one.sql;
+    return { one, other, test: `${compared} ${operator('=', scope)} ${other.sql}` };
   });
   const merged = pairs.map(({ one, other }) => {
     const [kept, spare] = jointype === 'JOIN_RIGHT' ? [other, one] : [one, other];
@@ -176,13 +191,17 @@ function join(node: JoinExpr, before: Namespace, scope: Scope): Item {
       )
     : [...merged, ...joined.columns.filter((column) => !paired.has(column))];
 
-  const tests = pairs.map(({ one, other }) => `${one.sql} ${operator('=', scope)} ${other.sql}`);
+  const tests = pairs.map(({ test }) => test);
   // To SQLite, a comma is a join like any other.
   const seen = statement.isSqlite ? both(before, joined) : joined;
   const on = quals ? scope.inner(seen).expression(quals) : tests.join(' and ') || 'null is null';
-  const isNested = node.rarg && 'JoinExpr' in node.rarg;
+  const isNested = joinOf(node.rarg);
   const write = () =>
     `${left.write()} ${JOINS[jointype]} ${isNested ? `(${right.write()})` : right.write()} on ${on}`;
-  if (!alias) return { sources: joined.sources, columns, write };
+  const isMerged = ({ columns }: Source) => shared.some((name = '') => scope.only(columns, name));
+  const marked = left.sources.map((source) =>
+    coalesces && isMerged(source) ? { ...source, hasMergedStar: true } : source,
+  );
+  if (!alias) return { sources: [...marked, ...right.sources], columns, write };
   return single({ name: alias.aliasname, columns: renamed(columns, alias.colnames) }, write);
 }

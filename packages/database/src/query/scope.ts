@@ -13,6 +13,8 @@ export interface Source {
   readonly columns: readonly Column[];
   /** Writes its whole row, with the visible columns alone. */
   readonly row?: () => string;
+  /** Before a right or full join, SQLite's `t.*` can give another table's value for a column of `using`. */
+  readonly hasMergedStar?: boolean;
 }
 
 /** What a part of `from` offers: `columns` are those of a star, and of a name with no table. */

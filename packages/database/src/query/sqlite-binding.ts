@@ -1,8 +1,9 @@
-import type { Node } from 'libpg-query';
+import type { JoinExpr, Node } from 'libpg-query';
 import { invalid } from '../errors.ts';
+import { notOffered } from './refusals.ts';
 import { PRECEDENCE } from './sqlite-lists.ts';
 import type { Text } from './text.ts';
-import { builtInName } from './tree.ts';
+import { builtInName, joinOf } from './tree.ts';
 
 // The text is parsed by PostgreSQL's grammar. Where SQLite's would group it differently, it is refused.
 
@@ -68,4 +69,27 @@ export function demandSameJoinOrder(node: Node | undefined): void {
       'Write cross join for the comma before this join: SQLite and standard SQL group them differently.',
     );
   demandSameJoinOrder(larg);
+}
+
+/** Whether a right or full join is this one, or stands before it. */
+export function hasRightJoin(join: JoinExpr | undefined): boolean {
+  if (!join) return false;
+  return /RIGHT|FULL/.test(join.jointype ?? '') || hasRightJoin(joinOf(join.larg));
+}
+
+function mergesColumns(join: JoinExpr | undefined): boolean {
+  if (!join) return false;
+  return Boolean(join.isNatural || join.usingClause) || mergesColumns(joinOf(join.larg));
+}
+
+/** SQLite makes a subquery of a join in brackets, and has its own rules for which columns that gives. */
+export function demandPlainBrackets({ alias, rarg, isNatural, usingClause }: JoinExpr): void {
+  if (alias)
+    throw notOffered('An alias for a join', 'Write a subquery: (select … from …) as name.');
+  const inner = joinOf(rarg);
+  if (inner && (isNatural || usingClause || mergesColumns(inner)))
+    throw notOffered(
+      'using or natural with a join in brackets',
+      'Join with on, or write a subquery.',
+    );
 }

@@ -1,4 +1,4 @@
-import type { Node } from 'libpg-query';
+import type { JoinExpr, Node } from 'libpg-query';
 
 type KindOf<Union> = Union extends unknown ? keyof Union : never;
 
@@ -25,4 +25,8 @@ export function items(node: Node | undefined): Node[] {
 export function integerOf(node: Node | undefined): number | undefined {
   const integer = node && 'A_Const' in node ? node.A_Const.ival : undefined;
   return integer && (integer.ival ?? 0);
+}
+
+export function joinOf(node: Node | undefined): JoinExpr | undefined {
+  return node && 'JoinExpr' in node ? node.JoinExpr : undefined;
 }
