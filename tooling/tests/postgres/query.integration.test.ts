@@ -21,15 +21,33 @@ async function open(sql: string, options = {}, serverOptions = {}) {
   return { source, ...(await serve({ source }, { query: true, ...options }, serverOptions)) };
 }
 
-test.each(['a join b', 'b join a', 'a left join b', 'b right join a', 'a full join b'])(
-  'using gives an integer and a numeric the wider type, in %s',
-  async (from) => {
-    const { query } = await open('create table a as select 3 n; create table b as select 3.0 n');
-    expect(JSON.stringify(await query(`select n / 2 as half from ${from} using (n)`))).toContain(
-      '1.5',
-    );
-  },
-);
+test.each([
+  'a join b',
+  'b join a',
+  'a left join b',
+  'b right join a',
+  'a full join b',
+  'a join (select 3.0 as n) c',
+  '(select count(*) + 2 as n from a) c left join b',
+  'a join (select n from a union select n from b) c',
+])('using gives an integer and a numeric the wider type, in %s', async (from) => {
+  const { query } = await open('create table a as select 3 n; create table b as select 3.0 n');
+  expect(JSON.stringify(await query(`select n / 2 as half from ${from} using (n)`))).toContain(
+    '1.5',
+  );
+});
+
+test('using gives a date and a timestamp the wider type, and keeps a key that groups', async () => {
+  const { query } = await open(`create table a (day date, code varchar(9) primary key, n int);
+    create table b (day timestamp, code text);
+    insert into a values ('2024-01-02', 'x', 1); insert into b values ('2024-01-02', 'x')`);
+  expect((await query('select day from a join b using (day)')).rows).toEqual([
+    ['2024-01-02T00:00:00'],
+  ]);
+  expect((await query('select n from a left join b using (code) group by code')).rows).toEqual([
+    [1],
+  ]);
+});
 
 const USERS = `create table users (id int primary key, name text, password text);
   insert into users values (1, 'Ann', 'hunter2')`;

@@ -14,14 +14,19 @@ export interface Column {
   readonly weight: number;
   /** For a table's column: the table's id, a space, and its own name. */
   readonly origin?: string;
-  /** For a table's column: whether its type is one of whole numbers. */
-  readonly isInteger?: boolean | undefined;
+  /** For a table's column: its type, with one name for those that compute alike. */
+  readonly family?: string | undefined;
 }
 
 /** A query as it is written. The `sql` of each column is the name that the query gives it. */
 export interface Written {
   readonly sql: string;
   readonly columns: readonly Column[];
+}
+
+/** The family of a column that takes its values from both, if that is known. */
+export function commonFamily(one: Column, other: Column | undefined): string | undefined {
+  return one.family === other?.family ? one.family : undefined;
 }
 
 /** `wanted`, or a name like it that is not yet taken. It is then taken. */

@@ -1,7 +1,7 @@
 import type { JoinExpr, Node, RangeSubselect, RangeVar } from 'libpg-query';
 import { invalid } from '../errors.ts';
 import { identifier } from '../names.ts';
-import { renamed, selectList, type Written } from './columns.ts';
+import { commonFamily, renamed, selectList, type Written } from './columns.ts';
 import { operator } from './expressions.ts';
 import { bracketed, type Item, qualified, single, wholeRow } from './from-item.ts';
 import { notOffered } from './refusals.ts';
@@ -118,10 +118,13 @@ function table({ schemaname, relname = '', inh }: RangeVar, { statement }: Scope
   const isFenced = kind === 'view' || kind === 'foreign table';
   return {
     sql: kind === 'view' && !statement.isSqlite ? withoutStatistics(sql, columns) : sql,
-    columns: columns.map(({ name, kind }) => ({
+    columns: columns.map(({ name, kind, type }) => ({
       name,
       sql: identifier(name),
-      isInteger: kind === 'integer',
+      family:
+        kind === 'integer'
+          ? kind
+          : type.replace(/\(.*\)/, '').replace(/^(varchar|character varying)$/, 'text'),
       weight: 1,
       origin: `${id} ${name}`,
     })),
@@ -175,11 +178,11 @@ function join(
   });
   const merged = pairs.map(({ one, other }) => {
     const [kept, spare] = jointype === 'JOIN_RIGHT' ? [other, one] : [one, other];
-    // PostgreSQL gives it the wider type, which decides how it divides.
-    const isWidened = !statement.isSqlite && kept.isInteger && spare.isInteger === false;
-    if (jointype !== 'JOIN_FULL' && !isWidened) return kept;
+    const family = commonFamily(one, other);
+    // PostgreSQL gives it the wider type, as coalesce does. That decides, say, how it divides.
+    if (jointype !== 'JOIN_FULL' && (statement.isSqlite || family)) return kept;
     const sql = `coalesce(${kept.sql}, ${spare.sql})`;
-    return { ...kept, sql, weight: one.weight + other.weight, isInteger: undefined };
+    return { ...kept, sql, weight: one.weight + other.weight, family };
   });
   const paired = new Set(pairs.flatMap(({ one, other }) => [one, other]));
   // PostgreSQL puts the shared columns first, and SQLite leaves them in the left table's places.

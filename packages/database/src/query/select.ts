@@ -2,7 +2,7 @@ import type { Node, ResTarget, SelectStmt, WithClause } from 'libpg-query';
 import { invalid } from '../errors.ts';
 import { identifier } from '../names.ts';
 import { sortKeys, windowDefinition } from './calls.ts';
-import { type Column, renamed, selectList, type Written } from './columns.ts';
+import { type Column, commonFamily, renamed, selectList, type Written } from './columns.ts';
 import { columnsOf } from './expressions.ts';
 import { from } from './from.ts';
 import { notOffered } from './refusals.ts';
@@ -210,6 +210,7 @@ function setOperation(node: SelectStmt, scope: Scope, { names, onColumns }: Nami
   const columns = left.columns.map((column, index) => ({
     ...column,
     weight: Math.max(column.weight, right.columns[index]?.weight ?? 0),
+    family: commonFamily(column, right.columns[index]),
   }));
   return {
     sql: `${part(left.sql, larg)} ${SET_OPERATORS[op]}${all ? ' all' : ''} ${part(right.sql, rarg)}`,
