@@ -6,6 +6,11 @@ const AUTHOR = ['-c', 'user.name=test', '-c', 'user.email=test@example.com'];
 
 /** Runs Git in a folder, with none of this machine's settings. */
 export const gitIn =
-  (cwd) =>
+  (cwd, more = {}) =>
   (...args) =>
-    execFileSync('git', [...AUTHOR, ...args], { cwd, env, encoding: 'utf8', stdio: 'pipe' });
+    execFileSync('git', [...AUTHOR, ...args], {
+      cwd,
+      env: { ...env, ...more },
+      encoding: 'utf8',
+      stdio: 'pipe',
+    });

@@ -5,6 +5,18 @@ const OPTIONS = { ignorecase: process.platform === 'darwin' || process.platform 
 const TEXTS_KEPT = 1000;
 const ANSWERS_KEPT = 1000;
 
+/** Plain text that ends inside a name, stars that end the name, and the rest. */
+const STARS_AFTER_TEXT = /^(?![!#])\/?([^*?[\\]*[^*?[\\/])\*\*+(?:\/\*\*+)*(\/.*| *)$/;
+
+// To Git 2.56, `d**/ab` is `d*/ab`. To Git 2.39 it also names `dab` and `dx/y/ab`. Rules are added
+// for those, so that what either ignores is hidden.
+function withOlderMeaning(line: string): string[] {
+  const [, start, rest = ''] = STARS_AFTER_TEXT.exec(line) ?? [];
+  if (start === undefined || !/\/./.test(line.trimEnd())) return [line];
+  const shallow = rest.trimEnd().length > 1 ? rest.slice(1) : `*${rest}`;
+  return [line, `/${start}${shallow}`, `/${start}*/**${rest}`];
+}
+
 /** The patterns of one `.gitignore`, for paths that are relative to it. */
 class IgnorePatterns {
   static readonly #byText = new Map<string, IgnorePatterns>();
@@ -21,7 +33,8 @@ class IgnorePatterns {
     if (known) return known;
     // A lone CR ends lines only where nothing else does: `Icon\r` is a real name on macOS.
     const lines = text.includes('\n') ? text : text.replaceAll('\r', '\n');
-    const patterns = new IgnorePatterns(ignore(OPTIONS).add(lines.normalize()));
+    const all = lines.normalize().split(/\r?\n/).flatMap(withOlderMeaning);
+    const patterns = new IgnorePatterns(ignore(OPTIONS).add(all));
     if (IgnorePatterns.#byText.size === TEXTS_KEPT) IgnorePatterns.#byText.clear();
     IgnorePatterns.#byText.set(text, patterns);
     return patterns;

@@ -1,4 +1,4 @@
-import { chmodSync } from 'node:fs';
+import { chmodSync, symlinkSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { asOrdinaryUser, makeFolder, NOT_FOUND, serve, serveDefinition } from './folder.fixture.ts';
@@ -130,6 +130,59 @@ describe('the default gitignore', () => {
     vi.stubEnv('GIT_CONFIG_GLOBAL', global && at(global));
     onTestFinished(() => vi.unstubAllEnvs());
     expect(await serveDefinition(directory(root)).names()).toEqual(['a', 'notes.txt']);
+  });
+
+  test.each([
+    ['gitdir:~/work (1)/', true],
+    ['gitdir:./work (1)/', true],
+    ['gitdir:~/link/', true],
+    ['gitdir:~/w[a-z]*/app/.git', true],
+    ['gitdir:app/', true],
+    ['gitdir/i:~/WORK (1)/', true],
+    ['onbranch:fix/', true],
+    ['hasconfig:remote.*.url:https://example.com/**', true],
+    ['hasconfig:remote.*.url:git@example.com:*/**', true],
+    ['gitdir:~/work (1)', false],
+    ['gitdir:~/play/', false],
+    ['gitdir:APP/', false],
+    ['onbranch:fix', false],
+    ['hasconfig:remote.*.url:https://example.com/*', false],
+    ['unknown:**', false],
+  ])('follows includeIf "%s" as Git does: %s', async (condition, holds) => {
+    const { root, at } = makeFolder({
+      '.gitconfig': `[core]\nexcludesFile = ~/usual\n[includeIf "${condition}"]\npath = special`,
+      special: '[core]\nexcludesFile = ~/rules',
+      usual: 'a',
+      rules: 'b',
+      'work (1)/app/a': '',
+      'work (1)/app/b': '',
+    });
+    symlinkSync(at('work (1)'), at('link'));
+    const app = at(condition.includes('link') ? 'link/app' : 'work (1)/app');
+    const git = gitIn(app, { HOME: root, GIT_CONFIG_GLOBAL: undefined, PWD: app });
+    git('init', '--initial-branch=fix/one');
+    git('remote', 'add', 'one', 'https://example.com/team/app');
+    git('remote', 'add', 'two', 'git@example.com:team/app');
+    vi.stubEnv('HOME', root).stubEnv('XDG_CONFIG_HOME', '').stubEnv('GIT_CONFIG_GLOBAL', '');
+    onTestFinished(() => vi.unstubAllEnvs());
+    expect(git('check-ignore', 'a', 'b')).toBe(holds ? 'b\n' : 'a\n');
+    expect(await serveDefinition(directory(app)).names()).toEqual([holds ? 'a' : 'b']);
+  });
+
+  test.each([
+    ['d**/ab', ['dx/y/c', 'e/dab']],
+    ['/d***/**/ab ', ['dx/y/c', 'e/dab']],
+    ['/d**\n!/dx\n!/dx/y', ['e/dab']],
+    ['d**\n!/dx', ['dx/ab', 'dx/y/ab', 'dx/y/c']],
+    ['?**/ab', ['dab', 'dx/y/ab', 'dx/y/c', 'e/dab']],
+  ])('hides what any version of Git ignores by %j', async (rules, shown) => {
+    const paths = ['d/ab', 'dab', 'dx/ab', 'dx/y/ab', 'dx/y/c', 'e/dab'];
+    const files = Object.fromEntries(paths.map((path) => [path, '']));
+    const { root } = makeFolder({ ...files, '.gitignore': rules });
+    gitIn(root)('init');
+    expect(await serveDefinition(directory(root)).names()).toEqual(shown);
+    const untracked = gitIn(root)('ls-files', '--others', '--exclude-standard').split('\n');
+    expect(untracked).toEqual(expect.arrayContaining(shown));
   });
 
   test('serves a folder that is empty anyway', async () => {

@@ -1,8 +1,8 @@
 import { existsSync, lstatSync, readFileSync, type Stats, statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { markedEncoding } from './encodings.ts';
 import { isAbsent, isDenied } from './faults.ts';
+import { findExcludesFile } from './git-settings.ts';
 import { type IgnoreRules, ignoringRule, rulesInside, seenFrom } from './gitignore.ts';
 import { childOf } from './paths.ts';
 
@@ -11,9 +11,6 @@ export const GITIGNORE = '.gitignore';
 
 /** Stands for rules that cannot be read, since they might hide anything. */
 const UNREADABLE = '# unreadable\n*';
-
-/** A line of Git's settings: a section's name, a name and its value, or both. */
-const SETTING = /^[ \t]*(?:\[(.*?)\][ \t]*)?(?:(\w+)[ \t]*=[ \t]*"?([^"#;\r\n]*[^"#;\s]))?/gm;
 
 const FILES_KEPT = 1000;
 // A second change within one tick of the file system's clock leaves the same stamp. FAT's takes 2 s.
@@ -81,27 +78,8 @@ function findExcludeFiles(top: string): ExcludeFiles | undefined {
   const common = readRules(join(own, 'commondir'));
   if (common === UNREADABLE) return undefined;
   const shared = resolve(own, common?.trim() ?? '');
-
-  const { XDG_CONFIG_HOME, GIT_CONFIG_GLOBAL } = process.env;
-  const settings = join(XDG_CONFIG_HOME || join(homedir(), '.config'), 'git');
-  const usual = [join(settings, 'config'), join(homedir(), '.gitconfig')];
-  const files = [...(GIT_CONFIG_GLOBAL ? [GIT_CONFIG_GLOBAL] : usual), join(shared, 'config')];
-  const user = files.flatMap((file) => excludesFilesIn(file)).at(-1) ?? join(settings, 'ignore');
+  const user = findExcludesFile({ own, shared }, readRules);
   return { repository: join(shared, 'info', 'exclude'), user: resolve(top, user) };
-}
-
-/** Each `core.excludesFile` in a file of settings and those that it includes, in order. */
-function excludesFilesIn(file: string, seen = new Set<string>()): string[] {
-  if (seen.has(file)) return [];
-  seen.add(file);
-  let section = '';
-  return [...(readRules(file) ?? '').matchAll(SETTING)].flatMap(([, header, name, value = '']) => {
-    section = header ?? section;
-    const setting = `${section}.${name}`.toLowerCase();
-    const path = value.replace(/^~(?=\/)/, () => homedir());
-    if (setting === 'include.path') return excludesFilesIn(resolve(dirname(file), path), seen);
-    return setting === 'core.excludesfile' ? [path] : [];
-  });
 }
 
 export function isUnreadable({ exclude, parents }: Repository): boolean {
