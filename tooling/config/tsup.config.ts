@@ -1,5 +1,7 @@
 import { readFileSync } from 'node:fs';
-import { defineConfig } from 'tsup';
+import { defineConfig, type Options } from 'tsup';
+
+type Plugin = NonNullable<Options['esbuildPlugins']>[number];
 
 const manifest: { name: string; exports?: Record<string, string | { default: string }> } =
   JSON.parse(readFileSync('package.json', 'utf8'));
@@ -18,6 +20,17 @@ function inOneChunk(options: { inject?: string[]; ignoreAnnotations?: boolean })
   options.ignoreAnnotations = true;
 }
 
+/** Keeps the protocol's constants in their own entry, and out of a chunk that would be one more file. */
+const constantsApart: Plugin = {
+  name: 'constants-apart',
+  setup(build) {
+    build.onResolve({ filter: /^\.\.?\/constants\.ts$/ }, () => ({
+      path: './constants.js',
+      external: true,
+    }));
+  },
+};
+
 export default defineConfig(({ entry }) => ({
   entry: entry ?? libraryEntries,
   dts: entry === undefined,
@@ -26,5 +39,6 @@ export default defineConfig(({ entry }) => ({
   sourcemap: true,
   clean: true,
   removeNodeProtocol: false,
+  esbuildPlugins: manifest.name === '@mcp-resources/protocol' ? [constantsApart] : [],
   esbuildOptions: manifest.name === '@mcp-resources/server' ? inOneChunk : undefined,
 }));

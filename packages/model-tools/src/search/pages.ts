@@ -25,7 +25,9 @@ export async function positionOf(
   { view }: Search,
 ): Promise<Position | undefined> {
   if (!input.cursor) return undefined;
-  const [format, check, stage, inner, count] = fieldsOf(await view.unseal(input.cursor));
+  const [format, check, stage, inner, count] = fieldsOf(
+    await view.unseal(input.cursor).catch(() => ''),
+  );
   const isPosition =
     typeof stage === 'string' &&
     (inner === null || typeof inner === 'string') &&

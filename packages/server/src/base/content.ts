@@ -63,11 +63,6 @@ export function sizeOfContents(contents: readonly Contents[]): number {
   );
 }
 
-/** A copy that shares nothing with the part. */
-export function copyOfPart(part: Contents): Contents {
-  return part._meta ? { ...part, _meta: JSON.parse(stringify(part._meta)) } : { ...part };
-}
-
 /** The wire form of a string, bytes or `Content`; `undefined` for any other value. */
 export function toContents(part: unknown, uri: string, mimeType?: string): Contents | undefined {
   if (typeof part === 'string') return { uri, mimeType: mimeType ?? 'text/plain', text: part };

@@ -30,12 +30,13 @@ export function canonicalJson(value: unknown): string {
   );
 }
 
-/** A copy of parsed JSON that cannot be changed at any depth. */
-export function frozenCopy<T>(value: T): T {
-  if (Array.isArray(value)) return Object.freeze(value.map(frozenCopy)) as T;
+/** A copy of arrays and plain objects, at any depth. `finish` gets each, and may freeze it. */
+export function copyOf<T>(value: T, finish = (copy: object): object => copy): T {
+  if (Array.isArray(value)) return finish(value.map((item) => copyOf(item, finish))) as T;
   if (!isPlainObject(value)) return value;
-  const entries = Object.entries(value).map(([name, item]) => [name, frozenCopy(item)]);
-  return Object.freeze(Object.fromEntries(entries));
+  const copy: JsonObject = { ...value };
+  for (const name in copy) copy[name] = copyOf(copy[name], finish);
+  return finish(copy) as T;
 }
 
 /** Whether an object was written as a literal, and is not an instance of a class. */

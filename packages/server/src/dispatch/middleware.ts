@@ -2,9 +2,8 @@ import type { RequestId } from '@mcp-resources/protocol';
 import type { Revision } from '@mcp-resources/protocol/constants';
 import { type Auth, both, type Visibility } from '../base/auth.ts';
 import type { Awaitable } from '../base/awaitable.ts';
-import { copyOfPart } from '../base/content.ts';
 import { HandlerError } from '../base/errors.ts';
-import { frozenCopy, isObject, type JsonObject } from '../base/json.ts';
+import { copyOf, isObject, type JsonObject } from '../base/json.ts';
 import { lazyProperty } from '../base/lazy-property.ts';
 import type { Client } from './context.ts';
 import type { Answer, Method } from './methods.ts';
@@ -143,8 +142,7 @@ export async function runMiddleware(
   }
   if (!isRead) return { ...inner, result };
   const { contents } = inner.result as JsonObject;
-  if (!isSame(result.contents, copyOf(contents)))
-    throw new MiddlewareError("change a resource's contents");
+  if (!isSame(result.contents, contents)) throw new MiddlewareError("change a resource's contents");
   return { ...inner, result: { ...result, contents } };
 }
 
@@ -152,10 +150,6 @@ async function through(layer: Middleware, ...args: Parameters<Middleware>): Prom
   const result = await layer(...args);
   if (isObject(result)) return result;
   throw new HandlerError('Middleware must return a result, such as that of next()');
-}
-
-function copyOf(contents: unknown): unknown {
-  return Array.isArray(contents) ? contents.map(copyOfPart) : contents;
 }
 
 function isSame(a: unknown, b: unknown): boolean {
@@ -208,7 +202,7 @@ export function asOwner(
   const { middleware, redact } = owner;
   const run = redact && !target.isRedacted ? () => redacted(handle(), redact, request) : handle;
   if (middleware.length === 0) return run();
-  const params = frozenCopy(target.params as JsonObject);
+  const params = copyOf(target.params as JsonObject, Object.freeze);
   const view = new RequestView(target.method, params, request, () => target.template);
   Object.defineProperty(view, 'params', { writable: false });
   return runMiddleware(middleware, view, request, run, true);

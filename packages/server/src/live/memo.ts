@@ -4,8 +4,9 @@ import type { LRUCache } from 'lru-cache';
 import { LONGEST_TIMEOUT_MS } from '../base/alarm.ts';
 import type { Auth } from '../base/auth.ts';
 import { type Awaitable, andThen } from '../base/awaitable.ts';
-import { copyOfPart, sizeOfContents } from '../base/content.ts';
+import { sizeOfContents } from '../base/content.ts';
 import { mask } from '../base/errors.ts';
+import { copyOf } from '../base/json.ts';
 import { type McpRequest, throwIfAborted } from '../dispatch/request.ts';
 import { Groups } from '../features/catalog/groups.ts';
 import type { ResourceEntry, Values } from '../features/resources/entry.ts';
@@ -155,7 +156,7 @@ export class Memo implements Keeper, RegistryFollower {
         if (this.#cache?.peek(key) !== kept) this.#drop(kept);
       }
     });
-    return loading.then(copyOf);
+    return loading.then((loaded) => copyOf(loaded));
   }
 
   /** Without a watch that started before the read, nothing would say when its result goes stale. */
@@ -219,11 +220,7 @@ function* keptIn(topics: readonly Topic[]): Generator<Kept> {
   }
 }
 
+/** A copy, since a handler may change what it has embedded. */
 function hand(loaded: Loaded, size: number, request: McpRequest): Awaitable<Loaded> {
   return andThen(request.reserve(size), () => copyOf(loaded));
-}
-
-/** A handler may change what it has embedded. */
-function copyOf({ contents, isPersonal }: Loaded): Loaded {
-  return { contents: contents.map(copyOfPart), isPersonal };
 }

@@ -145,6 +145,8 @@ describe('is no way round', () => {
     const { cursor } = JSON.parse(/\{.*\}$/.exec(last)[0]);
     expect(Buffer.from(cursor.replace(/^2\./, ''), 'base64').toString()).not.toContain('hidden');
     expect(new Set(await hits({ query: 'line' })).size).toBe(99);
+    const cut = await call('search_resources', { query: 'line', cursor: cursor.slice(0, -8) });
+    expect(textsOf(cut)[0]).toMatch(/^Invalid cursor.*search again/);
   });
 
   test.each([
