@@ -71,7 +71,7 @@ export class LiveFolder {
   }
 
   /** Nothing is refused: a hidden or foreign path is like a file that never comes to exist. */
-  async watch(path: string, context: WatchContext): Promise<void> {
+  watch(path: string, context: WatchContext): Promise<void> {
     const subscription: Subscription = {
       path: path.replace(/(?<=.)\/$/, ''),
       notify: context.notify,
@@ -81,7 +81,8 @@ export class LiveFolder {
       trail: [],
     };
     this.#join(this.#subscriptions, subscription, context);
-    await this.#turns.take(() => this.#lookUp(subscription, this.#newTree()));
+    // Not awaited here, where the context would be kept through a queue of thousands.
+    return this.#turns.take(async () => void (await this.#lookUp(subscription, this.#newTree())));
   }
 
   async watchList(context: WatchContext): Promise<void> {

@@ -64,5 +64,6 @@ export const BYTES_A_CHARACTER = 8;
 
 /** What a subscription counts for in `limits.subscriptionBytes`. Beyond ASCII, a URI is kept escaped too. */
 export function subscriptionSize(uri: string): number {
-  return 1536 + BYTES_A_CHARACTER * new TextEncoder().encode(uri).length;
+  const bytes = /^\p{ASCII}*$/u.test(uri) ? uri : new TextEncoder().encode(uri);
+  return 1536 + BYTES_A_CHARACTER * bytes.length;
 }

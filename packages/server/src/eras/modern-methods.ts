@@ -103,10 +103,8 @@ async function listen(
     const conclude = parts.observers.begin('nested', incoming.method, params, read, caller);
     conclude?.(outcomeOf(error), error);
   };
-  const attempts = uris.map((uri) =>
-    subscriber.subscribe(uri).catch((error) => refuse(uri, error)),
-  );
-  await Promise.race([Promise.all([...attempts, subscriber.follow(lists)]), ended]);
+  const subscribe = (uri: string) => subscriber.subscribe(uri).catch((error) => refuse(uri, error));
+  await Promise.race([Promise.all([...uris.map(subscribe), subscriber.follow(lists)]), ended]);
   if (request.done) return { result: {} };
 
   const agreed: SubscriptionFilter = {};

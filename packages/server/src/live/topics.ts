@@ -1,26 +1,54 @@
 import { uriKey } from '@mcp-resources/uri-template/spelling';
 import { canonicalJson, isObject } from '../base/json.ts';
-import type { Change, ChangeFeed } from '../dispatch/change-feed.ts';
+import type { Audience, Change, ChangeFeed } from '../dispatch/change-feed.ts';
 import { Groups } from '../features/catalog/groups.ts';
 import type { DelegateServices } from '../features/delegation/delegates.ts';
+import type { WatchContext, WatchResult } from '../features/resources/definition.ts';
 import type { ResourceEntry, Values } from '../features/resources/entry.ts';
 import { termsOf } from '../features/resources/notifier.ts';
 import type { ResourceRegistry, Route } from '../features/resources/registry.ts';
 import { own } from '../features/resources/validate.ts';
+import type { Watched } from './watch.ts';
 import { Watch, type Watches } from './watch.ts';
 
 /** One instance of a resource that somebody follows, under whatever spellings. */
-export interface Topic {
+export class Topic implements Watched {
   readonly key: string;
   /** The first holder's route, and its validated values. */
   readonly route: Route;
   readonly params: Values;
   /** What keeps it open: subscriptions, and results that `memo` keeps. */
-  readonly holders: Set<object>;
+  readonly holders = new Set<object>();
   /** Its holders start it, and it stops when the last has left. */
   readonly watch: Watch | undefined;
   /** What its template's `byTerm` has it under. */
-  terms?: readonly string[];
+  terms: readonly string[] | undefined;
+  readonly #feed: ChangeFeed;
+
+  constructor(key: string, route: Route, params: Values, feed: ChangeFeed, watches: Watches) {
+    this.key = key;
+    this.route = route;
+    this.params = params;
+    this.#feed = feed;
+    this.watch = route.entry.definition.watch && new Watch(watches, this);
+  }
+
+  get source(): string {
+    return this.route.entry.key;
+  }
+
+  get uri(): string {
+    return this.route.uri;
+  }
+
+  begin(context: WatchContext): WatchResult {
+    const { uri, entry } = this.route;
+    return entry.definition.watch?.(this.params as never, Object.assign(context, { uri }));
+  }
+
+  notify(audience?: Audience): void {
+    this.#feed.emit({ type: 'instance', template: this.source, key: this.key, ...audience });
+  }
 }
 
 /** The services, with the topics and their watches. */
@@ -113,20 +141,9 @@ export class Topics {
   }
 
   #open(key: string, route: Route, params: Values): Topic {
-    const { entry, uri } = route;
-    const { definition, key: template } = entry;
-    const watch =
-      definition.watch &&
-      new Watch(this.#watches, {
-        source: template,
-        uri,
-        key: `${template} ${key}`,
-        begin: (context) => definition.watch?.(params as never, Object.assign(context, { uri })),
-        notify: (audience) => this.#feed.emit({ type: 'instance', template, key, ...audience }),
-      });
-    const topic: Topic = { key, route, params, holders: new Set(), watch };
-    const index: Index = this.#indexes.get(entry) ?? { byKey: new Map() };
-    this.#indexes.set(entry, index);
+    const topic = new Topic(key, route, params, this.#feed, this.#watches);
+    const index: Index = this.#indexes.get(route.entry) ?? { byKey: new Map() };
+    this.#indexes.set(route.entry, index);
     index.byKey.set(key, topic);
     if (index.byTerm) addTerms(topic, index.byTerm);
     return topic;

@@ -16,12 +16,12 @@ const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 30_000;
 
 /** Something to watch, and whom to tell. */
-interface Watched {
+export interface Watched {
   /** The template or delegate. The same fault in many of its watches is reported once. */
   readonly source: string;
   /** Without one, a list is watched. */
   readonly uri?: string;
-  /** A watch waits for the clean-up of the last one with the same key. */
+  /** A watch waits for the clean-up of the last one with the same source and key. */
   readonly key?: string;
   begin(context: WatchContext): WatchResult;
   notify(audience?: Audience): void;
@@ -41,11 +41,6 @@ export class Watches {
   constructor(timeouts: Timeouts, report: Report) {
     this.timeouts = timeouts;
     this.report = report;
-  }
-
-  /** Settles when every clean-up that is under way has finished. */
-  get stopped(): Promise<unknown> {
-    return Promise.all(this.stopping.values());
   }
 }
 
@@ -125,6 +120,7 @@ export class Watch {
   #started(run: Run): void {
     if (run !== this.#run) return;
     const wasLate = this.#isLate;
+    this.#ready = undefined;
     this.#reset();
     if (wasLate) this.#watched.notify();
   }
@@ -162,7 +158,7 @@ class Run {
   /** Rejects if the user's function fails, unless the run was stopped by then. */
   starting: Promise<void> | undefined;
   readonly #watches: Watches;
-  readonly #key: unknown;
+  readonly #watched: Watched;
   readonly #release: (() => void) | undefined;
   #isStopped = false;
   #controller: AbortController | undefined;
@@ -171,10 +167,15 @@ class Run {
 
   constructor(watches: Watches, watched: Watched, onLost: () => void) {
     this.#watches = watches;
-    this.#key = watched.key ?? this;
+    this.#watched = watched;
     this.#release = holdRequest(onLost);
     watches.count++;
-    this.starting = this.#begin(watched);
+    this.starting = this.#begin();
+  }
+
+  get #key(): unknown {
+    const { source, key } = this.#watched;
+    return key === undefined ? this : `${source} ${key}`;
   }
 
   get isSilent(): boolean {
@@ -202,41 +203,42 @@ class Run {
     stopping.set(this.#key, forgotten);
   }
 
-  async #begin(watched: Watched): Promise<void> {
+  async #begin(): Promise<void> {
     const predecessor = this.#watches.stopping.get(this.#key);
     if (predecessor) await predecessor;
     if (this.#isStopped) return;
     try {
-      this.#cleanUp = await watched.begin(this.#context(watched));
+      this.#cleanUp = await this.#watched.begin(this.#context());
     } catch (error) {
       if (!this.#isStopped) throw error;
     }
     this.starting = undefined;
   }
 
-  #context(watched: Watched): WatchContext {
+  /** Made apart from the context, so that a source which keeps it keeps nothing else. */
+  #notifier(audience?: Audience): () => void {
+    return () => void (this.#isStopped || this.#watched.notify(audience));
+  }
+
+  #context(): WatchContext {
     const { report } = this.#watches;
-    const notifying = (audience?: Audience) => () =>
-      void (this.#isStopped || watched.notify(audience));
-    const getSignal = () => {
-      this.#controller ??= new AbortController();
-      if (this.#isStopped) this.#controller.abort();
-      return this.#controller.signal;
-    };
+    const run = this;
     return {
       get signal() {
-        return getSignal();
+        run.#controller ??= new AbortController();
+        if (run.#isStopped) run.#controller.abort();
+        return run.#controller.signal;
       },
       report,
-      notify: notifying(),
+      notify: this.#notifier(),
       onStop: (action) => {
         if (this.#isStopped) action();
         else this.#onStop = this.#onStop.concat(action);
       },
-      forTenant: (name) => ({ notify: notifying({ tenant: checkTenant(name) }) }),
-      forCallers(allow) {
+      forTenant: (name) => ({ notify: this.#notifier({ tenant: checkTenant(name) }) }),
+      forCallers: (allow) => {
         if (typeof allow !== 'function') throw new TypeError('forCallers takes an access rule');
-        return { notify: notifying({ visibleTo: visibility({ allow }, report) }) };
+        return { notify: this.#notifier({ visibleTo: visibility({ allow }, report) }) };
       },
     };
   }
