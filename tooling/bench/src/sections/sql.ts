@@ -33,7 +33,7 @@ const QUERY = `select ar.name, count(distinct al.id) as albums, round(sum(s.pric
 /** A database that has those tables, and answers at once with no rows. */
 function withoutDatabase(name: Dialect['name']): Module {
   const tableOf = (name: keyof typeof TABLES) => {
-    const columns = TABLES[name].map((column) => ({ name: column }));
+    const columns = TABLES[name].map((column) => ({ name: column, type: 'integer' }));
     return { id: name, name, bareName: name, schema: 'main', kind: 'table', columns };
   };
   const session = {
