@@ -1,8 +1,12 @@
 import { expectTypeOf, test } from 'vitest';
 import { z } from 'zod';
-import type { PromptDefinition } from './features/prompts/definition.ts';
-import type { ResourceDefinition } from './features/resources/definition.ts';
-import { type Completer, json, ResourceServer } from './index.ts';
+import {
+  type Completer,
+  json,
+  type PromptDefinition,
+  type ResourceDefinition,
+  ResourceServer,
+} from './index.ts';
 
 const server = new ResourceServer({ name: 'types', version: '1' });
 

@@ -1,7 +1,6 @@
 import { expectTypeOf, test } from 'vitest';
 import { z } from 'zod';
-import { type Module, ResourceServer } from '../../index.ts';
-import type { ResourceDefinition } from '../resources/definition.ts';
+import { type Module, type ResourceDefinition, ResourceServer } from '../../index.ts';
 
 const server = new ResourceServer({ name: 'types', version: '1' });
 
