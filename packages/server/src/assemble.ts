@@ -156,7 +156,7 @@ export function assemble(options: ServerOptions) {
       sessions.close();
       await Promise.all([...activity.closers].map((close) => attempt(close, report)));
       memo.clear();
-      await within(CLEAN_UP_MS, Promise.all(watches.stopping.values()));
+      await within(CLEAN_UP_MS, watches.stopped);
       await within(CLEAN_UP_MS, root.close());
       await bus.close();
     },

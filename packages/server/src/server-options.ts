@@ -124,15 +124,23 @@ function checkServerOptions(options: ServerOptions): void {
   checkNames('capabilities.', capabilities, ['resources']);
   checkNames('capabilities.resources.', capabilities?.resources, ['subscribe', 'listChanged']);
   checkCacheHint(cache);
-  const secrets = stateSecret === undefined ? undefined : [stateSecret].flat();
-  if (secrets?.length === 0 || secrets?.some((secret) => typeof secret !== 'string' || !secret)) {
-    throw new TypeError('stateSecret must be one or more strings, none of them empty');
-  }
+  checkSecrets(stateSecret);
   checkCount('pageSize', options.pageSize ?? 1, 1);
   if (!['function', 'undefined'].includes(typeof options.tenantOf)) {
     throw new TypeError('tenantOf must be a function');
   }
   if (isPending(backplane)) throw new TypeError('The backplane is a promise: await it');
+}
+
+function checkSecrets(stateSecret: ServerOptions['stateSecret']): void {
+  if (stateSecret === undefined) return;
+  const secrets = [stateSecret].flat();
+  if (
+    secrets.length === 0 ||
+    secrets.some((secret) => typeof secret !== 'string' || secret === '')
+  ) {
+    throw new TypeError('stateSecret must be one or more strings, none of them empty');
+  }
 }
 
 /** Makes the server's `tenantOf` safe to ask. A caller for whom it fails has no tenant. */

@@ -41,9 +41,9 @@ export const uri: Check = (value, place, bounds) =>
 
 /** What is wrong with an object that may have any content, if anything. */
 export function documentProblem(value: unknown, place: string, bounds: Bounds): string | undefined {
-  return nestsDeeperThan(value, bounds.nesting) && isObject(value)
-    ? `Invalid params: ${place} is nested deeper than limits.nesting of ${bounds.nesting}`
-    : object(value, place, bounds);
+  if (!isObject(value)) return object(value, place, bounds);
+  if (nestsDeeperThan(value, bounds.nesting))
+    return `Invalid params: ${place} is nested deeper than limits.nesting of ${bounds.nesting}`;
 }
 
 export function optional(check: Check): Check {

@@ -27,6 +27,7 @@ const implementation: Check = (value, place, bounds) =>
   string((value as JsonObject).version, 'version', bounds);
 
 const level = oneOf(...LOGGING_LEVELS);
+/** Some clients ask for the first page with `null` or an empty string. */
 const paged = fields({ cursor: optional(string) });
 const texts = optional(recordOf(string));
 const wanted = optional(boolean);

@@ -1,7 +1,6 @@
 import { ErrorCode } from '@mcp-resources/protocol/constants';
 import { LONGEST_TIMEOUT_MS } from '../base/alarm.ts';
-import type { Outcome } from '../base/errors.ts';
-import { ResourceError } from '../base/errors.ts';
+import { type Outcome, ResourceError } from '../base/errors.ts';
 
 /** The time that is left to a request. Its clock stands still while the client is being asked. */
 export class Deadline {

@@ -1,7 +1,6 @@
 import type { ListOptions } from '@mcp-resources/model-tools';
 import { paramsProblem } from '@mcp-resources/protocol/wire';
-import type { Awaitable } from '../base/awaitable.ts';
-import { untilAborted } from '../base/awaitable.ts';
+import { type Awaitable, untilAborted } from '../base/awaitable.ts';
 import { notFound, outcomeOf, refuseParams } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
 import type { Limits } from '../base/options.ts';

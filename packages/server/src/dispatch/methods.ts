@@ -1,9 +1,7 @@
 import type { ListOptions } from '@mcp-resources/model-tools';
 import type { ServerCapabilities } from '@mcp-resources/protocol';
-import type { ItemsField } from '@mcp-resources/protocol/wire';
-import { mendItems } from '@mcp-resources/protocol/wire';
-import type { Awaitable } from '../base/awaitable.ts';
-import { andThen } from '../base/awaitable.ts';
+import { type ItemsField, mendItems } from '@mcp-resources/protocol/wire';
+import { type Awaitable, andThen } from '../base/awaitable.ts';
 import type { Report } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';
 import type { CacheHint } from '../base/options.ts';

@@ -1,8 +1,7 @@
 import type { LoggingLevel, RequestId } from '@mcp-resources/protocol';
 import type { Revision } from '@mcp-resources/protocol/constants';
 import type { Auth } from '../base/auth.ts';
-import type { Awaitable } from '../base/awaitable.ts';
-import { onAbort } from '../base/awaitable.ts';
+import { type Awaitable, onAbort } from '../base/awaitable.ts';
 import type { Client } from './context.ts';
 import { abortReason, Deadline } from './deadline.ts';
 import type { Carrier, McpRequest, Origin, Question } from './request.ts';

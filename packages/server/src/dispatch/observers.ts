@@ -1,5 +1,4 @@
-import type { Auth } from '../base/auth.ts';
-import { errorWithoutToken, withoutToken } from '../base/auth.ts';
+import { type Auth, errorWithoutToken, withoutToken } from '../base/auth.ts';
 import { attempt } from '../base/awaitable.ts';
 import type { Outcome, Report } from '../base/errors.ts';
 import type { JsonObject } from '../base/json.ts';

@@ -7,8 +7,7 @@ import type { Services } from '../dispatch/services.ts';
 import type { DelegateServices } from '../features/delegation/delegates.ts';
 import { addressed } from '../features/resources/methods.ts';
 import { miss } from '../features/resources/miss.ts';
-import type { Session, SessionState, WireRequest } from './codec.ts';
-import { announcedLists } from './codec.ts';
+import { announcedLists, type Session, type SessionState, type WireRequest } from './codec.ts';
 
 const era = 'legacy';
 

@@ -8,8 +8,7 @@ import type { ListKind } from '../dispatch/change-feed.ts';
 import type { Answer, Method } from '../dispatch/methods.ts';
 import type { Paging } from '../features/catalog/page.ts';
 import { Subscriber, type SubscriberParts } from '../live/subscriber.ts';
-import type { WireRequest } from './codec.ts';
-import { announcedLists } from './codec.ts';
+import { announcedLists, type WireRequest } from './codec.ts';
 
 /** Enters the methods that only the modern revision has. */
 export function addModernMethods(parts: SubscriberParts & Paging): void {

@@ -8,8 +8,7 @@ import type { ResourceEntry, Values } from '../features/resources/entry.ts';
 import { termsOf } from '../features/resources/notifier.ts';
 import type { ResourceRegistry, Route } from '../features/resources/registry.ts';
 import { own } from '../features/resources/validate.ts';
-import type { Watched } from './watch.ts';
-import { Watch, type Watches } from './watch.ts';
+import { Watch, type Watched, type Watches } from './watch.ts';
 
 /** One instance of a resource that somebody follows, under whatever spellings. */
 export class Topic implements Watched {

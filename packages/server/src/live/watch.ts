@@ -42,6 +42,11 @@ export class Watches {
     this.timeouts = timeouts;
     this.report = report;
   }
+
+  /** Settles when every clean-up that is under way has finished. */
+  get stopped(): Promise<unknown> {
+    return Promise.all(this.stopping.values());
+  }
 }
 
 /**

@@ -1,5 +1,4 @@
-import type { Validate } from '@mcp-resources/schema';
-import { explain } from '@mcp-resources/schema';
+import { explain, type Validate } from '@mcp-resources/schema';
 import type { Visibility } from '../../base/auth.ts';
 import { invalidParams, withOutcome } from '../../base/errors.ts';
 import type { JsonObject } from '../../base/json.ts';

@@ -1,7 +1,6 @@
 import { MODERN_REVISION } from '@mcp-resources/protocol/constants';
 import { documentProblem, stringify } from '@mcp-resources/protocol/wire';
-import type { Validate } from '@mcp-resources/schema';
-import { explain, validator } from '@mcp-resources/schema';
+import { explain, type Validate, validator } from '@mcp-resources/schema';
 import { both, type Visibility, visibility } from '../../base/auth.ts';
 import { attempt } from '../../base/awaitable.ts';
 import {

@@ -6,8 +6,7 @@ import type {
   PromptMessage,
 } from '@mcp-resources/protocol';
 import { metadata } from '@mcp-resources/protocol/wire';
-import type { Schema, Validate } from '@mcp-resources/schema';
-import { objectSchema, validator } from '@mcp-resources/schema';
+import { objectSchema, type Schema, type Validate, validator } from '@mcp-resources/schema';
 import { both, visibility } from '../../base/auth.ts';
 import { toBlocks } from '../../base/content.ts';
 import { HandlerError, type Report } from '../../base/errors.ts';

@@ -1,7 +1,6 @@
 import type { Resource, ResourceTemplate } from '@mcp-resources/protocol';
 import { metadata } from '@mcp-resources/protocol/wire';
-import type { Validate } from '@mcp-resources/schema';
-import { isStandardSchema, refusesText, validator } from '@mcp-resources/schema';
+import { isStandardSchema, refusesText, type Validate, validator } from '@mcp-resources/schema';
 import { type TemplateValues, UriTemplate } from '@mcp-resources/uri-template';
 import { outlineOf } from '@mcp-resources/uri-template/spelling';
 import type { StandardSchemaV1 } from '@standard-schema/spec';

@@ -1,6 +1,5 @@
 import type { ListOptions } from '@mcp-resources/model-tools';
-import type { Method } from '../../dispatch/methods.ts';
-import { mending } from '../../dispatch/methods.ts';
+import { type Method, mending } from '../../dispatch/methods.ts';
 import type { McpRequest } from '../../dispatch/request.ts';
 import { listMethod, type Paging } from '../catalog/page.ts';
 import { listResources } from './list.ts';

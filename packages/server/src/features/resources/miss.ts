@@ -1,7 +1,6 @@
 import { queryParameters } from '@mcp-resources/uri-template/spelling';
 import type { Auth } from '../../base/auth.ts';
-import type { Outcome } from '../../base/errors.ts';
-import { notFound, withOutcome } from '../../base/errors.ts';
+import { notFound, type Outcome, withOutcome } from '../../base/errors.ts';
 import type { ResourceEntry } from './entry.ts';
 import type { ResourceRegistry } from './registry.ts';
 

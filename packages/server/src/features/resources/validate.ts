@@ -1,5 +1,4 @@
-import type { Validate } from '@mcp-resources/schema';
-import { explain } from '@mcp-resources/schema';
+import { explain, type Validate } from '@mcp-resources/schema';
 import { asAnyParserReads, isUnsafe } from '@mcp-resources/uri-template/spelling';
 import { type Awaitable, andThen, every } from '../../base/awaitable.ts';
 import { invalidParams } from '../../base/errors.ts';
