@@ -538,6 +538,9 @@ importers:
       '@cfworker/json-schema':
         specifier: ^4.1.1
         version: 4.1.8
+      '@mcp-resources/protocol':
+        specifier: workspace:^
+        version: link:../protocol
       '@standard-schema/spec':
         specifier: ^1.1.0
         version: 1.1.0

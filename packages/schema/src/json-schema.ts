@@ -1,6 +1,7 @@
 import type { SchemaDraft } from '@cfworker/json-schema';
+import { stringify } from '@mcp-resources/protocol/wire';
 import type { StandardSchemaV1 } from '@standard-schema/spec';
-import { isObject, type JsonObject, toJson } from './json.ts';
+import { isObject, type JsonObject } from './json.ts';
 import { mendPatterns } from './patterns.ts';
 import { everySchema, resolveReferences } from './references.ts';
 
@@ -44,7 +45,8 @@ export function jsonSchemaValidator(
 
   return async (value) => {
     compiled ??= compile();
-    const json = toJson(value);
+    // What counts is the value as it travels, where a date is text and `undefined` is absent.
+    const json = stringify(value);
     if (/(?<!\\)(?:\\\\)*\\ud[89a-f]/.test(json))
       return { issues: [{ message: 'Text is not valid Unicode' }] };
     const { valid, errors } = (await compiled).validate(JSON.parse(json));

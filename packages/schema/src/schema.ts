@@ -1,5 +1,6 @@
+import { stringify } from '@mcp-resources/protocol/wire';
 import type { StandardJSONSchemaV1, StandardSchemaV1 } from '@standard-schema/spec';
-import { isObject, type JsonObject, toJson } from './json.ts';
+import { isObject, type JsonObject } from './json.ts';
 import { jsonSchemaValidator } from './json-schema.ts';
 import { mendPatterns } from './patterns.ts';
 
@@ -55,7 +56,7 @@ export function objectSchema(
 
 /** A copy of a JSON Schema that clients can compile. Some give up a whole list for one that they cannot. */
 export function forClients<Described extends JsonObject>(described: Described): Described {
-  const copy = JSON.parse(toJson(described));
+  const copy = JSON.parse(stringify(described));
   mendPatterns(copy);
   return copy;
 }

@@ -10,7 +10,7 @@ const SCOPE = '@mcp-resources/';
 const LAYERS: Record<string, readonly string[]> = {
   protocol: [],
   'uri-template': [],
-  schema: [],
+  schema: ['protocol'],
   'model-tools': ['protocol', 'uri-template'],
   server: ['protocol', 'uri-template', 'schema', 'model-tools'],
   'transport-stdio': ['protocol', 'server'],
